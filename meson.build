@@ -1,0 +1,15 @@
+project('mrac', 'c',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DMRAC_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wformat=2',
+    '-Wno-format-nonliteral', '-Wno-format-truncation', '-Wno-missing-field-initializers',
+    '-fno-math-errno'),
+  language: 'c')
+
+public_include = include_directories('include')
+
+subdir('src')

@@ -1,0 +1,1 @@
+sources += files('model.c', 'random.c', 'scope.c')

@@ -1,0 +1,132 @@
+#include "base/model.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *mrac_version(void) {
+    return MRAC_VERSION;
+}
+
+size_t mrac_array_size(const mrac_array *array) {
+    size_t size = 1;
+    for (int i = 0; i < array->rank; i++)
+        size *= array->shape[i];
+    return size;
+}
+
+const mrac_array *mrac_record_find(const mrac_record *record, const char *name) {
+    for (size_t i = 0; i < record->count; i++)
+        if (strcmp(record->arrays[i].name, name) == 0)
+            return &record->arrays[i];
+    return NULL;
+}
+
+double *mrac_record_values(const mrac_record *record, const char *name) {
+    const mrac_array *array = mrac_record_find(record, name);
+    return array ? array->values : NULL;
+}
+
+void mrac_record_add(mrac_scope *scope, mrac_record *record, const char *name,
+                     const mrac_axis *axes, const double *values) {
+    mrac_array array = {.name = name};
+    for (; axes && axes[array.rank].name; array.rank++) {
+        array.axes[array.rank] = axes[array.rank].name;
+        array.shape[array.rank] = axes[array.rank].length;
+    }
+    if (mrac_array_size(&array) == 0)
+        return;
+    if (values)
+        array.values = mrac_copy_numbers(scope, values, mrac_array_size(&array));
+    if ((record->count & (record->count - 1)) == 0) { /* full at each power of two */
+        mrac_array *larger = MRAC_NEW(scope, mrac_array, 2 * record->count + 1);
+        if (record->count)
+            memcpy(larger, record->arrays, record->count * sizeof array);
+        record->arrays = larger;
+    }
+    record->arrays[record->count++] = array;
+}
+
+void mrac_model_free(mrac_model *model) {
+    mrac_object_free(model);
+}
+
+const mrac_model_info *mrac_model_describe(const mrac_model *model) {
+    return &model->info;
+}
+
+typedef struct {
+    const mrac_model *model;
+    uint64_t seed;
+    void (*fill)(mrac_runner *runner, uint64_t seed);
+} request;
+
+static void check_seed(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    if (asked->model->kind->check_seed)
+        asked->model->kind->check_seed(scope, asked->model, asked->seed);
+}
+
+mrac_code mrac_model_check_seed(const mrac_model *model, uint64_t seed, mrac_error *error) {
+    mrac_scope scope = {.root = model->scope.root};
+    mrac_code code = mrac_try(&scope, error, check_seed, &(request){.model = model, .seed = seed});
+    mrac_scope_clear(&scope);
+    return code;
+}
+
+static void start_runner(mrac_scope *scope, void *context) {
+    mrac_runner *runner = (mrac_runner *)scope;
+    runner->model = ((const request *)context)->model;
+    scope->root = runner->model->scope.root;
+    const mrac_record *layout = &runner->model->info.layout;
+    runner->record.count = layout->count;
+    runner->record.arrays = MRAC_NEW(scope, mrac_array, layout->count);
+    for (size_t i = 0; i < layout->count; i++) {
+        mrac_array *array = &runner->record.arrays[i];
+        *array = layout->arrays[i];
+        array->values = MRAC_NEW(scope, double, mrac_array_size(array));
+    }
+    runner->model->kind->start(runner);
+}
+
+mrac_runner *mrac_runner_new(const mrac_model *model, mrac_error *error) {
+    return mrac_object_new(model->kind->runner_size, error, start_runner,
+                           &(request){.model = model});
+}
+
+void mrac_runner_free(mrac_runner *runner) {
+    mrac_object_free(runner);
+}
+
+void mrac_runner_watch(mrac_runner *runner, bool (*cancelled)(void *), void *context) {
+    runner->cancelled = cancelled;
+    runner->context = context;
+}
+
+void mrac_runner_poll(mrac_runner *runner) {
+    if (runner->cancelled && runner->cancelled(runner->context))
+        mrac_fail(&runner->scope, MRAC_INTERRUPTED, "interrupted");
+}
+
+static void fill_record(mrac_scope *scope, void *context) {
+    mrac_runner *runner = (mrac_runner *)scope;
+    const request *asked = context;
+    mrac_record *record = &runner->record;
+    *record = (mrac_record){.count = record->count, .arrays = record->arrays};
+    for (size_t i = 0; i < record->count; i++)
+        for (size_t k = mrac_array_size(&record->arrays[i]); k-- > 0;)
+            record->arrays[i].values[k] = NAN;
+    if (asked->fill)
+        asked->fill(runner, asked->seed);
+}
+
+static const mrac_record *answer(mrac_runner *runner, request asked, mrac_error *error) {
+    return mrac_try(&runner->scope, error, fill_record, &asked) == MRAC_OK ? &runner->record : NULL;
+}
+
+const mrac_record *mrac_run(mrac_runner *runner, uint64_t seed, mrac_error *error) {
+    return answer(runner, (request){.seed = seed, .fill = runner->model->kind->run}, error);
+}
+
+const mrac_record *mrac_check(mrac_runner *runner, uint64_t seed, mrac_error *error) {
+    return answer(runner, (request){.seed = seed, .fill = runner->model->kind->check}, error);
+}

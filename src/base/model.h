@@ -1,0 +1,53 @@
+/* What all kinds of model share, so that one study runs closed loops and approximations alike. */
+#ifndef MRAC_BASE_MODEL_H
+#define MRAC_BASE_MODEL_H
+
+#include "base/scope.h"
+#include <mrac/mrac.h>
+
+/* Each function reports errors through mrac_fail on the scope that it is given or reaches. */
+typedef struct {
+    size_t runner_size; /* bytes of a struct that starts with a mrac_runner */
+    void (*start)(mrac_runner *runner);
+    /* Both fill runner->record, whose values start as NaN. `check` may be NULL. */
+    void (*run)(mrac_runner *runner, uint64_t seed);
+    void (*check)(mrac_runner *runner, uint64_t seed);
+    /* May be NULL. */
+    void (*check_seed)(mrac_scope *scope, const mrac_model *model, uint64_t seed);
+} mrac_model_kind;
+
+/* The first member of each kind's own struct, which mrac_object_new allocates. */
+struct mrac_model {
+    mrac_scope scope;
+    const mrac_model_kind *kind;
+    mrac_save save;
+    mrac_model_info info;
+};
+
+struct mrac_runner {
+    mrac_scope scope;
+    const mrac_model *model;
+    mrac_record record; /* the model's layout, with values */
+    bool (*cancelled)(void *);
+    void *context;
+};
+
+typedef struct {
+    const char *name;
+    size_t length;
+} mrac_axis;
+
+#define MRAC_AXES(...) ((const mrac_axis[MRAC_MAX_RANK + 1]){__VA_ARGS__})
+
+/* Appends an array to a model's constants (copying `values`) or to its layout (`values` NULL).
+ * `axes` is MRAC_AXES({"time", T}, ...), or NULL for a scalar. An empty array is left out. */
+void mrac_record_add(mrac_scope *scope, mrac_record *record, const char *name,
+                     const mrac_axis *axes, const double *values);
+
+/* The values of an array of the record, or NULL. */
+double *mrac_record_values(const mrac_record *record, const char *name);
+
+/* Fails with MRAC_INTERRUPTED if the runner's caller has asked for that. */
+void mrac_runner_poll(mrac_runner *runner);
+
+#endif

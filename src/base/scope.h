@@ -1,0 +1,61 @@
+/* A scope owns memory and other resources, and carries errors out of set-up code.
+ *
+ * A public function wraps its work in mrac_try. Code below it allocates from the scope and calls
+ * mrac_fail, which returns to that mrac_try at once. So set-up code has no clean-up paths and no
+ * chains of checks. Code that runs while the solver steps neither allocates nor fails this way. */
+#ifndef MRAC_BASE_SCOPE_H
+#define MRAC_BASE_SCOPE_H
+
+#include <mrac/features.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#define MRAC_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define MRAC_NEW(scope, type, count) ((type *)mrac_allocate(scope, count, sizeof(type)))
+#define MRAC_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A zeroed scope is ready for use. It belongs to one thread at a time. */
+struct mrac_scope {
+    struct mrac_resource *resources; /* newest first */
+    char *spare;                     /* the unused end of the newest small block */
+    size_t spare_size;
+    jmp_buf *exit; /* the innermost mrac_try */
+    mrac_error *error;
+    const struct mrac_node *root; /* the scenario that refusals point into, or NULL */
+};
+
+/* Runs body(scope, context). Returns MRAC_OK, or the code that it failed with. */
+mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope *, void *),
+                   void *context);
+
+_Noreturn void mrac_fail(mrac_scope *scope, mrac_code code, const char *format, ...)
+    MRAC_PRINTF(3, 4);
+
+/* Fails with the error that a call given scope->error has just filled in. */
+_Noreturn void mrac_rethrow(mrac_scope *scope);
+
+/* Fills `error` and returns `code`, for code that has no scope. */
+mrac_code mrac_set_error(mrac_error *error, mrac_code code, const char *format, ...)
+    MRAC_PRINTF(3, 4);
+
+/* Has release(object) called when the scope is cleared, and returns the object.
+ * A NULL object is taken for a failed allocation. */
+void *mrac_own(mrac_scope *scope, void *object, void (*release)(void *));
+
+/* Releases everything, newest first. The scope can be used again. */
+void mrac_scope_clear(mrac_scope *scope);
+
+/* Allocates an object whose first member is its own scope, and runs init(&object->scope, context).
+ * Returns NULL if that fails. */
+void *mrac_object_new(size_t size, mrac_error *error, void (*init)(mrac_scope *, void *),
+                      void *context);
+void mrac_object_free(void *object);
+
+/* Unaligned, zeroed memory, for the many small pieces of a tree or a text. */
+void *mrac_allocate_small(mrac_scope *scope, size_t size);
+
+char *mrac_format(mrac_scope *scope, const char *format, ...) MRAC_PRINTF(2, 3);
+char *mrac_copy_text(mrac_scope *scope, const char *text, size_t length);
+double *mrac_copy_numbers(mrac_scope *scope, const double *values, size_t count);
+
+#endif

@@ -1,0 +1,31 @@
+private_include = [public_include, include_directories('.')]
+
+# Each folder adds to these.
+sources = []
+kernel_libraries = []
+dependencies = [
+  cc.find_library('m'),
+  dependency('threads'),
+  dependency('gsl'),
+]
+
+subdir('base')
+
+libmrac = shared_library('mrac', sources,
+  c_args: '-DMRAC_BUILT_IN',
+  include_directories: private_include,
+  dependencies: dependencies,
+  link_whole: kernel_libraries,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true)
+
+# For programs that use the public API.
+mrac_dep = declare_dependency(link_with: libmrac, include_directories: public_include)
+
+# For unit tests and fuzzers, which also reach the hidden functions.
+mrac_internal_dep = declare_dependency(
+  link_with: [static_library('mrac-internal', objects: libmrac.extract_all_objects(recursive: false),
+    build_by_default: false)] + kernel_libraries,
+  include_directories: private_include,
+  dependencies: dependencies)
