@@ -1,4 +1,4 @@
-/* A block of features: a whole Psi(x, r) that the adaptive law puts weights on. */
+/* A block of features: a whole Psi(t, x, r) that the adaptive law puts weights on. */
 #ifndef MRAC_FEATURES_H
 #define MRAC_FEATURES_H
 
@@ -14,6 +14,9 @@ typedef struct {
     const char *path;     /* the block's place in the scenario, such as "features.rbf" */
     mrac_scope *scope;
     const struct mrac_symbols *symbols; /* the names known to expressions; opaque */
+    const struct mrac_catalog *catalog;
+    bool time_varying; /* `prepare` sets this if the features depend on t */
+    bool kinked;       /* and this if they are not smooth, so that lower orders serve better */
 } mrac_feature_setup;
 
 typedef struct {
@@ -22,15 +25,15 @@ typedef struct {
     const mrac_key *keys; /* the block's own keys, or NULL */
     size_t settings_size; /* bytes of the struct that `keys` fills */
     /* Once per case: checks the settings, may complete them, and returns the feature count. */
-    size_t (*prepare)(const mrac_feature_setup *setup);
+    size_t (*prepare)(mrac_feature_setup *setup);
     /* Once per thread: returns that thread's state, and leaves the settings unchanged.
      * If NULL, the state is the settings, which all threads share. */
     void *(*create)(const mrac_feature_setup *setup);
     /* Once per run: draws whatever is random from `stream`. May be NULL. */
     void (*draw)(void *state, uint64_t stream);
-    /* Writes the features at state x and command r. It must not allocate. `phi` is aligned to
-     * 64 bytes and has room for the count rounded up to a multiple of 8. */
-    void (*evaluate)(void *state, const double *x, const double *r, double *phi);
+    /* Writes the features at time t, state x and command r. It must not allocate. `phi` is aligned
+     * to 64 bytes and has room for the count rounded up to a multiple of 8. */
+    void (*evaluate)(void *state, double t, const double *x, const double *r, double *phi);
 } mrac_feature_type;
 
 /* Zeroed memory, aligned to 64 bytes, that is freed with its scope. It never returns NULL. */

@@ -1,1 +1,1 @@
-sources += files('model.c', 'random.c', 'scope.c')
+sources += files('matrix.c', 'model.c', 'random.c', 'scope.c')

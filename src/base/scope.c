@@ -1,5 +1,6 @@
 #include "base/scope.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,10 @@ mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope
     jmp_buf exit;
     jmp_buf *outer_exit = scope->exit;
     mrac_error *outer_error = scope->error;
+    locale_t neutral = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!neutral)
+        return mrac_set_error(error, MRAC_FAILURE, "out of memory");
+    locale_t outer_locale = uselocale(neutral);
     scope->exit = &exit;
     scope->error = error;
     if (setjmp(exit) == 0) {
@@ -25,12 +30,17 @@ mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope
     }
     scope->exit = outer_exit;
     scope->error = outer_error;
+    uselocale(outer_locale);
+    freelocale(neutral);
     return error->code;
 }
 
 static void describe(mrac_error *error, mrac_code code, const char *format, va_list arguments) {
     char message[sizeof error->message]; /* an argument may be the old message */
     vsnprintf(message, sizeof message, format, arguments);
+    for (char *c = message; *c; c++) /* users' text must not drive their terminal */
+        if (((unsigned char)*c < ' ' && *c != '\n') || *c == 0x7f)
+            *c = ' ';
     memcpy(error->message, message, strlen(message) + 1);
     error->code = code;
 }

@@ -24,7 +24,7 @@ struct mrac_scope {
     const struct mrac_node *root; /* the scenario that refusals point into, or NULL */
 };
 
-/* Runs body(scope, context). Returns MRAC_OK, or the code that it failed with. */
+/* Runs body(scope, context) in the C locale. Returns MRAC_OK, or the code that it failed with. */
 mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope *, void *),
                    void *context);
 

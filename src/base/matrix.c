@@ -1,0 +1,149 @@
+#include "base/matrix.h"
+
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_errno.h>
+#include <gsl/gsl_linalg.h>
+#include <gsl/gsl_sort.h>
+#include <math.h>
+
+/* GSL's own handler aborts the process, and there is only one for all threads. */
+__attribute__((constructor)) static void return_errors(void) {
+    gsl_set_error_handler_off();
+}
+
+#define VIEW(a) (&(gsl_matrix){(a).rows, (a).columns, (a).columns, (a).values, NULL, 0})
+#define VECTOR(values, count) (&(gsl_vector){count, 1, values, NULL, 0})
+
+mrac_matrix mrac_zeros(mrac_scope *scope, size_t rows, size_t columns) {
+    return (mrac_matrix){rows, columns,
+                         mrac_allocate_small(scope, rows * columns * sizeof(double))};
+}
+
+static mrac_matrix copy(mrac_scope *scope, mrac_matrix a) {
+    return mrac_sum(scope, 1, a, 0, a);
+}
+
+mrac_matrix mrac_diagonal(mrac_scope *scope, const double *values, size_t size) {
+    mrac_matrix result = mrac_zeros(scope, size, size);
+    for (size_t i = 0; i < size; i++)
+        MRAC_AT(result, i, i) = values ? values[i] : 1;
+    return result;
+}
+
+mrac_matrix mrac_transpose(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix result = mrac_zeros(scope, a.columns, a.rows);
+    gsl_matrix_transpose_memcpy(VIEW(result), VIEW(a));
+    return result;
+}
+
+mrac_matrix mrac_product(mrac_scope *scope, mrac_matrix a, mrac_matrix b) {
+    mrac_matrix result = mrac_zeros(scope, a.rows, b.columns);
+    gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, VIEW(a), VIEW(b), 0, VIEW(result));
+    return result;
+}
+
+mrac_matrix mrac_sum(mrac_scope *scope, double p, mrac_matrix a, double q, mrac_matrix b) {
+    mrac_matrix result = mrac_zeros(scope, a.rows, a.columns);
+    for (size_t i = 0; i < a.rows * a.columns; i++)
+        result.values[i] = p * a.values[i] + q * b.values[i];
+    return result;
+}
+
+mrac_matrix mrac_plus_transpose(mrac_scope *scope, mrac_matrix a) {
+    return mrac_sum(scope, 1, a, 1, mrac_transpose(scope, a));
+}
+
+mrac_matrix mrac_congruent(mrac_scope *scope, mrac_matrix t, mrac_matrix a) {
+    return mrac_product(scope, mrac_product(scope, t, a), mrac_transpose(scope, t));
+}
+
+double mrac_matrix_norm(mrac_matrix a) {
+    return gsl_blas_dnrm2(VECTOR(a.values, a.rows * a.columns));
+}
+
+/* GSL reports success on NaN, and some of its iterations never end on it. */
+static bool is_finite(mrac_matrix a) {
+    return isfinite(mrac_dot(a.values, a.values, a.rows * a.columns));
+}
+
+mrac_matrix mrac_inverse(mrac_scope *scope, mrac_matrix a, double *log_determinant) {
+    mrac_matrix factors = copy(scope, a), result = mrac_zeros(scope, a.rows, a.rows);
+    gsl_permutation order = {a.rows, mrac_allocate_small(scope, a.rows * sizeof(size_t))};
+    int sign;
+    if (!is_finite(a) || gsl_linalg_LU_decomp(VIEW(factors), &order, &sign) ||
+        gsl_linalg_LU_invert(VIEW(factors), &order, VIEW(result)) || !is_finite(result))
+        return (mrac_matrix){0};
+    if (log_determinant)
+        *log_determinant = gsl_linalg_LU_lndet(VIEW(factors));
+    return result;
+}
+
+/* Jacobi's method finds small singular values accurately when the columns differ in units. */
+mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a) {
+    if (a.rows < a.columns)
+        return mrac_transpose(scope, mrac_pseudoinverse(scope, mrac_transpose(scope, a)));
+    mrac_matrix u = copy(scope, a), v = mrac_zeros(scope, a.columns, a.columns);
+    double *singular = mrac_zeros(scope, a.columns, 1).values, cutoff = 1e-13 * mrac_matrix_norm(a);
+    gsl_linalg_SV_decomp_jacobi(VIEW(u), VIEW(v), VECTOR(singular, a.columns));
+    for (size_t i = 0; i < a.columns; i++)
+        singular[i] = singular[i] > cutoff ? 1 / singular[i] : 0;
+    return mrac_product(scope, mrac_product(scope, v, mrac_diagonal(scope, singular, a.columns)),
+                        mrac_transpose(scope, u));
+}
+
+mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix result = copy(scope, a);
+    if (!is_finite(a) || gsl_linalg_cholesky_decomp1(VIEW(result)) || !is_finite(result))
+        return (mrac_matrix){0};
+    for (size_t i = 0; i < a.rows; i++)
+        for (size_t j = i + 1; j < a.rows; j++)
+            MRAC_AT(result, i, j) = 0;
+    return result;
+}
+
+bool mrac_is_symmetric(mrac_matrix a) {
+    for (size_t i = 0; i < a.rows; i++)
+        for (size_t j = 0; j < i; j++)
+            if (fabs(MRAC_AT(a, i, j) - MRAC_AT(a, j, i)) >
+                1e-10 * sqrt(fabs(MRAC_AT(a, i, i) * MRAC_AT(a, j, j))))
+                return false;
+    return true;
+}
+
+static void free_symmetric(void *workspace) {
+    gsl_eigen_symm_free(workspace);
+}
+
+static void free_general(void *workspace) {
+    gsl_eigen_nonsymm_free(workspace);
+}
+
+double *mrac_eigenvalues(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix work = copy(scope, a);
+    double *values = mrac_zeros(scope, a.rows, 1).values;
+    if (!is_finite(a) ||
+        gsl_eigen_symm(VIEW(work), VECTOR(values, a.rows),
+                       mrac_own(scope, gsl_eigen_symm_alloc(a.rows), free_symmetric)))
+        gsl_vector_set_all(VECTOR(values, a.rows), NAN);
+    else
+        gsl_sort(values, 1, a.rows);
+    return values;
+}
+
+mrac_spectrum_bounds mrac_eigenvalue_bounds(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix work = copy(scope, a), values = mrac_zeros(scope, a.rows, 2);
+    gsl_eigen_nonsymm_workspace *workspace =
+        mrac_own(scope, gsl_eigen_nonsymm_alloc(a.rows), free_general);
+    gsl_eigen_nonsymm_params(0, 1, workspace);
+    if (!is_finite(a) ||
+        gsl_eigen_nonsymm(VIEW(work), &(gsl_vector_complex){a.rows, 1, values.values, NULL, 0},
+                          workspace))
+        return (mrac_spectrum_bounds){NAN, NAN};
+    mrac_spectrum_bounds bounds = {-INFINITY, 0};
+    for (size_t i = 0; i < a.rows; i++) {
+        bounds.abscissa = fmax(bounds.abscissa, MRAC_AT(values, i, 0));
+        bounds.radius = fmax(bounds.radius, hypot(MRAC_AT(values, i, 0), MRAC_AT(values, i, 1)));
+    }
+    return bounds;
+}

@@ -1,0 +1,80 @@
+/* Small dense matrices for set-up, on GSL. Each result is new and belongs to the scope. */
+#ifndef MRAC_BASE_MATRIX_H
+#define MRAC_BASE_MATRIX_H
+
+#include "base/scope.h"
+
+#define MRAC_AT(matrix, row, column) ((matrix).values[(row) * (matrix).columns + (column)])
+
+mrac_matrix mrac_zeros(mrac_scope *scope, size_t rows, size_t columns);
+
+/* The identity if `values` is NULL. */
+mrac_matrix mrac_diagonal(mrac_scope *scope, const double *values, size_t size);
+
+mrac_matrix mrac_transpose(mrac_scope *scope, mrac_matrix a);
+mrac_matrix mrac_product(mrac_scope *scope, mrac_matrix a, mrac_matrix b);
+
+/* p a + q b */
+mrac_matrix mrac_sum(mrac_scope *scope, double p, mrac_matrix a, double q, mrac_matrix b);
+
+/* a + a' */
+mrac_matrix mrac_plus_transpose(mrac_scope *scope, mrac_matrix a);
+
+/* t a t' */
+mrac_matrix mrac_congruent(mrac_scope *scope, mrac_matrix t, mrac_matrix a);
+
+/* The Frobenius norm. */
+double mrac_matrix_norm(mrac_matrix a);
+
+/* Has no rows if `a` is singular. `log_determinant` may be NULL. */
+mrac_matrix mrac_inverse(mrac_scope *scope, mrac_matrix a, double *log_determinant);
+
+mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a);
+
+/* The lower triangle L with L L' = a. It has no rows unless `a` is positive definite. */
+mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a);
+
+bool mrac_is_symmetric(mrac_matrix a);
+
+/* Of a symmetric matrix, ascending. */
+double *mrac_eigenvalues(mrac_scope *scope, mrac_matrix a);
+
+typedef struct {
+    double abscissa; /* the largest real part of an eigenvalue */
+    double radius;   /* the largest modulus */
+} mrac_spectrum_bounds;
+
+mrac_spectrum_bounds mrac_eigenvalue_bounds(mrac_scope *scope, mrac_matrix a);
+
+/* ---- While stepping ---- */
+
+static inline double mrac_dot(const double *x, const double *y, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
+/* Element `row` of a x. */
+static inline double mrac_row_dot(mrac_matrix a, size_t row, const double *x) {
+    return mrac_dot(a.values + row * a.columns, x, a.columns);
+}
+
+/* x' a x */
+static inline double mrac_quadratic(mrac_matrix a, const double *x) {
+    double sum = 0;
+    for (size_t i = 0; i < a.rows; i++)
+        sum += x[i] * mrac_row_dot(a, i, x);
+    return sum;
+}
+
+/* fmax, without its call and its care for NaN. */
+static inline double mrac_larger(double a, double b) {
+    return b > a ? b : a;
+}
+
+static inline double mrac_clamp(double value, double low, double high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+#endif
