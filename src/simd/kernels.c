@@ -1,0 +1,188 @@
+/* Compiled once per instruction set, with KERNELS and KERNELS_NAME naming the result. */
+#include "simd/kernels.h"
+
+#include "simd/lanes.h"
+
+#include <math.h>
+
+static void scale(double a, const double *x, double *z, size_t count) {
+    EACH (i, count)
+        AT(z, i) = a * AT(x, i);
+}
+
+static void sum(double a, const double *x, double b, const double *y, double *z, size_t count) {
+    EACH (i, count)
+        AT(z, i) = a * AT(x, i) + b * AT(y, i);
+}
+
+static void multiply(const double *x, const double *y, double *z, size_t count) {
+    EACH (i, count)
+        AT(z, i) = AT(x, i) * AT(y, i);
+}
+
+static void divide(const double *x, const double *y, double *z, size_t count) {
+    EACH (i, count)
+        AT(z, i) = AT(x, i) / AT(y, i);
+}
+
+/* Two running sums hide the latency of the additions. */
+static double dot(const double *x, const double *y, size_t count) {
+    lanes even = {0}, odd = {0};
+    EACH (i, count) {
+        lanes next = even + AT(x, i) * AT(y, i);
+        even = odd;
+        odd = next;
+    }
+    return total(even + odd);
+}
+
+static double weighted_square(const double *x, const double *w, size_t count) {
+    lanes even = {0}, odd = {0};
+    EACH (i, count) {
+        lanes weighted = AT(x, i) * AT(w, i), next = even + weighted * weighted;
+        even = odd;
+        odd = next;
+    }
+    return total(even + odd);
+}
+
+static void combine(size_t terms, const double *c, const double *const *x, double *z,
+                    size_t count) {
+    EACH (i, count) {
+        lanes result = c[0] * AT(x[0], i);
+        for (size_t k = 1; k < terms; k++)
+            result += c[k] * AT(x[k], i);
+        AT(z, i) = result;
+    }
+}
+
+/* With `terms` constant, the sums stay in registers and x is loaded once for all of them. */
+static inline __attribute__((always_inline)) void few_dots(const double *x, size_t terms,
+                                                           const double *const *y, size_t first,
+                                                           size_t count, double *out) {
+    lanes sums[6] = {{0}};
+    EACH (i, count) {
+        lanes value = AT(x, first + i);
+#pragma GCC unroll 6
+        for (size_t k = 0; k < terms; k++)
+            sums[k] += value * AT(y[k], first + i);
+    }
+#pragma GCC unroll 6
+    for (size_t k = 0; k < terms; k++)
+        out[k] = total(sums[k]);
+}
+
+static void dots(const double *x, size_t terms, const double *const *y, size_t first, size_t count,
+                 double *out) {
+    size_t k = 0;
+    for (; k + 6 <= terms; k += 6)
+        few_dots(x, 6, y + k, first, count, out + k);
+    for (; k + 4 <= terms; k += 4)
+        few_dots(x, 4, y + k, first, count, out + k);
+    for (; k + 2 <= terms; k += 2)
+        few_dots(x, 2, y + k, first, count, out + k);
+    if (k < terms)
+        out[k] = dot(x + first, y[k] + first, count);
+}
+
+static inline __attribute__((always_inline)) void few_rows(size_t terms, const double *restrict c,
+                                                           const double *rows, size_t stride,
+                                                           double *restrict z, size_t count) {
+    EACH (i, count) {
+        lanes result = c[0] * AT(rows, i);
+        for (size_t k = 1; k < terms; k++)
+            result += c[k] * AT(rows, k * stride + i);
+        AT(z, i) = result;
+    }
+}
+
+/* The usual networks have a few inputs, and their loops are unrolled. */
+static void combine_rows(size_t terms, const double *c, const double *rows, size_t stride,
+                         double *z, size_t count) {
+    if (terms == 2)
+        few_rows(2, c, rows, stride, z, count);
+    else if (terms == 3)
+        few_rows(3, c, rows, stride, z, count);
+    else if (terms == 4)
+        few_rows(4, c, rows, stride, z, count);
+    else if (terms == 5)
+        few_rows(5, c, rows, stride, z, count);
+    else
+        few_rows(terms, c, rows, stride, z, count);
+}
+
+static inline lanes ramp(lanes z) {
+    return within(1, z * 1e6);
+}
+
+static inline lanes logistic(lanes z) {
+    return 1 / (1 + exponential(-z));
+}
+
+static inline lanes hyperbolic_tangent(lanes z) {
+    lanes rise = exponential_less_one(z + z);
+    return rise / (rise + 2);
+}
+
+static inline lanes exponential_linear(lanes z, double height, double rate) {
+    return at_least(0, z) + height * exponential_less_one(at_most(0, z) * rate);
+}
+
+static inline lanes gaussian_linear(lanes z) {
+    return 0.5 * at_least(-40, z) * (1 + LIBRARY(erf, u10)(within(40, z) * M_SQRT1_2));
+}
+
+static inline lanes soft_plus(lanes z) {
+    return at_least(0, z) + LIBRARY(log1p, u10)(exponential(at_most(0, z) - at_least(0, z)));
+}
+
+#define MAP(name, value)                                                                           \
+    static void map_##name(double *values, size_t count, double alpha, double factor) {            \
+        (void)alpha;                                                                               \
+        EACH (i, count) {                                                                          \
+            lanes z = AT(values, i);                                                               \
+            AT(values, i) = factor * (value);                                                      \
+        }                                                                                          \
+    }
+
+MAP(step, 0.5 * ramp(z) + 0.5)
+MAP(sign, ramp(z))
+MAP(sigmoid, logistic(z))
+MAP(tanh, hyperbolic_tangent(z))
+MAP(relu, at_least(0, z))
+MAP(leaky_relu, at_least(0, z) + alpha * at_most(0, z))
+MAP(elu, exponential_linear(z, alpha, 1))
+MAP(celu, exponential_linear(z, alpha, 1 / alpha))
+MAP(selu, 1.0507009873554805 * exponential_linear(z, 1.6732632423543772, 1))
+MAP(gelu, gaussian_linear(z))
+MAP(silu, at_least(-EXPONENT_BOUND, z) * logistic(z))
+MAP(softplus, soft_plus(z))
+MAP(cos, LIBRARY(cos, u35)(z))
+MAP(exp, exponential(z + alpha))
+
+const mrac_kernels KERNELS = {
+    .name = KERNELS_NAME,
+    .scale = scale,
+    .sum = sum,
+    .multiply = multiply,
+    .divide = divide,
+    .dot = dot,
+    .weighted_square = weighted_square,
+    .combine = combine,
+    .dots = dots,
+    .combine_rows = combine_rows,
+    .step = map_step,
+    .sign = map_sign,
+    .sigmoid = map_sigmoid,
+    .tanh = map_tanh,
+    .relu = map_relu,
+    .leaky_relu = map_leaky_relu,
+    .elu = map_elu,
+    .celu = map_celu,
+    .selu = map_selu,
+    .gelu = map_gelu,
+    .silu = map_silu,
+    .softplus = map_softplus,
+    .cos = map_cos,
+    .exp = map_exp,
+};

@@ -1,0 +1,46 @@
+/* The vector kernels. kernels.c is compiled once per instruction set, and one is chosen at run
+ * time. Every array is aligned to 64 bytes and every count is a multiple of MRAC_LANES, so there is
+ * no scalar tail that could round differently. An output may be one of the inputs. */
+#ifndef MRAC_SIMD_KERNELS_H
+#define MRAC_SIMD_KERNELS_H
+
+#include <stddef.h>
+
+enum { MRAC_LANES = 8 };
+
+static inline size_t mrac_padded(size_t count) {
+    return (count + MRAC_LANES - 1) / MRAC_LANES * MRAC_LANES;
+}
+
+/* z = scale * sigma(z) */
+typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale);
+
+typedef struct {
+    const char *name;
+    void (*scale)(double a, const double *x, double *z, size_t count);
+    void (*sum)(double a, const double *x, double b, const double *y, double *z, size_t count);
+    void (*multiply)(const double *x, const double *y, double *z, size_t count);
+    void (*divide)(const double *x, const double *y, double *z, size_t count);
+    double (*dot)(const double *x, const double *y, size_t count);
+    /* The sum of (x w)^2. */
+    double (*weighted_square)(const double *x, const double *w, size_t count);
+    /* z = the sum of c[k] x[k], over k < terms. */
+    void (*combine)(size_t terms, const double *c, const double *const *x, double *z, size_t count);
+    /* out[k] = x . y[k] over the elements from `first` to first + count, for k < terms. */
+    void (*dots)(const double *x, size_t terms, const double *const *y, size_t first, size_t count,
+                 double *out);
+    /* z = the sum of c[k] times row k, over k < terms; rows are `stride` apart. */
+    void (*combine_rows)(size_t terms, const double *c, const double *rows, size_t stride,
+                         double *z, size_t count);
+    mrac_map_kernel *step, *sign, *sigmoid, *tanh, *relu, *leaky_relu, *elu, *celu, *selu, *gelu,
+        *silu, *softplus, *cos;
+    mrac_map_kernel *exp; /* of z + alpha */
+} mrac_kernels;
+
+/* The widest set that this CPU has, or a narrower one named by the variable MRAC_SIMD. */
+const mrac_kernels *mrac_simd_kernels(void);
+
+/* Every set that this CPU has, widest first, ending with NULL. */
+const mrac_kernels *const *mrac_simd_available(void);
+
+#endif

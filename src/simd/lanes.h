@@ -1,0 +1,94 @@
+/* One register of doubles, as wide as the compiler's target allows, and elementary functions on it.
+ */
+#ifndef MRAC_SIMD_LANES_H
+#define MRAC_SIMD_LANES_H
+
+#include <sleef.h>
+#include <stdint.h>
+
+#if defined(__AVX512F__)
+#define WIDTH 8
+#define LIBRARY(function, accuracy) Sleef_##function##d8_##accuracy##avx512f
+#define INTRINSIC(operation) _mm512_##operation##_pd
+#elif defined(__AVX2__)
+#define WIDTH 4
+#define LIBRARY(function, accuracy) Sleef_##function##d4_##accuracy##avx2
+#define INTRINSIC(operation) _mm256_##operation##_pd
+#else
+#define WIDTH 2
+#define LIBRARY(function, accuracy) Sleef_##function##d2_##accuracy
+#endif
+
+typedef double lanes __attribute__((vector_size(8 * WIDTH), may_alias));
+typedef uint64_t lane_bits __attribute__((vector_size(8 * WIDTH)));
+
+#define AT(array, index) (*(lanes *)((array) + (index)))
+#define EACH(index, count) for (size_t index = 0; (index) < (count); (index) += WIDTH)
+
+static inline lanes spread(double value) {
+    return value - (lanes){0};
+}
+
+static inline double total(lanes v) {
+    for (int half = WIDTH / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            v[i] += v[i + half];
+    return v[0];
+}
+
+/* Both pass a NaN in z on. */
+#ifdef INTRINSIC
+static inline lanes at_least(double low, lanes z) {
+    return INTRINSIC(max)(spread(low), z);
+}
+
+static inline lanes at_most(double high, lanes z) {
+    return INTRINSIC(min)(spread(high), z);
+}
+#else
+static inline lanes replace(lane_bits where, double value, lanes z) {
+    return (lanes)((where & (lane_bits)spread(value)) | (~where & (lane_bits)z));
+}
+
+static inline lanes at_least(double low, lanes z) {
+    return replace((lane_bits)(z < low), low, z);
+}
+
+static inline lanes at_most(double high, lanes z) {
+    return replace((lane_bits)(z > high), high, z);
+}
+#endif
+
+static inline lanes within(double bound, lanes z) {
+    return at_most(bound, at_least(-bound, z));
+}
+
+/* e^z = *power (1 + result), for |z| < 700. The exponential is written out here because it is most
+ * of a run's arithmetic, and a call into a library for each register would double its cost. */
+static inline lanes split_exponential(lanes z, lanes *power) {
+    const double rounder = 0x1.8p52 + 1023; /* adding it leaves a biased exponent in the low bits */
+    lanes shifted = z * 0x1.71547652b82fep0 + rounder, k = shifted - rounder;
+    *power = (lanes)((lane_bits)shifted << 52);
+    lanes r = z - k * 0x1.62e42fefa38p-1 - k * 0x1.ef35793c7673p-45, r2 = r * r;
+    lanes even = spread(1.0 / 479001600), odd = spread(1.0 / 39916800);
+    even =
+        ((((even * r2 + 1.0 / 3628800) * r2 + 1.0 / 40320) * r2 + 1.0 / 720) * r2 + 1.0 / 24) * r2 +
+        0.5;
+    odd = (((odd * r2 + 1.0 / 362880) * r2 + 1.0 / 5040) * r2 + 1.0 / 120) * r2 + 1.0 / 6;
+    return (odd * r + even) * r2 + r;
+}
+
+/* Arguments are held to this size, so that no result or product of two is subnormal, and slow. */
+#define EXPONENT_BOUND 300.0
+
+static inline lanes exponential(lanes z) {
+    lanes power, rest = split_exponential(within(EXPONENT_BOUND, z), &power);
+    return power * rest + power;
+}
+
+static inline lanes exponential_less_one(lanes z) {
+    lanes power, rest = split_exponential(within(EXPONENT_BOUND, z), &power);
+    return power * rest + (power - 1);
+}
+
+#endif

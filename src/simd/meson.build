@@ -1,0 +1,17 @@
+sources += files('dispatch.c')
+sleef = dependency('sleef')
+dependencies += sleef
+
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']}
+endif
+foreach name, flags : instruction_sets
+  kernel_libraries += static_library('kernels-' + name, 'kernels.c',
+    c_args: flags + ['-ffp-contract=fast', '-DKERNELS=mrac_kernels_' + name,
+      '-DKERNELS_NAME="@0@"'.format(name)],
+    include_directories: private_include,
+    dependencies: sleef,
+    gnu_symbol_visibility: 'hidden',
+    pic: true)
+endforeach
