@@ -1,0 +1,25 @@
+/* The largest input that a scenario may hold. docs/limits.md states each of these. */
+#ifndef MRAC_SCENARIO_MAXIMA_H
+#define MRAC_SCENARIO_MAXIMA_H
+
+enum {
+    MRAC_MAX_FILE_BYTES = 64 << 20,
+    MRAC_MAX_DEPTH = 32,
+    MRAC_MAX_NODES = 500000,
+    MRAC_MAX_MAP_KEYS = 1000,
+    MRAC_MAX_ANCHORS = 1000,
+    MRAC_MAX_EXPRESSION_BYTES = 4000,
+    MRAC_MAX_PARAMETER_DEPTH = 100,
+    MRAC_MAX_MATRIX_ENTRIES = 2000000,
+    MRAC_MAX_TABLE_ROWS = 1000000,
+    MRAC_MAX_LIST_ITEMS = 1000, /* signals, names and expressions */
+    MRAC_MAX_STATES = 100,      /* also inputs and commands */
+    MRAC_MAX_ACTUATOR_ORDER = 10,
+    MRAC_MAX_WIDTH = 1000000,
+    MRAC_MAX_HISTORY = 500,
+    MRAC_MAX_SAMPLES = 10000000,
+    MRAC_MAX_EDGES = 2000000,
+    MRAC_MAX_RUN_NUMBERS = 1000000000 /* what one run holds in memory */
+};
+
+#endif

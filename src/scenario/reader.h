@@ -1,0 +1,48 @@
+/* Fills structs from the tree as tables of keys describe them, and gives values their shape. */
+#ifndef MRAC_SCENARIO_READER_H
+#define MRAC_SCENARIO_READER_H
+
+#include "scenario/symbols.h"
+
+/* Checks the keys of `map`, which may be NULL, and reads their values into `out`. */
+void mrac_read_map(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map, const char *path,
+                   const mrac_key *keys, void *out);
+
+/* Its two halves. The keys of `map` may come from two tables; either may be NULL. */
+void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
+                     const mrac_key *keys, const mrac_key *more_keys);
+void mrac_read_values(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map,
+                      const char *path, const mrac_key *keys, void *out);
+
+/* Reads the one key called `name`. */
+void mrac_read_key(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map, const char *path,
+                   const mrac_key *keys, const char *name, void *out);
+
+double mrac_read_number(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *node,
+                        const char *path);
+
+/* The index of `name` among `names`, in any letter case and with - or a space for _.
+ * An unknown one is refused as an unknown `what`. */
+size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names, size_t count,
+                   const char *what, const char *path);
+
+/* ---- Shapes, in shapes.c. An absent matrix gives zeros. ---- */
+
+/* A flat list stands for the one row or column that fits, and a lone 0 for all zeros. */
+double *mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
+                       const char *path);
+
+/* The columns of a matrix that is known to have `rows` rows. */
+size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, const char *path);
+
+/* A list of `count`, or one number for all. */
+double *mrac_as_each(mrac_scope *scope, mrac_matrix given, size_t count, const char *path);
+
+/* A square matrix, its diagonal, or one number for that multiple of I. */
+double *mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
+
+/* `count` expressions; with `spread`, one may stand for all. A lone 0 always may. */
+mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count, bool spread,
+                               const char *path);
+
+#endif

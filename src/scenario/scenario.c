@@ -1,0 +1,128 @@
+/* The public functions on scenarios, and the files that they read. */
+#include "scenario/maxima.h"
+#include "scenario/tree.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void close_file(void *file) {
+    fclose(file);
+}
+
+char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem) {
+    FILE *file = fopen(path, "rb");
+    struct stat status;
+    if (!file || fstat(fileno(mrac_own(scope, file, close_file)), &status) != 0) {
+        *problem = strerror(errno);
+        return NULL;
+    }
+    /* A pipe does not say how long it is. */
+    size_t room = S_ISREG(status.st_mode) && status.st_size < MRAC_MAX_FILE_BYTES
+                      ? (size_t)status.st_size + 1
+                      : (size_t)MRAC_MAX_FILE_BYTES + 1;
+    char *text = mrac_allocate(scope, room + 1, 1);
+    *length = fread(text, 1, room, file);
+    if (ferror(file))
+        *problem = strerror(errno);
+    else if (*length > MRAC_MAX_FILE_BYTES)
+        *problem = mrac_format(scope, "larger than the limit of %d MB", MRAC_MAX_FILE_BYTES >> 20);
+    else
+        return text;
+    return NULL;
+}
+
+const char *mrac_beside_scenario(mrac_scope *scope, const char *name) {
+    const char *origin = scope->root->text, *slash = strrchr(origin, '/');
+    if (*name == '/' || !slash)
+        return name;
+    return mrac_format(scope, "%.*s/%s", (int)(slash - origin), origin, name);
+}
+
+typedef struct {
+    const char *text; /* NULL to read the file `origin` */
+    size_t length;
+    const char *origin;
+    const mrac_catalog *catalog;
+} source;
+
+static void parse(mrac_scope *scope, void *context) {
+    mrac_scenario *scenario = (mrac_scenario *)scope;
+    source *from = context;
+    const char *origin = mrac_format(scope, "%s", from->origin), *problem = NULL;
+    if (!from->text && !(from->text = mrac_read_file(scope, origin, &from->length, &problem)))
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s: cannot read the scenario: %s", origin, problem);
+    scenario->catalog = from->catalog;
+    scenario->root = mrac_yaml_read(scope, from->text, from->length, origin);
+    if (scenario->root->kind != MRAC_MAP)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "%s:1:1: a scenario is a map of keys such as plant, reference and simulation; "
+                  "`mrac init` writes one",
+                  origin);
+    scenario->root->text = origin;
+    scope->root = scenario->root;
+}
+
+mrac_scenario *mrac_scenario_parse(const char *text, size_t length, const char *origin,
+                                   const mrac_catalog *catalog, mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_scenario), error, parse,
+                           &(source){text, length, origin, catalog});
+}
+
+mrac_scenario *mrac_scenario_load(const char *path, const mrac_catalog *catalog,
+                                  mrac_error *error) {
+    return mrac_scenario_parse(NULL, 0, path, catalog, error);
+}
+
+static void copy(mrac_scope *scope, void *context) {
+    mrac_scenario *scenario = (mrac_scenario *)scope;
+    const mrac_scenario *original = context;
+    scenario->catalog = original->catalog;
+    scope->root = scenario->root = mrac_node_copy(scope, original->root);
+}
+
+mrac_scenario *mrac_scenario_copy(const mrac_scenario *scenario, mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_scenario), error, copy, (void *)scenario);
+}
+
+void mrac_scenario_free(mrac_scenario *scenario) {
+    mrac_object_free(scenario);
+}
+
+static void forget_lines(mrac_node *node) {
+    node->line = 0;
+    MRAC_EACH (child, node)
+        forget_lines(child);
+}
+
+static void set(mrac_scope *scope, void *context) {
+    const char *key = ((const char **)context)[0], *text = ((const char **)context)[1];
+    size_t parts = 1;
+    for (const char *c = key; *c; c++)
+        parts += *c == '.';
+    if (!*key || *key == '.' || strstr(key, "..") || key[strlen(key) - 1] == '.' ||
+        parts > MRAC_MAX_DEPTH)
+        mrac_fail(scope, MRAC_BAD_INPUT, "'%.200s' is not a dotted key such as adaptation.gain",
+                  key);
+    const char *origin = mrac_format(scope, "the value given for %.200s", key);
+    mrac_node *value = mrac_yaml_read(scope, text, strlen(text), origin);
+    if (value->kind == MRAC_EMPTY && (!value->text || !*value->text))
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s is empty; write null to remove the key", origin);
+    forget_lines(value);
+    mrac_node_put(scope, ((mrac_scenario *)scope)->root, key,
+                  value->kind == MRAC_EMPTY ? NULL : value);
+}
+
+mrac_code mrac_scenario_set(mrac_scenario *scenario, const char *key, const char *value,
+                            mrac_error *error) {
+    return mrac_try(&scenario->scope, error, set, (const char *[]){key, value});
+}
+
+const char *mrac_scenario_get(const mrac_scenario *scenario, const char *key) {
+    const mrac_node *node = mrac_node_find(scenario->root, key);
+    if (!node)
+        return NULL;
+    return node->kind == MRAC_SCALAR ? node->text : "";
+}

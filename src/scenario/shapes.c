@@ -1,0 +1,99 @@
+/* Gives typed matrices and lists the shape that the plant calls for. */
+#include "scenario/reader.h"
+
+#include "scenario/matrix_text.h"
+#include "scenario/maxima.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_flat(mrac_matrix given, size_t count) {
+    return given.rows * given.columns == count && (given.rows == 1 || given.columns == 1);
+}
+
+double *mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
+                       const char *path) {
+    if (given.rows == 0 || (is_flat(given, 1) && given.values[0] == 0))
+        return MRAC_NEW(scope, double, rows *columns);
+    if ((given.rows != rows || given.columns != columns) &&
+        !((rows == 1 || columns == 1) && is_flat(given, rows * columns)))
+        mrac_refuse(scope, path, "must be %zu by %zu, but is %zu by %zu", rows, columns, given.rows,
+                    given.columns);
+    return given.values;
+}
+
+size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, const char *path) {
+    size_t count = given.rows * given.columns;
+    if (given.rows != rows && !is_flat(given, rows) && !(rows == 1 && is_flat(given, count)))
+        mrac_refuse(scope, path, "must have %zu rows, one for each state, but is %zu by %zu", rows,
+                    given.rows, given.columns);
+    if (count / rows > MRAC_MAX_STATES)
+        mrac_refuse(scope, path, "has %zu columns; the limit is %d", count / rows, MRAC_MAX_STATES);
+    return count / rows;
+}
+
+double *mrac_as_each(mrac_scope *scope, mrac_matrix given, size_t count, const char *path) {
+    if (given.rows && !is_flat(given, 1) && !is_flat(given, count))
+        mrac_refuse(scope, path, "must be one number or a list of %zu, but is %zu by %zu", count,
+                    given.rows, given.columns);
+    double *values = MRAC_NEW(scope, double, count);
+    for (size_t i = 0; given.rows && i < count; i++)
+        values[i] = given.values[is_flat(given, 1) ? 0 : i];
+    return values;
+}
+
+double *mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path) {
+    if (!is_flat(given, 1) && !is_flat(given, size))
+        return mrac_as_matrix(scope, given, size, size, path);
+    const double *diagonal = mrac_as_each(scope, given, size, path);
+    double *values = MRAC_NEW(scope, double, size *size);
+    for (size_t i = 0; i < size; i++)
+        values[i * size + i] = diagonal[i];
+    return values;
+}
+
+/* YAML cuts an unquoted list at every comma, also those of atan2(x1, x2) and 0,5*x1. */
+static void refuse_cut(mrac_scope *scope, mrac_texts given, size_t count, const char *path) {
+    for (size_t i = 0; i + 1 < given.count; i++) {
+        const char *text = given.items[i], *next = given.items[i + 1];
+        int depth = 0;
+        for (const char *c = text; *c; c++)
+            depth += (*c == '(') - (*c == ')');
+        if (depth > 0)
+            mrac_refuse(scope, path, "a comma cut \"%.200s,%.200s\" in two; put quotes around it",
+                        text, next);
+        if (given.count > count && *text && isdigit((unsigned char)text[strlen(text) - 1]) &&
+            isdigit((unsigned char)*next))
+            mrac_refuse(scope, path,
+                        "needs %zu expressions, but has %zu. If \"%.200s,%.200s\" is one, write "
+                        "its decimal comma as a point",
+                        count, given.count, text, next);
+    }
+}
+
+/* "[0; x1]" or "0.5 0.7" arrives as one text. */
+static mrac_texts split_single(mrac_scope *scope, mrac_texts given, size_t count,
+                               const char *path) {
+    const char *text = given.items[0];
+    if (*text != '[' && (count == 1 || strchr(text, ',')))
+        return given;
+    mrac_cells cells = mrac_split_matrix(scope, text, path);
+    size_t found = cells.rows * cells.columns;
+    return found == count || *text == '[' ? (mrac_texts){found, cells.entries} : given;
+}
+
+mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count, bool spread,
+                               const char *path) {
+    refuse_cut(scope, given, count, path);
+    if (given.count == 1)
+        given = split_single(scope, given, count, path);
+    if (given.count == count || given.count == 0)
+        return given;
+    if (given.count > 1 || !(spread || strcmp(given.items[0], "0") == 0))
+        mrac_refuse(scope, path, "needs %zu expression%s, but has %zu", count, count > 1 ? "s" : "",
+                    given.count);
+    mrac_texts all = {count, mrac_allocate_small(scope, count * sizeof(char *))};
+    for (size_t i = 0; i < count; i++)
+        all.items[i] = given.items[0];
+    return all;
+}

@@ -1,0 +1,161 @@
+#include "scenario/tree.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *copy_optional(mrac_scope *scope, const char *text) {
+    return text ? mrac_copy_text(scope, text, strlen(text)) : NULL;
+}
+
+mrac_node *mrac_node_copy(mrac_scope *scope, const mrac_node *node) {
+    mrac_node *copy = mrac_allocate_small(scope, sizeof *copy);
+    *copy = *node;
+    copy->key = copy_optional(scope, node->key);
+    copy->text = copy_optional(scope, node->text);
+    copy->next = NULL;
+    mrac_node **link = &copy->first;
+    MRAC_EACH (child, node) {
+        *link = mrac_node_copy(scope, child);
+        link = &(*link)->next;
+    }
+    return copy;
+}
+
+mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text) {
+    mrac_node *node = mrac_allocate_small(scope, sizeof *node);
+    *node = (mrac_node){.kind = MRAC_SCALAR, .text = text};
+    return node;
+}
+
+/* Keys match in any letter case, but the user's own parameters `k` and `K` are two. */
+static mrac_node *entry(const mrac_node *root, const mrac_node *map, const char *key,
+                        size_t length) {
+    bool exact = root && map->key && strcasecmp(map->key, "parameters") == 0 &&
+                 map == entry(NULL, root, map->key, strlen(map->key));
+    MRAC_EACH (child, map)
+        if ((exact ? strncmp : strncasecmp)(child->key, key, length) == 0 && !child->key[length])
+            return child;
+    return NULL;
+}
+
+mrac_node *mrac_node_entry(const mrac_node *map, const char *key) {
+    return map && map->kind == MRAC_MAP ? entry(NULL, map, key, strlen(key)) : NULL;
+}
+
+static bool is_index(const char *part) {
+    return strcspn(part, ".") > 0 && strspn(part, "0123456789") == strcspn(part, ".");
+}
+
+/* Follows the first part of `path`. One value and a list of one stand for each other. */
+static mrac_node *step(const mrac_node *root, const mrac_node *node, const char *path) {
+    if (is_index(path)) {
+        size_t index = strtoul(path, NULL, 10);
+        if (node->kind != MRAC_SEQUENCE)
+            return index == 0 && node != root && node->kind != MRAC_EMPTY ? (mrac_node *)node
+                                                                          : NULL;
+        MRAC_EACH (child, node)
+            if (index-- == 0)
+                return child;
+        return NULL;
+    }
+    if (node->kind == MRAC_SEQUENCE && node->count == 1)
+        node = node->first;
+    return node->kind == MRAC_MAP ? entry(root, node, path, strcspn(path, ".")) : NULL;
+}
+
+static const char *after_first_part(const char *path) {
+    path += strcspn(path, ".");
+    return *path ? path + 1 : path;
+}
+
+/* The deepest node on the way; *path becomes the part that was not found. */
+static mrac_node *descend(const mrac_node *root, const char **path, mrac_node **parent) {
+    mrac_node *node = (mrac_node *)root;
+    for (mrac_node *child; **path && (child = step(root, node, *path)); node = child) {
+        if (parent && child != node)
+            *parent = node->kind == MRAC_SEQUENCE && child->key ? node->first : node;
+        *path = after_first_part(*path);
+    }
+    return node;
+}
+
+mrac_node *mrac_node_find(const mrac_node *root, const char *path) {
+    mrac_node *node = descend(root, &path, NULL);
+    return *path ? NULL : node;
+}
+
+static mrac_node **link_to(mrac_node *parent, const mrac_node *child) {
+    mrac_node **link = &parent->first;
+    while (*link != child)
+        link = &(*link)->next;
+    return link;
+}
+
+/* Adds the child that the first part of `rest` names. */
+static mrac_node *add_child(mrac_scope *scope, mrac_node *node, const char *path,
+                            const char *rest) {
+    bool index = is_index(rest);
+    if (node->kind == MRAC_SEQUENCE && node->count == 1 && !index)
+        node = node->first;
+    if (node->kind == MRAC_EMPTY)
+        node->kind = index ? MRAC_SEQUENCE : MRAC_MAP;
+    if (node->kind == MRAC_SEQUENCE && (!index || strtoul(rest, NULL, 10) != node->count))
+        mrac_refuse(scope, path, "this is a list of %zu, whose items are numbered from 0",
+                    node->count);
+    if (node->kind == MRAC_SCALAR || (node->kind == MRAC_MAP && (index || *rest == '.')))
+        mrac_refuse(scope, path, "there is no place for '%s' here", rest);
+    mrac_node *child = mrac_allocate_small(scope, sizeof *child);
+    child->added = true;
+    if (!index)
+        child->key = mrac_copy_text(scope, rest, strcspn(rest, "."));
+    *link_to(node, NULL) = child;
+    node->count++;
+    return child;
+}
+
+void mrac_node_put(mrac_scope *scope, mrac_node *root, const char *path, mrac_node *value) {
+    const char *rest = path;
+    mrac_node *parent = NULL;
+    mrac_node *node = descend(root, &rest, &parent);
+    if (!value) {
+        if (!*rest && parent) {
+            *link_to(parent, node) = node->next;
+            parent->count--;
+        }
+        return;
+    }
+    for (; *rest; rest = after_first_part(rest))
+        node = add_child(scope, node, path, rest);
+    value->key = node->key;
+    value->next = node->next;
+    value->added = node->added;
+    *node = *value;
+}
+
+const char *mrac_path(mrac_scope *scope, const char *parent, const char *key) {
+    return *parent ? mrac_format(scope, "%s.%s", parent, key) : key;
+}
+
+const char *mrac_path_item(mrac_scope *scope, const char *parent, size_t index) {
+    return mrac_format(scope, "%s.%zu", parent, index);
+}
+
+void mrac_refuse_va(mrac_scope *scope, const char *path, const char *format, va_list arguments) {
+    char message[sizeof scope->error->message];
+    vsnprintf(message, sizeof message, format, arguments);
+    const char *rest = path;
+    const mrac_node *node = descend(scope->root, &rest, NULL);
+    if (node->line == 0)
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s (override): %.200s: %s", scope->root->text, path,
+                  message);
+    mrac_fail(scope, MRAC_BAD_INPUT, "%s:%u:%u: %.200s: %s", scope->root->text, node->line,
+              node->column, path, message);
+}
+
+void mrac_refuse(mrac_scope *scope, const char *path, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    mrac_refuse_va(scope, path, format, arguments);
+}

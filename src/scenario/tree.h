@@ -1,0 +1,69 @@
+/* A scenario as a tree of text, and refusals that point into it. */
+#ifndef MRAC_SCENARIO_TREE_H
+#define MRAC_SCENARIO_TREE_H
+
+#include "base/scope.h"
+#include <mrac/mrac.h>
+
+typedef enum { MRAC_EMPTY, MRAC_SCALAR, MRAC_SEQUENCE, MRAC_MAP } mrac_node_kind;
+
+typedef struct mrac_node {
+    mrac_node_kind kind;
+    bool quoted;           /* a scalar in quotes */
+    bool flow;             /* a sequence or map in brackets */
+    bool added;            /* a key that an edit created */
+    unsigned line, column; /* from 1, of its key if it has one; line 0 for an edit */
+    const char *key;       /* in a map */
+    const char *text;      /* a scalar's; the root keeps the name of its file here */
+    size_t count;          /* of children */
+    struct mrac_node *first, *next;
+} mrac_node;
+
+#define MRAC_EACH(child, node) for (mrac_node *child = (node)->first; child; child = child->next)
+
+struct mrac_scenario {
+    mrac_scope scope;
+    const mrac_catalog *catalog;
+    mrac_node *root;
+};
+
+/* Parses one YAML document. */
+mrac_node *mrac_yaml_read(mrac_scope *scope, const char *text, size_t length, const char *origin);
+const char *mrac_yaml_write(mrac_scope *scope, const mrac_node *root);
+
+/* A copy that shares nothing with the original. */
+mrac_node *mrac_node_copy(mrac_scope *scope, const mrac_node *node);
+
+/* The entry of a map, in any letter case; NULL if there is none or `map` is NULL. */
+mrac_node *mrac_node_entry(const mrac_node *map, const char *key);
+
+/* The node at a dotted path, or NULL. */
+mrac_node *mrac_node_find(const mrac_node *root, const char *path);
+
+/* Puts `value` at a dotted path, making maps on the way. A NULL value removes the key. */
+void mrac_node_put(mrac_scope *scope, mrac_node *root, const char *path, mrac_node *value);
+
+mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text);
+
+/* "parent.key", or "key" below the root, whose path is empty. */
+const char *mrac_path(mrac_scope *scope, const char *parent, const char *key);
+const char *mrac_path_item(mrac_scope *scope, const char *parent, size_t index);
+
+/* Fails with "file:line:column: path: message", located at the deepest part of `path` that exists
+ * in scope->root. */
+_Noreturn void mrac_refuse(mrac_scope *scope, const char *path, const char *format, ...)
+    MRAC_PRINTF(3, 4);
+_Noreturn void mrac_refuse_va(mrac_scope *scope, const char *path, const char *format,
+                              va_list arguments) MRAC_PRINTF(3, 0);
+
+/* Advice on an unknown name: the nearest of `names`, if one is near, and all of them. */
+const char *mrac_suggest(mrac_scope *scope, const char *unknown, const char *const *names,
+                         size_t count);
+
+/* A whole file, with a NUL after it. Returns NULL and sets *problem if it cannot be read. */
+char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem);
+
+/* The path of a file that the scenario names, which is relative to the scenario's own. */
+const char *mrac_beside_scenario(mrac_scope *scope, const char *name);
+
+#endif
