@@ -12,4 +12,5 @@ add_project_arguments('-D_GNU_SOURCE', '-DMRAC_VERSION="@0@"'.format(meson.proje
 
 public_include = include_directories('include')
 
+subdir('models')
 subdir('src')

@@ -1,7 +1,7 @@
 private_include = [public_include, include_directories('.')]
 
 # Each folder adds to these.
-sources = []
+sources = model_sources
 kernel_libraries = []
 dependencies = [
   cc.find_library('m'),
@@ -10,6 +10,9 @@ dependencies = [
 ]
 
 subdir('base')
+subdir('simd')
+subdir('scenario')
+subdir('features')
 
 libmrac = shared_library('mrac', sources,
   c_args: '-DMRAC_BUILT_IN',

@@ -1,0 +1,72 @@
+#include "features/blocks.h"
+
+#include "scenario/catalog.h"
+#include "scenario/expression.h"
+#include "simd/kernels.h"
+
+#include <string.h>
+
+const mrac_feature_type *const mrac_built_in_features[] = {
+    &mrac_bias_block,       &mrac_state_block, &mrac_command_block, &mrac_expressions_block,
+    &mrac_polynomial_block, &mrac_rbf_block,   &mrac_network_block, NULL};
+
+void mrac_feature_refuse(const mrac_feature_setup *setup, const char *key, const char *format,
+                         ...) {
+    const char *path = key ? mrac_path(setup->scope, setup->path, key) : setup->path;
+    va_list arguments;
+    va_start(arguments, format);
+    mrac_refuse_va(setup->scope, path, format, arguments);
+}
+
+void mrac_require_domain(const mrac_feature_setup *setup) {
+    if (!setup->extent)
+        mrac_feature_refuse(setup, NULL, "needs a domain to cover; add domain: {radius: ...}");
+}
+
+static size_t pick_state(const mrac_feature_setup *setup, const char *name) {
+    const mrac_texts *states = &setup->symbols->states;
+    double number;
+    if (!mrac_plain_number(name, &number))
+        number = (double)mrac_state_number(name);
+    for (size_t i = 0; i < states->count; i++)
+        if (number == (double)(i + 1) || strcmp(name, states->items[i]) == 0)
+            return i;
+    mrac_feature_refuse(
+        setup, "inputs", "'%.100s' is not a state's name or a number from 1 to %zu; %s", name,
+        states->count, mrac_suggest(setup->scope, name, states->items, states->count));
+}
+
+mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names) {
+    size_t count = names.count ? names.count : setup->states;
+    mrac_inputs inputs = {count, MRAC_NEW(setup->scope, size_t, count)};
+    for (size_t i = 0; i < count; i++) {
+        inputs.states[i] = names.count ? pick_state(setup, names.items[i]) : i;
+        for (size_t k = 0; k < i; k++)
+            if (inputs.states[k] == inputs.states[i])
+                mrac_feature_refuse(setup, "inputs", "has '%s' twice", names.items[i]);
+    }
+    return inputs;
+}
+
+mrac_ridges mrac_ridges_new(mrac_scope *scope, mrac_inputs inputs, size_t count) {
+    mrac_ridges ridges = {inputs, mrac_padded(count)};
+    ridges.rows = MRAC_NEW(scope, double, (inputs.count + 1) * ridges.stride);
+    ridges.point = MRAC_NEW(scope, double, inputs.count + 1);
+    return ridges;
+}
+
+void mrac_ridges_evaluate(const mrac_ridges *ridges, const double *x,
+                          void (*apply)(double *, size_t, double, double), double alpha,
+                          double scale, double *phi) {
+    enum { CHUNK = 512 }; /* stays in the first-level cache between the two passes */
+    const mrac_kernels *kernels = mrac_simd_kernels();
+    for (size_t i = 0; i < ridges->inputs.count; i++)
+        ridges->point[i] = x[ridges->inputs.states[i]];
+    ridges->point[ridges->inputs.count] = 1;
+    for (size_t first = 0; first < ridges->stride; first += CHUNK) {
+        size_t count = ridges->stride - first < CHUNK ? ridges->stride - first : CHUNK;
+        kernels->combine_rows(ridges->inputs.count + 1, ridges->point, ridges->rows + first,
+                              ridges->stride, phi + first, count);
+        apply(phi + first, count, alpha, scale);
+    }
+}

@@ -1,0 +1,42 @@
+/* The built-in feature blocks, and what they share. */
+#ifndef MRAC_FEATURES_BLOCKS_H
+#define MRAC_FEATURES_BLOCKS_H
+
+#include "base/scope.h"
+
+extern const mrac_feature_type mrac_bias_block, mrac_state_block, mrac_command_block,
+    mrac_expressions_block, mrac_polynomial_block, mrac_rbf_block, mrac_network_block;
+
+/* The states that a block sees. */
+typedef struct {
+    size_t count;
+    size_t *states; /* [count] from 0 */
+} mrac_inputs;
+
+#define MRAC_INPUTS_KEY(owner)                                                                     \
+    {                                                                                              \
+        MRAC_KEY(owner, inputs, MRAC_KEY_NAMES),                                                   \
+            .help = "The states that it sees, by name or number (all)."                            \
+    }
+
+mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names);
+
+/* Refuses a scenario that has no domain. */
+void mrac_require_domain(const mrac_feature_setup *setup);
+
+/* Features of the form sigma(weights . x + bias), stored for the vector kernels. */
+typedef struct {
+    mrac_inputs inputs;
+    size_t stride; /* the padded count of features */
+    double *rows;  /* [inputs + 1, stride] the weights on each input, then the biases */
+    double *point; /* [inputs + 1] the inputs, then 1 */
+} mrac_ridges;
+
+mrac_ridges mrac_ridges_new(mrac_scope *scope, mrac_inputs inputs, size_t count);
+
+/* phi = apply(weights . x + bias, alpha, scale) */
+void mrac_ridges_evaluate(const mrac_ridges *ridges, const double *x,
+                          void (*apply)(double *, size_t, double, double), double alpha,
+                          double scale, double *phi);
+
+#endif

@@ -1,0 +1,45 @@
+/* The block of features that the user writes out: a known regressor. */
+#include "features/blocks.h"
+#include "scenario/expression.h"
+#include "scenario/reader.h"
+
+typedef struct {
+    mrac_texts terms;
+} settings;
+
+static const mrac_key keys[] = {{MRAC_KEY(settings, terms, MRAC_KEY_EXPRESSIONS), .required = true,
+                                 .help = "One expression in x and t for each feature."},
+                                {0}};
+
+static void *create(const mrac_feature_setup *setup) {
+    const char *path = mrac_path(setup->scope, setup->path, "terms");
+    mrac_texts terms = ((const settings *)setup->settings)->terms;
+    if (terms.count == 0)
+        mrac_feature_refuse(setup, "terms", "needs at least one expression");
+    mrac_expressions *list = MRAC_NEW(setup->scope, mrac_expressions, 1);
+    *list = mrac_compile(setup->scope, setup->symbols,
+                         mrac_as_expressions(setup->scope, terms, terms.count, false, path),
+                         MRAC_USES_STATE | MRAC_USES_TIME, path);
+    return list;
+}
+
+static size_t prepare(mrac_feature_setup *setup) {
+    const mrac_expressions *list = create(setup);
+    setup->time_varying = list->uses & MRAC_USES_TIME;
+    return list->count;
+}
+
+static void evaluate(void *state, double t, const double *x, const double *r, double *phi) {
+    (void)r;
+    mrac_evaluate(state, t, x, phi);
+}
+
+const mrac_feature_type mrac_expressions_block = {
+    .name = "expressions",
+    .help = "Terms that you write out",
+    .keys = keys,
+    .settings_size = sizeof(settings),
+    .prepare = prepare,
+    .create = create,
+    .evaluate = evaluate,
+};

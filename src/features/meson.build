@@ -1,0 +1,2 @@
+sources += files('activations.c', 'affine.c', 'blocks.c', 'expressions.c', 'network.c',
+  'polynomial.c', 'rbf.c', 'stack.c')

@@ -1,0 +1,179 @@
+#include "features/network.h"
+
+#include "base/random.h"
+#include "scenario/catalog.h"
+#include "scenario/maxima.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_integration.h>
+#include <math.h>
+#include <string.h>
+
+typedef mrac_network_settings settings;
+
+static const char *const samplings[] = {"box", "sphere", "gaussian", NULL};
+static const char *const normalizations[] = {"rms", "none", NULL};
+
+static const mrac_key keys[] = {
+    {MRAC_KEY(settings, activation, MRAC_KEY_TEXT), .fallback = "tanh",
+     .help = "The activation function sigma."},
+    {MRAC_KEY(settings, width, MRAC_KEY_COUNT), .required = true, .sign = MRAC_POSITIVE,
+     .most = MRAC_MAX_WIDTH, .help = "The number of features."},
+    {MRAC_KEY(settings, sharpness, MRAC_KEY_NUMBER), .fallback = "3", .sign = MRAC_POSITIVE,
+     .help = "The factor beta on sigma's argument."},
+    {MRAC_KEY(settings, alpha, MRAC_KEY_NUMBER), .sign = MRAC_POSITIVE,
+     .help = "The parameter of leaky_relu (0.01), elu and celu (1); other activations ignore it."},
+    {MRAC_KEY(settings, sampling, MRAC_KEY_CHOICE), .fallback = "box", .choices = samplings,
+     .help = "The law of w and b: uniform on [-1, 1]; the same with w on the unit sphere; or "
+             "standard normal."},
+    {MRAC_KEY(settings, mollification, MRAC_KEY_NUMBER), .sign = MRAC_POSITIVE,
+     .help = "Widens each side of the box by 1/mollification (no widening)."},
+    {MRAC_KEY(settings, normalize, MRAC_KEY_CHOICE), .fallback = "rms", .choices = normalizations,
+     .help = "With rms, |Psi|^2 averages 1 over the domain and the sampling law."},
+    MRAC_INPUTS_KEY(settings),
+    {0}};
+
+/* Turns numbers that are uniform on (0, 1) into w [inputs] and then b, in place. */
+static void shape_draw(const settings *given, double *draw) {
+    size_t inputs = given->seen.count;
+    double side = isnan(given->mollification) ? 1 : 1 + 1 / given->mollification;
+    double phase = 2 * M_PI * draw[inputs], square = 0;
+    for (size_t i = 0; i <= inputs; i++) {
+        bool normal =
+            given->sampling == MRAC_GAUSSIAN || (given->sampling == MRAC_SPHERE && i < inputs);
+        draw[i] = normal ? gsl_cdf_ugaussian_Pinv(draw[i]) : side * (2 * draw[i] - 1);
+        square += i < inputs ? draw[i] * draw[i] : 0;
+    }
+    for (size_t i = 0; given->sampling == MRAC_SPHERE && i < inputs; i++)
+        draw[i] /= sqrt(square);
+    if (given->sigma->periodic)
+        draw[inputs] = phase / given->sharpness;
+}
+
+static size_t next_prime(size_t number) {
+    number++;
+    for (size_t divisor = 2; divisor * divisor <= number; divisor++)
+        if (number % divisor == 0)
+            return next_prime(number);
+    return number;
+}
+
+/* |w| and b for `count` draws that are spread evenly over the sampling law: multiples of the
+ * square roots of primes, modulo 1. */
+static void spread_draws(mrac_scope *scope, const settings *given, size_t count, double *lengths,
+                         double *biases) {
+    size_t inputs = given->seen.count;
+    double *draw = MRAC_NEW(scope, double, inputs + 1),
+           *roots = MRAC_NEW(scope, double, inputs + 1);
+    for (size_t i = 0, prime = 2; i <= inputs; i++, prime = next_prime(prime))
+        roots[i] = sqrt((double)prime);
+    for (size_t j = 0; j < count; j++) {
+        for (size_t i = 0; i <= inputs; i++)
+            draw[i] = roots[i] * (double)(j + 1) - floor(roots[i] * (double)(j + 1));
+        shape_draw(given, draw);
+        for (size_t i = 0; i < inputs; i++)
+            lengths[j] += draw[i] * draw[i];
+        lengths[j] = sqrt(lengths[j]);
+        biases[j] = draw[inputs];
+    }
+}
+
+static void free_rule(void *rule) {
+    gsl_integration_fixed_free(rule);
+}
+
+/* The mean of sigma^2. In the unit ball, w . y is |w| s, where s has a density proportional to
+ * (1 - s^2)^((n - 1)/2): the weight of Gauss-Gegenbauer quadrature. */
+static double mean_square(mrac_scope *scope, const settings *given) {
+    enum { DRAWS = 8192, NODES = 12 };
+    double *lengths = MRAC_NEW(scope, double, DRAWS), *biases = MRAC_NEW(scope, double, DRAWS);
+    double *z = MRAC_NEW(scope, double, DRAWS), sum = 0, mass = 0;
+    spread_draws(scope, given, DRAWS, lengths, biases);
+    const gsl_integration_fixed_workspace *rule =
+        mrac_own(scope,
+                 gsl_integration_fixed_alloc(gsl_integration_fixed_gegenbauer, NODES, -1, 1,
+                                             ((double)given->states - 1) / 2, 0),
+                 free_rule);
+    for (size_t k = 0; k < NODES; k++) {
+        for (size_t j = 0; j < DRAWS; j++)
+            z[j] = given->sharpness * (lengths[j] * rule->x[k] + biases[j]);
+        given->sigma->apply(z, DRAWS, given->alpha, 1);
+        for (size_t j = 0; j < DRAWS; j++)
+            sum += rule->weights[k] * z[j] * z[j];
+        mass += rule->weights[k] * DRAWS;
+    }
+    return sum / mass;
+}
+
+static size_t prepare(mrac_feature_setup *setup) {
+    settings *self = setup->settings;
+    self->sigma = mrac_find_activation(setup->scope, setup->catalog, self->activation,
+                                       mrac_path(setup->scope, setup->path, "activation"));
+    mrac_require_domain(setup);
+    if (!isnan(self->mollification) && self->sampling != MRAC_BOX)
+        mrac_feature_refuse(setup, "mollification", "widens a box, so it needs sampling: box");
+    if (isnan(self->alpha))
+        self->alpha = self->sigma->alpha;
+    self->seen = mrac_pick_inputs(setup, self->inputs);
+    self->states = setup->states;
+    self->extent = setup->extent;
+    self->scale =
+        self->normalize ? 1 : 1 / sqrt((double)self->width * mean_square(setup->scope, self));
+    if (!isnormal(self->scale))
+        mrac_feature_refuse(setup, "sharpness", "leaves the features with no finite, nonzero size");
+    setup->kinked = self->sigma->smoothness != MRAC_SMOOTH;
+    return self->width;
+}
+
+static void *create(const mrac_feature_setup *setup) {
+    mrac_network *self = MRAC_NEW(setup->scope, mrac_network, 1);
+    self->given = setup->settings;
+    self->ridges = mrac_ridges_new(setup->scope, self->given->seen, self->given->width);
+    return self;
+}
+
+/* Feature j has its own numbers of the stream, so a wider network extends a narrower one. */
+static void draw(void *state, uint64_t stream) {
+    const settings *given = ((mrac_network *)state)->given;
+    const mrac_ridges *ridges = &((mrac_network *)state)->ridges;
+    size_t inputs = given->seen.count;
+    for (size_t j = 0; j < given->width; j++) {
+        for (size_t i = 0; i <= inputs; i++)
+            ridges->point[i] = mrac_uniform(stream, j * (inputs + 1) + i);
+        shape_draw(given, ridges->point);
+        for (size_t i = 0; i <= inputs; i++)
+            ridges->rows[i * ridges->stride + j] =
+                given->sharpness * ridges->point[i] /
+                (i < inputs ? given->extent[given->seen.states[i]] : 1);
+    }
+}
+
+static void evaluate(void *state, double t, const double *x, const double *r, double *phi) {
+    (void)t, (void)r;
+    const mrac_network *self = state;
+    mrac_ridges_evaluate(&self->ridges, x, self->given->sigma->apply, self->given->alpha,
+                         self->given->scale, phi);
+}
+
+void mrac_network_export(const mrac_network *network, double *weights, double *biases) {
+    const settings *given = network->given;
+    const mrac_ridges *ridges = &network->ridges;
+    memset(weights, 0, given->width * given->states * sizeof *weights);
+    for (size_t i = 0; i < given->seen.count; i++)
+        for (size_t j = 0; j < given->width; j++)
+            weights[j * given->states + given->seen.states[i]] =
+                ridges->rows[i * ridges->stride + j];
+    memcpy(biases, ridges->rows + given->seen.count * ridges->stride,
+           given->width * sizeof *biases);
+}
+
+const mrac_feature_type mrac_network_block = {
+    .name = "network",
+    .help = "One hidden layer with random, fixed inner weights",
+    .keys = keys,
+    .settings_size = sizeof(settings),
+    .prepare = prepare,
+    .create = create,
+    .draw = draw,
+    .evaluate = evaluate,
+};

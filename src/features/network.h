@@ -1,0 +1,37 @@
+/* The random-feature network: Psi_j(x) = c sigma(beta (w_j . y + b_j)), y = x/(radius scale).
+ * Lekang and Lamperski, "Function Approximation with Randomly Initialized Neural Networks for
+ * Approximate Model Reference Adaptive Control". */
+#ifndef MRAC_FEATURES_NETWORK_H
+#define MRAC_FEATURES_NETWORK_H
+
+#include "features/blocks.h"
+#include <mrac/activation.h>
+
+typedef enum { MRAC_BOX, MRAC_SPHERE, MRAC_GAUSSIAN } mrac_sampling;
+
+typedef struct {
+    const char *activation;
+    size_t width;
+    double sharpness, alpha, mollification;
+    int sampling;  /* mrac_sampling */
+    int normalize; /* 0 for rms */
+    mrac_texts inputs;
+    /* Completed when the block is prepared. */
+    const mrac_activation_type *sigma;
+    mrac_inputs seen;
+    size_t states;
+    const double *extent; /* [states] */
+    double scale;         /* c */
+} mrac_network_settings;
+
+/* One thread's state of the block. */
+typedef struct {
+    const mrac_network_settings *given;
+    mrac_ridges ridges; /* beta, the radius and the scale are folded in */
+} mrac_network;
+
+/* Writes weights [width, states] and biases [width], with Psi_j = c sigma(weights_j . x +
+ * biases_j). */
+void mrac_network_export(const mrac_network *network, double *weights, double *biases);
+
+#endif

@@ -1,0 +1,105 @@
+/* Gaussian radial basis functions exp(-|y - c|^2 / (2 spread^2)), with y = x/(radius scale).
+ * The exponent is affine in x, plus one term that all centres share. */
+#include "base/random.h"
+#include "features/blocks.h"
+#include "scenario/maxima.h"
+#include "simd/kernels.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t grid, centres;
+    double spread;
+    mrac_texts inputs;
+    mrac_inputs seen;
+    size_t count;
+    const double *extent;
+} settings;
+
+typedef struct {
+    const settings *given;
+    mrac_ridges ridges;
+} basis;
+
+static const mrac_key keys[] = {
+    {MRAC_KEY(settings, grid, MRAC_KEY_COUNT), .sign = MRAC_POSITIVE,
+     .help = "Centres along each axis of a grid that spans the domain."},
+    {MRAC_KEY(settings, centres, MRAC_KEY_COUNT), .sign = MRAC_POSITIVE, .most = MRAC_MAX_WIDTH,
+     .help = "In place of grid: the number of centres drawn uniformly from the domain."},
+    {MRAC_KEY(settings, spread, MRAC_KEY_NUMBER), .sign = MRAC_POSITIVE,
+     .help =
+         "Each Gaussian's standard deviation, as a share of the radius (the centres' spacing)."},
+    MRAC_INPUTS_KEY(settings),
+    {0}};
+
+static size_t prepare(mrac_feature_setup *setup) {
+    settings *self = setup->settings;
+    mrac_require_domain(setup);
+    self->extent = setup->extent;
+    self->seen = mrac_pick_inputs(setup, self->inputs);
+    if (!self->grid == !self->centres)
+        mrac_feature_refuse(setup, NULL, "needs either grid or centres");
+    double inputs = (double)self->seen.count, grid = (double)self->grid;
+    if (self->grid == 1 || pow(grid, inputs) > MRAC_MAX_WIDTH)
+        mrac_feature_refuse(setup, "grid", "must be at least 2, and give at most %d centres in all",
+                            MRAC_MAX_WIDTH);
+    if (isnan(self->spread))
+        self->spread = self->grid ? 2 / (grid - 1) : 2 / pow((double)self->centres, 1 / inputs);
+    return self->count = self->grid ? (size_t)llround(pow(grid, inputs)) : self->centres;
+}
+
+static void *create(const mrac_feature_setup *setup) {
+    basis *self = MRAC_NEW(setup->scope, basis, 1);
+    self->given = setup->settings;
+    self->ridges = mrac_ridges_new(setup->scope, self->given->seen, self->given->count);
+    return self;
+}
+
+/* The last input varies fastest. */
+static void grid_point(size_t grid, size_t index, size_t inputs, double *centre) {
+    for (size_t i = inputs; i-- > 0; index /= grid)
+        centre[i] = 2 * (double)(index % grid) / (double)(grid - 1) - 1;
+}
+
+static void draw(void *state, uint64_t stream) {
+    const settings *given = ((basis *)state)->given;
+    const mrac_ridges *ridges = &((basis *)state)->ridges;
+    size_t inputs = given->seen.count;
+    double *centre = ridges->point, precision = 1 / (given->spread * given->spread);
+    for (size_t j = 0; j < given->count; j++) {
+        if (given->grid)
+            grid_point(given->grid, j, inputs, centre);
+        else
+            mrac_ball_point(stream, j, inputs, centre);
+        double square = 0;
+        for (size_t i = 0; i < inputs; i++) {
+            ridges->rows[i * ridges->stride + j] =
+                precision * centre[i] / given->extent[given->seen.states[i]];
+            square += centre[i] * centre[i];
+        }
+        ridges->rows[inputs * ridges->stride + j] = -0.5 * precision * square;
+    }
+}
+
+static void evaluate(void *state, double t, const double *x, const double *r, double *phi) {
+    (void)t, (void)r;
+    const basis *self = state;
+    double square = 0;
+    for (size_t i = 0; i < self->given->seen.count; i++) {
+        size_t k = self->given->seen.states[i];
+        double y = x[k] / (self->given->extent[k] * self->given->spread);
+        square += y * y;
+    }
+    mrac_ridges_evaluate(&self->ridges, x, mrac_simd_kernels()->exp, -0.5 * square, 1, phi);
+}
+
+const mrac_feature_type mrac_rbf_block = {
+    .name = "rbf",
+    .help = "Gaussian radial basis functions on a grid or at random centres",
+    .keys = keys,
+    .settings_size = sizeof(settings),
+    .prepare = prepare,
+    .create = create,
+    .draw = draw,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,51 @@
+/* Phi: the scenario's feature blocks, stacked in the catalog's order.
+ * In memory each block is padded with zeros for the vector kernels; records hold it packed. */
+#ifndef MRAC_FEATURES_STACK_H
+#define MRAC_FEATURES_STACK_H
+
+#include "features/network.h"
+#include "scenario/symbols.h"
+
+typedef struct {
+    const mrac_feature_type *type;
+    mrac_feature_setup setup;
+    double gain; /* NaN if the block has none of its own */
+    bool seeded; /* it is drawn with `seed` in every run */
+    uint64_t seed;
+    size_t count;          /* of features */
+    size_t offset, padded; /* its place in the padded Phi */
+} mrac_block;
+
+/* Read-only once it is built. */
+typedef struct {
+    size_t block_count;
+    mrac_block *blocks;
+    size_t count, padded; /* N, and the length in memory */
+    bool time_varying, kinked;
+    const mrac_network_settings *network; /* NULL without one */
+} mrac_stack;
+
+/* Reads the key `features` of scope->root. `extent` is NULL without a domain. */
+mrac_stack mrac_stack_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
+                           size_t commands, const double *extent);
+
+/* Between the padded layout and a packed one whose elements are `stride` apart. */
+void mrac_stack_pack(const mrac_stack *stack, const double *padded, double *packed, size_t stride);
+void mrac_stack_unpack(const mrac_stack *stack, const double *packed, size_t stride,
+                       double *padded);
+
+/* One thread's features. */
+typedef struct {
+    const mrac_stack *stack;
+    void **states;               /* [block_count] */
+    const mrac_network *network; /* NULL without one */
+} mrac_features;
+
+mrac_features mrac_features_new(mrac_scope *scope, const mrac_stack *stack);
+void mrac_features_draw(const mrac_features *features, uint64_t seed);
+
+/* Writes Phi [padded]. */
+void mrac_features_evaluate(const mrac_features *features, double t, const double *x,
+                            const double *r, double *phi);
+
+#endif
