@@ -13,6 +13,8 @@ subdir('base')
 subdir('simd')
 subdir('scenario')
 subdir('features')
+subdir('results')
+subdir('study')
 
 libmrac = shared_library('mrac', sources,
   c_args: '-DMRAC_BUILT_IN',

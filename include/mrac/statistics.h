@@ -1,0 +1,78 @@
+/* Summaries and comparisons of a results file. Less is better for every metric. A run that
+ * diverged or failed counts as infinity, and a pending one does not count. */
+#ifndef MRAC_STATISTICS_H
+#define MRAC_STATISTICS_H
+
+#include <mrac/results.h>
+
+/* The level of every test; intervals cover at least 1 - MRAC_LEVEL. */
+#define MRAC_LEVEL 0.05
+#define MRAC_WORST_SEEDS 5
+
+typedef struct {
+    double low, high;
+} mrac_interval;
+
+typedef struct {
+    size_t count;
+    double share;
+    mrac_interval interval; /* Clopper and Pearson's */
+} mrac_share;
+
+typedef struct {
+    const char *name; /* without "metrics/" */
+    double q05, q25, median, q75, q95, worst;
+    mrac_interval interval; /* for the median; unbounded with fewer than 6 runs */
+} mrac_distribution;
+
+typedef struct {
+    size_t case_index;
+    size_t runs; /* those that count */
+    mrac_share diverged, failed, left_ball;
+    bool has_ball;
+    size_t guarantees[MRAC_GUARANTEE_HOLDS + 1]; /* runs with each mrac_guarantee */
+    size_t fighting;     /* runs whose reference enters the limiter's band */
+    double clear_radius; /* the radius that clears them all */
+    size_t metric_count;
+    mrac_distribution *metrics;      /* each scalar metric that applies */
+    const mrac_distribution *ranked; /* the one that ranks */
+    size_t worst_count;
+    uint64_t worst_seeds[MRAC_WORST_SEEDS]; /* the worst first */
+} mrac_summary;
+
+/* Two contenders, as positions in the ranking, with a < b. */
+typedef struct {
+    size_t a, b;
+    double difference; /* the median over the seeds of a - b */
+    mrac_interval interval;
+    double p, p_holm; /* Wilcoxon's signed-rank test, two-sided */
+    int better;       /* -1 for a, 1 for b, 0 for a tie */
+} mrac_pair;
+
+/* Uses only the seeds that every case has finished. */
+typedef struct {
+    bool tuned; /* settings were chosen on the even seeds, and the rest uses the odd ones */
+    size_t tuning_runs;
+    double *tuning; /* [cases] the median on the even seeds, if tuned */
+    size_t count, pair_count;
+    mrac_summary *ranking; /* [count] one case for each contender, the best first */
+    mrac_pair *pairs;      /* (0, 1), (0, 2), ..., (1, 2), ... */
+} mrac_comparison;
+
+typedef struct {
+    const char *metric;
+    mrac_summary *cases;         /* [cases] for a file that is not a comparison; else NULL */
+    mrac_comparison *comparison; /* for a comparison; else NULL */
+} mrac_analysis;
+
+/* `metric` NULL stands for the file's own. The results must outlive the analysis. */
+MRAC_API mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_error *error);
+MRAC_API void mrac_analysis_free(mrac_analysis *analysis);
+
+/* NULL if the summary has no such metric. */
+MRAC_API const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const char *name);
+
+/* The name of the array without "metrics/" if it is a scalar metric, and otherwise NULL. */
+MRAC_API const char *mrac_metric_name(const mrac_array *array);
+
+#endif

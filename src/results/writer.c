@@ -1,0 +1,130 @@
+#include "results/writer.h"
+
+#include "results/reader.h"
+#include "results/schema.h"
+#include "results/scratch.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FILL_COUNT = 32768 };
+
+static void write_at(mrac_scope *scope, const mrac_writer *writer, haddr_t offset, const void *data,
+                     size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        ssize_t written = pwrite(writer->place->file, (const char *)data + done, bytes - done,
+                                 (off_t)(offset + done));
+        mrac_place_expect(scope, writer->place, written > 0 || errno == EINTR);
+        done += written > 0 ? (size_t)written : 0;
+    }
+}
+
+static size_t array_bytes(const mrac_array *array) {
+    return mrac_array_size(array) * sizeof(double);
+}
+
+void mrac_writer_put(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t array,
+                     size_t row, const double *values) {
+    size_t bytes = array_bytes(&writer->contents->cases[case_index].info.layout.arrays[array]);
+    write_at(scope, writer, writer->offsets[case_index].layout[array] + row * bytes, values, bytes);
+}
+
+void mrac_writer_mark(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t row,
+                      uint8_t status) {
+    write_at(scope, writer, writer->offsets[case_index].status + row, &status, 1);
+}
+
+void mrac_writer_sync(mrac_scope *scope, const mrac_writer *writer) {
+    mrac_place_expect(scope, writer->place, fdatasync(writer->place->file) == 0);
+}
+
+/* Writing every byte also takes the disk space now, so that none is missing in mid-study. */
+static void fill_case(mrac_scope *scope, const mrac_writer *writer, size_t index,
+                      const double *blank) {
+    const mrac_model_info *info = &writer->contents->cases[index].info;
+    const mrac_offsets *offsets = &writer->offsets[index];
+    size_t seeds = writer->contents->seed_count, block = FILL_COUNT * sizeof *blank;
+    write_at(scope, writer, offsets->seed, writer->contents->seeds, seeds * sizeof(uint64_t));
+    write_at(scope, writer, offsets->status, writer->status + index * seeds, seeds);
+    for (size_t i = 0; i < info->constants.count; i++) {
+        const mrac_array *array = &info->constants.arrays[i];
+        write_at(scope, writer, offsets->constants[i], array->values, array_bytes(array));
+    }
+    for (size_t i = 0; i < info->layout.count; i++) {
+        size_t bytes = seeds * array_bytes(&info->layout.arrays[i]);
+        for (size_t done = 0; done < bytes; done += block) {
+            mrac_place_poll(scope, writer->place);
+            write_at(scope, writer, offsets->layout[i] + done, blank,
+                     bytes - done < block ? bytes - done : block);
+        }
+    }
+}
+
+static void create(mrac_scope *scope, mrac_writer *writer) {
+    mrac_writer_lay_out(scope, writer);
+    double *blank = MRAC_NEW(scope, double, FILL_COUNT);
+    for (size_t i = 0; i < FILL_COUNT; i++)
+        blank[i] = NAN;
+    for (size_t i = 0; i < writer->contents->case_count; i++)
+        fill_case(scope, writer, i, blank);
+}
+
+static haddr_t locate(mrac_scope *scope, const mrac_results *results, size_t case_index,
+                      const char *name, hid_t type) {
+    haddr_t offset = mrac_results_offset(results, case_index, name, type);
+    if (offset == HADDR_UNDEF)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "%s: a repacked file cannot be resumed; copy it with `mrac merge FILE -o COPY` "
+                  "and resume the copy",
+                  results->h5->path);
+    return offset;
+}
+
+static void match_seeds(mrac_scope *scope, const char *path, const mrac_contents *found,
+                        const mrac_contents *wanted) {
+    size_t count = found->seed_count;
+    if (count != wanted->seed_count ||
+        memcmp(found->seeds, wanted->seeds, count * sizeof(uint64_t)) != 0)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "%s: it holds %zu seeds from %" PRIu64 " to %" PRIu64 ", not those asked for; "
+                  "to add seeds, run them into another file and use `mrac merge`",
+                  path, count, found->seeds[0], found->seeds[count - 1]);
+}
+
+static void reopen(mrac_scope *scope, mrac_writer *writer) {
+    const mrac_contents *contents = writer->contents;
+    const char *path = writer->place->output.path;
+    const mrac_results *results = mrac_results_borrow(scope, path);
+    mrac_contents_match(scope, path, &results->contents, "this study", contents);
+    match_seeds(scope, path, &results->contents, contents);
+    memcpy(writer->status, results->status, contents->case_count * contents->seed_count);
+    for (size_t i = 0; i < contents->case_count; i++) {
+        const mrac_record *layout = &contents->cases[i].info.layout;
+        mrac_offsets *offsets = &writer->offsets[i];
+        offsets->status = locate(scope, results, i, "status", H5T_NATIVE_UINT8);
+        for (size_t k = 0; k < layout->count; k++)
+            offsets->layout[k] =
+                locate(scope, results, i, layout->arrays[k].name, H5T_NATIVE_DOUBLE);
+    }
+}
+
+static void start(mrac_scope *scope, void *context) {
+    mrac_writer *writer = context;
+    (writer->place->draft ? create : reopen)(scope, writer);
+}
+
+mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_place *place, const mrac_contents *contents) {
+    mrac_writer *writer = MRAC_NEW(scope, mrac_writer, 1);
+    *writer = (mrac_writer){place, contents, MRAC_NEW(scope, mrac_offsets, contents->case_count),
+                            MRAC_NEW(scope, uint8_t, contents->case_count * contents->seed_count)};
+    for (size_t i = 0; i < contents->case_count; i++) {
+        const mrac_model_info *info = &contents->cases[i].info;
+        writer->offsets[i].constants = MRAC_NEW(scope, haddr_t, info->constants.count);
+        writer->offsets[i].layout = MRAC_NEW(scope, haddr_t, info->layout.count);
+    }
+    if (mrac_try_apart(scope->error, start, writer) != MRAC_OK)
+        mrac_rethrow(scope);
+    return writer;
+}

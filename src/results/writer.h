@@ -1,0 +1,36 @@
+/* Writes rows into a file whose every array already has its full size. After HDF5 has laid the
+ * file out, only raw numbers change, so a kill at any moment leaves a file that opens. */
+#ifndef MRAC_RESULTS_WRITER_H
+#define MRAC_RESULTS_WRITER_H
+
+#include "results/h5.h"
+#include "results/place.h"
+
+/* Where a case's numbers are, in bytes from the start of the file. */
+typedef struct {
+    haddr_t seed, status;
+    haddr_t *constants, *layout; /* one for each array */
+} mrac_offsets;
+
+typedef struct {
+    mrac_place *place;
+    const mrac_contents *contents;
+    mrac_offsets *offsets; /* [cases] */
+    uint8_t *status;       /* [cases, seeds] as the file was found */
+} mrac_writer;
+
+/* Fills the place's draft with pending runs, or reopens the file that is being resumed. */
+mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_place *place, const mrac_contents *contents);
+
+/* Any thread may call these two, with a scope of its own. Mark a row after all its arrays. */
+void mrac_writer_put(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t array,
+                     size_t row, const double *values);
+void mrac_writer_mark(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t row,
+                      uint8_t status);
+
+void mrac_writer_sync(mrac_scope *scope, const mrac_writer *writer);
+
+/* Has HDF5 write the draft's groups, attributes and empty arrays, and fills in the offsets. */
+void mrac_writer_lay_out(mrac_scope *scope, const mrac_writer *writer);
+
+#endif

@@ -1,0 +1,2 @@
+sources += files('cases.c', 'comparison.c', 'pool.c', 'statistics.c', 'study.c', 'summary.c',
+  'sweep.c')

@@ -1,0 +1,181 @@
+#include "study/study.h"
+
+#include "results/schema.h"
+#include "results/scratch.h"
+#include "study/cases.h"
+#include "study/summary.h"
+#include <string.h>
+
+/* Every model stays in memory, with its scenario's text and its constants. */
+#define MAX_MODEL_BYTES 2e9
+
+/* Runs go through the seeds in this many passes over the cases, so that an unfinished study has
+ * the same seeds in every case, while a thread still keeps its runner for many runs. */
+enum { PASSES = 16, LEAST_PASS = 16 };
+
+/* The file also keeps two fields of each record, after the model's arrays. */
+static mrac_record extend_layout(mrac_scope *scope, const mrac_record *layout) {
+    mrac_record longer = {.count = layout->count};
+    longer.arrays = MRAC_NEW(scope, mrac_array, layout->count + 2);
+    memcpy(longer.arrays, layout->arrays, layout->count * sizeof(mrac_array));
+    longer.arrays[longer.count++].name = "guarantee";
+    longer.arrays[longer.count++].name = "clear_radius";
+    return longer;
+}
+
+static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
+    mrac_scope *scope = &study->scope;
+    mrac_case *item = &study->contents.cases[index];
+    study->models[index] = mrac_case_model(scope, plan, item);
+    item->info = *mrac_model_describe(study->models[index]);
+    item->info.layout = extend_layout(scope, &item->info.layout);
+    if (!*item->label)
+        item->label = item->info.name;
+    mrac_check_metric(scope, &item->info.layout, plan->origin.metric);
+    double bytes = mrac_case_bytes(&item->info, 0);
+    if (bytes * (double)study->contents.case_count > MAX_MODEL_BYTES)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "%zu cases with %.3g MB of tables and sample times each pass the limit of %g GB; "
+                  "divide the study into smaller ones",
+                  study->contents.case_count, bytes / 1e6, MAX_MODEL_BYTES / 1e9);
+}
+
+/* The room is checked case by case, so that a study far too large is refused at once. */
+static void build_cases(mrac_study *study, const mrac_plan *plan) {
+    mrac_scope *scope = &study->scope;
+    study->models = MRAC_NEW(scope, const mrac_model *, study->contents.case_count);
+    double bytes = 0;
+    for (size_t i = 0; i < study->contents.case_count; i++) {
+        mrac_place_poll(scope, study->place);
+        build_case(study, plan, i);
+        bytes +=
+            mrac_case_bytes(&study->contents.cases[i].info, (double)study->contents.seed_count);
+        mrac_place_check_room(scope, study->place, bytes);
+    }
+}
+
+static void list_seeds(mrac_study *study, const mrac_plan *plan) {
+    mrac_scope *scope = &study->scope;
+    mrac_contents *contents = &study->contents;
+    uint64_t first = plan->seeds.count ? plan->seeds.first : contents->cases[0].info.seed;
+    contents->seeds = MRAC_NEW(scope, uint64_t, contents->seed_count);
+    for (size_t row = 0; row < contents->seed_count; row++) {
+        contents->seeds[row] = first + row * plan->seeds.stride;
+        mrac_place_poll(scope, study->place);
+        for (size_t i = 0; i < contents->case_count; i++)
+            if (mrac_model_check_seed(study->models[i], contents->seeds[row], scope->error))
+                mrac_case_rethrow(scope, plan, &contents->cases[i]);
+    }
+}
+
+static void start_study(mrac_scope *scope, void *context) {
+    mrac_study *study = (mrac_study *)scope;
+    const mrac_plan *plan = context;
+    const mrac_seeds *seeds = &plan->seeds;
+    if (seeds->count > 1 &&
+        (!seeds->stride || seeds->count - 1 > (UINT64_MAX - seeds->first) / seeds->stride))
+        mrac_fail(scope, MRAC_BAD_INPUT, "the seeds must be distinct and below 2^64");
+    study->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    study->contents = (mrac_contents){plan->origin, mrac_version(), mrac_save_names[plan->save],
+                                      mrac_catalog_digest(plan->catalog)};
+    study->contents.seed_count = seeds->count ? seeds->count : 1;
+    study->contents.cases = mrac_cases_list(scope, plan, &study->contents.case_count);
+    study->place = mrac_place_claim(scope, &plan->output);
+    build_cases(study, plan);
+    list_seeds(study, plan);
+    study->writer = mrac_writer_new(scope, study->place, &study->contents);
+    if (study->place->draft)
+        mrac_place_publish(scope, study->place);
+    size_t finished = 0;
+    for (size_t i = 0; i < mrac_study_size(study); i++)
+        finished += study->writer->status[i] != MRAC_PENDING;
+    study->finished = finished;
+}
+
+mrac_study *mrac_study_new(const mrac_plan *plan, mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_study), error, start_study, (void *)plan);
+}
+
+void mrac_study_free(mrac_study *study) {
+    mrac_object_free(study);
+}
+
+const char *mrac_study_path(const mrac_study *study) {
+    return study->place->output.path;
+}
+
+size_t mrac_study_size(const mrac_study *study) {
+    return study->contents.case_count * study->contents.seed_count;
+}
+
+size_t mrac_study_finished(const mrac_study *study) {
+    return study->finished;
+}
+
+void mrac_study_watch(mrac_study *study,
+                      void (*stored)(void *, const mrac_task *, const mrac_record *),
+                      void *context) {
+    study->stored = stored;
+    study->context = context;
+}
+
+static mrac_task task_at(const mrac_study *study, size_t position) {
+    const mrac_contents *contents = &study->contents;
+    size_t seeds = contents->seed_count, cases = contents->case_count;
+    size_t pass = seeds / PASSES > LEAST_PASS ? seeds / PASSES : LEAST_PASS;
+    size_t first = position / (pass * cases) * pass, within = position - first * cases;
+    size_t rows = seeds - first < pass ? seeds - first : pass;
+    size_t index = within / rows, row = first + within % rows;
+    return (mrac_task){index, row, contents->seeds[row], contents->cases[index].label,
+                       study->models[index]};
+}
+
+bool mrac_study_next(mrac_study *study, mrac_task *task) {
+    bool found = false;
+    pthread_mutex_lock(&study->lock);
+    while (!found && study->cursor < mrac_study_size(study)) {
+        *task = task_at(study, study->cursor++);
+        size_t index = task->case_index * study->contents.seed_count + task->row;
+        found = study->writer->status[index] == MRAC_PENDING;
+    }
+    pthread_mutex_unlock(&study->lock);
+    return found && !mrac_place_cancelled(study->place);
+}
+
+typedef struct {
+    const mrac_writer *writer;
+    const mrac_task *task;
+    const mrac_record *record;
+} delivery;
+
+static void write_run(mrac_scope *scope, void *context) {
+    const delivery *run = context;
+    const mrac_record *record = run->record;
+    size_t index = run->task->case_index, row = run->task->row;
+    const double fields[] = {record->guarantee, record->clear_radius};
+    for (size_t i = 0; i < record->count; i++)
+        mrac_writer_put(scope, run->writer, index, i, row, record->arrays[i].values);
+    for (size_t i = 0; i < MRAC_LENGTH(fields); i++)
+        mrac_writer_put(scope, run->writer, index, record->count + i, row, &fields[i]);
+    mrac_writer_mark(scope, run->writer, index, row, (uint8_t)record->status);
+}
+
+mrac_code mrac_study_store(mrac_study *study, const mrac_task *task, const mrac_record *record,
+                           mrac_error *error) {
+    if (mrac_try_apart(error, write_run, &(delivery){study->writer, task, record}) != MRAC_OK)
+        return error->code;
+    pthread_mutex_lock(&study->lock);
+    study->finished++;
+    if (study->stored)
+        study->stored(study->context, task, record);
+    pthread_mutex_unlock(&study->lock);
+    return MRAC_OK;
+}
+
+static void sync_file(mrac_scope *scope, void *writer) {
+    mrac_writer_sync(scope, writer);
+}
+
+mrac_code mrac_study_sync(mrac_study *study, mrac_error *error) {
+    return mrac_try_apart(error, sync_file, study->writer);
+}

@@ -1,0 +1,21 @@
+#ifndef MRAC_STUDY_STUDY_H
+#define MRAC_STUDY_STUDY_H
+
+#include "results/writer.h"
+#include <mrac/study.h>
+#include <pthread.h>
+
+struct mrac_study {
+    mrac_scope scope;
+    mrac_contents contents;
+    const mrac_model **models; /* [cases] */
+    mrac_place *place;
+    mrac_writer *writer;
+    void (*stored)(void *, const mrac_task *, const mrac_record *);
+    void *context;
+    pthread_mutex_t lock; /* guards `cursor` and calls of `stored` */
+    size_t cursor;        /* the next place in the order of runs */
+    _Atomic size_t finished;
+};
+
+#endif

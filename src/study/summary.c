@@ -1,0 +1,207 @@
+#include "study/summary.h"
+
+#include "results/reader.h"
+#include "study/statistics.h"
+#include <math.h>
+#include <string.h>
+
+#define METRICS "metrics/"
+
+const char *mrac_metric_name(const mrac_array *array) {
+    bool scalar = array->rank == 0 && strncmp(array->name, METRICS, strlen(METRICS)) == 0;
+    return scalar ? array->name + strlen(METRICS) : NULL;
+}
+
+void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char *metric) {
+    for (size_t i = 0; i < layout->count; i++) {
+        const char *name = mrac_metric_name(&layout->arrays[i]);
+        if (name && strcmp(name, metric) == 0)
+            return;
+    }
+    const char *known = "";
+    for (size_t i = 0; i < layout->count; i++) {
+        const char *name = mrac_metric_name(&layout->arrays[i]);
+        if (name)
+            known = mrac_format(scope, "%s%s%s", known, *known ? ", " : "", name);
+    }
+    mrac_fail(scope, MRAC_BAD_INPUT, "--metric %s: no such metric; choose from %s", metric, known);
+}
+
+const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const char *name) {
+    for (size_t i = 0; i < summary->metric_count; i++)
+        if (strcmp(summary->metrics[i].name, name) == 0)
+            return &summary->metrics[i];
+    return NULL;
+}
+
+/* Returns the number of chosen rows, or 0 if the case has no such column. */
+static size_t read_chosen(const mrac_sample *sample, size_t case_index, const char *name,
+                          double *values) {
+    const mrac_contents *contents = &sample->results->contents;
+    const mrac_array *array = mrac_record_find(&contents->cases[case_index].info.layout, name);
+    if (!array || array->rank != 0)
+        return 0;
+    mrac_results_fetch(sample->scope, sample->results, case_index, name, 0, contents->seed_count,
+                       values);
+    size_t count = 0;
+    for (size_t row = 0; row < contents->seed_count; row++)
+        if (sample->chosen[row])
+            values[count++] = values[row];
+    return count;
+}
+
+/* `applies` is cleared if runs ended well and yet none of them has a value. */
+static size_t read_scores(const mrac_sample *sample, size_t case_index, const char *metric,
+                          double *values, bool *applies) {
+    const char *name = mrac_format(sample->scope, METRICS "%s", metric);
+    size_t count = read_chosen(sample, case_index, name, values), done = 0, valued = 0;
+    const uint8_t *status = mrac_results_status(sample->results, case_index);
+    for (size_t row = 0, i = 0; i < count; i += sample->chosen[row++]) {
+        if (!sample->chosen[row])
+            continue;
+        done += status[row] == MRAC_DONE;
+        if (status[row] == MRAC_DONE && !isnan(values[i]))
+            valued++;
+        else
+            values[i] = INFINITY;
+    }
+    *applies = valued > 0 || done == 0;
+    return count;
+}
+
+size_t mrac_sample_scores(const mrac_sample *sample, size_t case_index, const char *metric,
+                          double *values) {
+    bool applies;
+    return read_scores(sample, case_index, metric, values, &applies);
+}
+
+/* Keeps the few highest scores by insertion. Among equals, the lower seed comes first. */
+static void find_worst(const mrac_sample *sample, mrac_summary *summary) {
+    const mrac_contents *contents = &sample->results->contents;
+    double worst[MRAC_WORST_SEEDS] = {0};
+    for (size_t row = 0, i = 0; row < contents->seed_count; row++) {
+        if (!sample->chosen[row])
+            continue;
+        double score = sample->values[i++];
+        size_t place = summary->worst_count;
+        if (place < MRAC_WORST_SEEDS)
+            summary->worst_count++;
+        else if (score <= worst[--place])
+            continue;
+        for (; place > 0 && score > worst[place - 1]; place--) {
+            worst[place] = worst[place - 1];
+            summary->worst_seeds[place] = summary->worst_seeds[place - 1];
+        }
+        worst[place] = score;
+        summary->worst_seeds[place] = contents->seeds[row];
+    }
+}
+
+static mrac_distribution distribution(const char *name, double *values, size_t count) {
+    mrac_sort(values, count);
+    return (mrac_distribution){name,
+                               mrac_quantile(values, count, 0.05),
+                               mrac_quantile(values, count, 0.25),
+                               mrac_quantile(values, count, 0.5),
+                               mrac_quantile(values, count, 0.75),
+                               mrac_quantile(values, count, 0.95),
+                               mrac_quantile(values, count, 1),
+                               mrac_median_interval(values, count)};
+}
+
+static void describe_metrics(const mrac_sample *sample, mrac_summary *summary) {
+    const mrac_record *layout = &sample->results->contents.cases[summary->case_index].info.layout;
+    summary->metrics = MRAC_NEW(sample->scope, mrac_distribution, layout->count);
+    for (size_t i = 0; i < layout->count; i++) {
+        const char *name = mrac_metric_name(&layout->arrays[i]);
+        if (!name)
+            continue;
+        bool applies, ranks = strcmp(name, sample->metric) == 0;
+        size_t count = read_scores(sample, summary->case_index, name, sample->values, &applies);
+        if (ranks)
+            find_worst(sample, summary);
+        if (applies || ranks)
+            summary->metrics[summary->metric_count++] = distribution(name, sample->values, count);
+    }
+    summary->ranked = mrac_summary_find(summary, sample->metric);
+}
+
+static void count_outcomes(const mrac_sample *sample, mrac_summary *summary) {
+    const uint8_t *status = mrac_results_status(sample->results, summary->case_index);
+    size_t counts[MRAC_FAILED + 1] = {0};
+    for (size_t row = 0; row < sample->results->contents.seed_count; row++) {
+        counts[status[row]] += sample->chosen[row];
+        summary->runs += sample->chosen[row];
+    }
+    summary->diverged = mrac_share_of(counts[MRAC_DIVERGED], summary->runs);
+    summary->failed = mrac_share_of(counts[MRAC_FAILED], summary->runs);
+}
+
+static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
+    double *values = sample->values;
+    size_t index = summary->case_index, outside = 0;
+    for (size_t i = read_chosen(sample, index, METRICS "max_radius", values); i-- > 0;) {
+        summary->has_ball |= !isnan(values[i]);
+        outside += values[i] > 1;
+    }
+    summary->left_ball = mrac_share_of(outside, summary->runs);
+    for (size_t i = read_chosen(sample, index, "guarantee", values); i-- > 0;)
+        if (values[i] >= 0 && values[i] <= MRAC_GUARANTEE_HOLDS)
+            summary->guarantees[(int)values[i]]++;
+    for (size_t i = read_chosen(sample, index, "clear_radius", values); i-- > 0;) {
+        summary->fighting += values[i] > 0;
+        summary->clear_radius = fmax(summary->clear_radius, values[i]);
+    }
+}
+
+mrac_summary mrac_summarise(const mrac_sample *sample, size_t case_index) {
+    mrac_summary summary = {.case_index = case_index};
+    count_outcomes(sample, &summary);
+    describe_metrics(sample, &summary);
+    describe_limiter(sample, &summary);
+    return summary;
+}
+
+typedef struct {
+    mrac_scope scope;
+    mrac_analysis analysis;
+} owner;
+
+static mrac_summary *summarise_all(const mrac_sample *sample) {
+    const mrac_contents *contents = &sample->results->contents;
+    mrac_summary *cases = MRAC_NEW(sample->scope, mrac_summary, contents->case_count);
+    for (size_t i = 0; i < contents->case_count; i++) {
+        for (size_t row = 0; row < contents->seed_count; row++)
+            sample->chosen[row] = mrac_results_status(sample->results, i)[row] != MRAC_PENDING;
+        cases[i] = mrac_summarise(sample, i);
+    }
+    return cases;
+}
+
+static void analyse(mrac_scope *scope, void *context) {
+    mrac_analysis *analysis = &((owner *)scope)->analysis;
+    mrac_sample *sample = context;
+    const mrac_contents *contents = &sample->results->contents;
+    sample->scope = scope;
+    sample->chosen = MRAC_NEW(scope, bool, contents->seed_count);
+    sample->values = MRAC_NEW(scope, double, contents->seed_count);
+    analysis->metric = mrac_format(scope, "%s", sample->metric);
+    for (size_t i = 0; i < contents->case_count; i++)
+        mrac_check_metric(scope, &contents->cases[i].info.layout, sample->metric);
+    if (*contents->cases[0].contender)
+        analysis->comparison = mrac_compare(sample);
+    else
+        analysis->cases = summarise_all(sample);
+}
+
+mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_error *error) {
+    mrac_sample sample = {.results = results};
+    sample.metric = metric ? metric : results->contents.origin.metric;
+    owner *made = mrac_object_new(sizeof *made, error, analyse, &sample);
+    return made ? &made->analysis : NULL;
+}
+
+void mrac_analysis_free(mrac_analysis *analysis) {
+    if (analysis)
+        mrac_object_free((char *)analysis - offsetof(owner, analysis));
+}
