@@ -1,0 +1,5 @@
+# C unit tests, and what the pytest suite needs built. pytest itself is run by tools/test.
+cmocka = dependency('cmocka', required: false, disabler: true)
+
+subdir('results')
+subdir('study')

@@ -1,0 +1,69 @@
+/* mrac init: writes out an example scenario. */
+#include "cli.h"
+#include "examples.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const cli_option output = {"output", 'o', "FILE",
+                                  "Where to write it. By default NAME.yaml."};
+
+const char *cli_example_name(const cli_example *example) {
+    const char *suffix = strstr(example->file, ".yaml");
+    return suffix ? cli_format("%.*s", (int)(suffix - example->file), example->file) : NULL;
+}
+
+static const cli_example *find_example(const char *wanted) {
+    const char *known = "";
+    for (const cli_example *example = cli_examples; example->file; example++) {
+        const char *name = cli_example_name(example);
+        if (name && (strcasecmp(name, wanted) == 0 || strcasecmp(example->file, wanted) == 0))
+            return example;
+        if (name)
+            known = cli_join(known, ", ", name);
+    }
+    cli_fail(MRAC_BAD_INPUT, "%s: no such example; the examples are %s", wanted, known);
+}
+
+static void write_example(const cli_call *call, const cli_example *example, const char *path) {
+    FILE *file = cli_create(call, path);
+    fputs(example->text, file);
+    cli_close(file, path);
+    if (!cli_flag(call, &cli_option_quiet))
+        printf("Wrote %s\n", cli_plain(path));
+}
+
+/* The tables that the scenario names go beside it. One that is there already is kept. */
+static void write_tables(const cli_call *call, const cli_example *scenario, const char *path) {
+    const char *slash = strrchr(path, '/');
+    int folder = slash ? (int)(slash + 1 - path) : 0;
+    for (const cli_example *table = cli_examples; table->file; table++) {
+        const char *beside = cli_format("%.*s%s", folder, path, table->file);
+        if (!cli_example_name(table) && strstr(scenario->text, table->file) &&
+            access(beside, F_OK) != 0)
+            write_example(call, table, beside);
+    }
+}
+
+static int init(const cli_call *call) {
+    const cli_example *example =
+        find_example(call->operands.count ? call->operands.items[0] : "wing_rock");
+    const char *path = cli_flag(call, &output) ? cli_value(call, &output) : example->file;
+    write_example(call, example, path);
+    write_tables(call, example, path);
+    if (!cli_flag(call, &cli_option_quiet))
+        printf("Next: mrac run %s\n", cli_plain(cli_quote(path)));
+    return 0;
+}
+
+const cli_command cli_command_init = {
+    .name = "init",
+    .operands = "[NAME]",
+    .most = 1,
+    .summary = "Write an example scenario to start from",
+    .description = "Writes a commented example scenario into the current folder. NAME is wing_rock "
+                   "by default; `mrac list scenarios` describes the others.",
+    .example = "mrac init wing_rock -o mine.yaml",
+    .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_quiet),
+    .run = init};

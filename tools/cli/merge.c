@@ -1,0 +1,56 @@
+/* mrac merge. */
+#include "study.h"
+
+#include <inttypes.h>
+
+enum { GAPS_SHOWN = 5 };
+
+static const cli_option output = {"output", 'o', "FILE", "The merged file."};
+
+static void report_gaps(const mrac_contents *contents) {
+    const char *list = "";
+    uint64_t missing = 0;
+    for (size_t i = 1, gaps = 0; i < contents->seed_count; i++) {
+        uint64_t first = contents->seeds[i - 1] + 1, end = contents->seeds[i];
+        if (first == end)
+            continue;
+        missing += end - first;
+        if (++gaps <= GAPS_SHOWN)
+            list = cli_join(list, ", ", cli_format("%" PRIu64, first));
+        if (gaps <= GAPS_SHOWN && end - first > 1)
+            list = cli_format("%s to %" PRIu64, list, end - 1);
+        if (gaps == GAPS_SHOWN + 1)
+            list = cli_join(list, ", ", "...");
+    }
+    if (missing)
+        cli_message("The seeds have gaps, with %" PRIu64 " missing: %s", missing, list);
+}
+
+static int merge(const cli_call *call) {
+    const char *path = cli_value(call, &output);
+    if (!path)
+        cli_fail(MRAC_BAD_INPUT, "merge needs -o FILE");
+    cli_protect_operands(call, path);
+    bool force = cli_flag(call, &cli_option_force);
+    mrac_output file = {path, force ? MRAC_OUTPUT_REPLACE : MRAC_OUTPUT_REFUSE, cli_cancelled};
+    mrac_error error;
+    cli_defer_signals(true);
+    cli_check(mrac_results_merge(call->operands, &file, call->line, &error), &error);
+    cli_defer_signals(false);
+    report_gaps(mrac_results_contents(cli_open_results(path)));
+    cli_show(call, path, NULL);
+    return 0;
+}
+
+const cli_command cli_command_merge = {
+    .name = "merge",
+    .operands = "RESULTS... -o FILE",
+    .least = 1,
+    .most = SIZE_MAX,
+    .summary = "Join the shards of a study into one file",
+    .description = "Joins results files that hold different seeds of the same study, sorted by "
+                   "seed, and summarises the whole. It refuses a repeated seed, and files from "
+                   "another scenario, version, plug-in or --save. It reports gaps in the seeds.",
+    .example = "mrac merge shard-*.h5 -o study.h5",
+    .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_json, &cli_option_quiet),
+    .run = merge};

@@ -1,0 +1,43 @@
+cli_sources = files(
+  'arguments.c',
+  'check.c',
+  'commands.c',
+  'export.c',
+  'files.c',
+  'help.c',
+  'init.c',
+  'json.c',
+  'list.c',
+  'merge.c',
+  'options.c',
+  'perform.c',
+  'plan.c',
+  'process.c',
+  'progress.c',
+  'run.c',
+  'show.c',
+  'show_batch.c',
+  'show_comparison.c',
+  'show_run.c',
+  'text.c',
+)
+cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',
+  command: [find_program('embed.sh'), '@INPUT@'], capture: true)
+
+cli_dependencies = [mrac_dep, dependency('libcjson'), cc.find_library('m')]
+
+# Every command, without main() and without the choice between threads.c and mpi.c.
+cli_dep = declare_dependency(
+  link_with: static_library('cli', cli_sources, dependencies: cli_dependencies),
+  include_directories: include_directories('.'),
+  dependencies: cli_dependencies)
+
+cli_rpath = '$ORIGIN/..' / get_option('libdir')
+mrac_exe = executable('mrac', 'main.c', 'threads.c',
+  dependencies: cli_dep, install: true, install_rpath: cli_rpath)
+
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+if mpi.found()
+  executable('mrac-mpi', 'main.c', 'mpi.c',
+    dependencies: [cli_dep, mpi], install: true, install_rpath: cli_rpath)
+endif

@@ -1,0 +1,47 @@
+/* The options that several commands share. */
+#include "cli.h"
+
+#include <mrac/results.h>
+
+const cli_option cli_option_set = {
+    "set", 0, "KEY=VALUE",
+    "Change a key of the scenario. KEY is dotted, as in adaptation.gain or command.0.omega, and "
+    "VALUE is YAML; null removes the key.",
+    .repeats = true};
+const cli_option cli_option_plugin = {
+    "plugin", 0, "LIB", "Load plants, activations or feature blocks from a shared library.",
+    .repeats = true};
+const cli_option cli_option_case = {"case", 0, "CASE",
+                                    "The case to take from a results file, by number or label."};
+const cli_option cli_option_seed = {"seed", 0, "N", "The seed, in place of the scenario's own."};
+const cli_option cli_option_output = {
+    "output", 'o', "FILE",
+    "The results file. By default, the first free name after the scenario's file."};
+const cli_option cli_option_force = {"force", 0, NULL, "Replace the output file if it exists."};
+const cli_option cli_option_save = {
+    "save", 0, "LEVEL",
+    "What to store: metrics; error, which adds e; all, which adds every signal and the final "
+    "weights; or weights, which adds their history. The default is all for run, and otherwise "
+    "error.",
+    mrac_save_names};
+const cli_option cli_option_json = {"json", 0, NULL, "Print JSON, and nothing else, on stdout."};
+const cli_option cli_option_quiet = {"quiet", 'q', NULL,
+                                     "Print only errors, and JSON if it is asked for."};
+const cli_option cli_option_seeds = {
+    "seeds", 0, "K|FIRST:END", "The seeds 0 to K-1, or those from FIRST up to but without END."};
+const cli_option cli_option_sweep = {
+    "sweep", 0, "KEY=V1,V2,...",
+    "Make a case for each value of a key. Sweeps multiply, and apply after --set. Commas inside "
+    "brackets do not split.",
+    .repeats = true};
+const cli_option cli_option_jobs = {
+    "jobs", 'j', "N", "The number of threads. By default, the CPUs that the process may use."};
+const cli_option cli_option_resume = {
+    "resume", 0, NULL, "Do the pending runs of the file given by -o, or start it if it is absent."};
+const cli_option cli_option_shard = {
+    "shard", 0, "I/N",
+    "Run only the seeds that leave the remainder I when divided by N. Needs -o."};
+const cli_option cli_option_metric = {
+    "metric", 0, "NAME",
+    "The metric that ranks runs and cases; less is better. By default rms_error, or the one that "
+    "the results file was made with."};

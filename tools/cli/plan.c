@@ -1,0 +1,85 @@
+/* From options to the plan of a study. */
+#include "study.h"
+
+#include <string.h>
+
+static mrac_seeds parse_seeds(const char *text) {
+    const char *rest = text;
+    uint64_t first = 0, end = 0;
+    bool sound = cli_scan_integer(&rest, &end);
+    if (sound && *rest == ':') {
+        rest++;
+        first = end;
+        sound = cli_scan_integer(&rest, &end);
+    }
+    if (!sound || *rest || end <= first)
+        cli_fail(MRAC_BAD_INPUT,
+                 "--seeds %s: expected a count such as 100, or FIRST:END such as 100:200, with "
+                 "FIRST < END < 2^64",
+                 text);
+    return (mrac_seeds){first, end - first, 1};
+}
+
+static mrac_seeds take_shard(mrac_seeds all, const char *text) {
+    const char *rest = text;
+    uint64_t index = 0, count = 0;
+    if (!cli_scan_integer(&rest, &index) || *rest++ != '/' || !cli_scan_integer(&rest, &count) ||
+        *rest || index >= count)
+        cli_fail(MRAC_BAD_INPUT, "--shard %s: expected I/N with I from 0 to N-1, such as 0/4",
+                 text);
+    uint64_t remainder = all.first % count;
+    uint64_t skip = index >= remainder ? index - remainder : count - (remainder - index);
+    if (skip >= all.count)
+        cli_fail(MRAC_BAD_INPUT, "--shard %s: none of the seeds falls to it; use fewer shards",
+                 text);
+    return (mrac_seeds){all.first + skip, (all.count - skip - 1) / count + 1, count};
+}
+
+/* In the current folder: scenarios/a.yaml gives a.h5. */
+static const char *default_path(const char *scenario) {
+    const char *slash = strrchr(scenario, '/'), *name = slash ? slash + 1 : scenario;
+    const char *dot = strrchr(name, '.');
+    int length = (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    return cli_format("%s%.*s.h5", *name == '-' ? "./" : "", length, name);
+}
+
+mrac_output cli_output(const cli_call *call) {
+    const char *path = cli_value(call, &cli_option_output);
+    bool force = cli_flag(call, &cli_option_force), resume = cli_flag(call, &cli_option_resume);
+    if (force && resume)
+        cli_fail(MRAC_BAD_INPUT, "--force starts afresh and --resume goes on; give one of them");
+    if (!path && (resume || cli_flag(call, &cli_option_shard)))
+        cli_fail(MRAC_BAD_INPUT, "--%s needs -o FILE", resume ? "resume" : "shard");
+    if (!path)
+        return (mrac_output){default_path(call->operands.items[0]), MRAC_OUTPUT_NUMBER,
+                             cli_cancelled};
+    cli_protect_operands(call, path);
+    mrac_output_policy unforced = resume ? MRAC_OUTPUT_RESUME : MRAC_OUTPUT_REFUSE;
+    return (mrac_output){path, force ? MRAC_OUTPUT_REPLACE : unforced, cli_cancelled};
+}
+
+mrac_plan cli_plan(const cli_call *call, const mrac_scenario *scenario, const char *seeds) {
+    const char *shard = cli_value(call, &cli_option_shard);
+    const char *metric = cli_value(call, &cli_option_metric);
+    if (cli_flag(call, &cli_option_seeds))
+        seeds = cli_value(call, &cli_option_seeds);
+    if (!seeds)
+        cli_fail(MRAC_BAD_INPUT, "%s needs --seeds, such as --seeds 100", call->command->name);
+    return (mrac_plan){.scenario = scenario,
+                       .catalog = cli_catalog(call),
+                       .model_new = mrac_model_new,
+                       .save = (mrac_save)cli_choice(call, &cli_option_save, MRAC_SAVE_ERROR),
+                       .seeds = shard ? take_shard(parse_seeds(seeds), shard) : parse_seeds(seeds),
+                       .sweeps = cli_values(call, &cli_option_sweep),
+                       .origin = {call->command->name, call->line, metric ? metric : "rms_error",
+                                  cli_values(call, &cli_option_plugin)},
+                       .output = cli_output(call)};
+}
+
+void cli_plan_sweep(mrac_plan *plan, const char *sweep) {
+    const char **items = cli_allocate(plan->sweeps.count + 1, sizeof *items);
+    items[0] = sweep;
+    for (size_t i = 0; i < plan->sweeps.count; i++)
+        items[i + 1] = plan->sweeps.items[i];
+    plan->sweeps = (mrac_texts){plan->sweeps.count + 1, items};
+}

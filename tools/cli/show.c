@@ -1,0 +1,96 @@
+/* mrac summary, which also ends every command that makes a results file. */
+#include "show.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void free_analysis(void *analysis) {
+    mrac_analysis_free(analysis);
+}
+
+static bool is_run(const cli_view *view) {
+    const mrac_contents *contents = view->contents;
+    return !strcmp(contents->origin.mode, "run") && contents->seed_count == 1 &&
+           view->analysis->cases;
+}
+
+static size_t count_status(const cli_view *view, mrac_status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < view->contents->case_count; i++)
+        for (size_t row = 0; row < view->contents->seed_count; row++)
+            count += mrac_results_status(view->results, i)[row] == status;
+    return count;
+}
+
+static size_t count_runs(const cli_view *view) {
+    return view->contents->case_count * view->contents->seed_count;
+}
+
+static void print_heading(const cli_view *view) {
+    const mrac_contents *contents = view->contents;
+    size_t diverged = count_status(view, MRAC_DIVERGED), failed = count_status(view, MRAC_FAILED);
+    size_t pending = count_status(view, MRAC_PENDING), runs = count_runs(view);
+    if (diverged || failed)
+        printf("%zu of %zu runs diverged and %zu failed; they count as the worst (inf).\n",
+               diverged, runs - pending, failed);
+    if (pending)
+        printf("Unfinished: %zu of %zu runs are pending and are left out.\n", pending, runs);
+    printf("%s: %zu case%s, %zu seed%s from %" PRIu64 " to %" PRIu64 "\n",
+           cli_plain(contents->cases[0].info.name), contents->case_count,
+           contents->case_count == 1 ? "" : "s", contents->seed_count,
+           contents->seed_count == 1 ? "" : "s", contents->seeds[0],
+           contents->seeds[contents->seed_count - 1]);
+}
+
+static void print_text(const cli_view *view, const mrac_record *last) {
+    if (is_run(view)) {
+        cli_print_run(view, last);
+        return;
+    }
+    print_heading(view);
+    (view->analysis->comparison ? cli_print_comparison : cli_print_batch)(view);
+    printf("\nResults: %s\n", cli_plain(view->path));
+}
+
+static void print_json(const cli_view *view, const mrac_record *last) {
+    cJSON *root = cli_json_new();
+    cli_json_text(root, "file", view->path);
+    cli_json_text(root, "mode", view->contents->origin.mode);
+    cli_json_text(root, "name", view->contents->cases[0].info.name);
+    cli_json_text(root, "metric", view->analysis->metric);
+    cli_json_integer(root, "seeds", view->contents->seed_count);
+    cli_json_integer(root, "pending", count_status(view, MRAC_PENDING));
+    if (is_run(view))
+        cli_json_run(root, view, last);
+    (view->analysis->comparison ? cli_json_comparison : cli_json_batch)(root, view);
+    cli_json_print(root);
+}
+
+void cli_show(const cli_call *call, const char *path, const mrac_record *last) {
+    bool json = cli_flag(call, &cli_option_json);
+    if (!json && cli_flag(call, &cli_option_quiet))
+        return;
+    mrac_error error;
+    mrac_results *results = cli_open_results(path);
+    mrac_analysis *analysis = mrac_analyse(results, cli_value(call, &cli_option_metric), &error);
+    cli_view view = {path, results, mrac_results_contents(results),
+                     cli_own(analysis, free_analysis, &error)};
+    (json ? print_json : print_text)(&view, last);
+}
+
+static int summary(const cli_call *call) {
+    cli_show(call, call->operands.items[0], NULL);
+    return 0;
+}
+
+const cli_command cli_command_summary = {
+    .name = "summary",
+    .operands = "RESULTS",
+    .least = 1,
+    .most = 1,
+    .summary = "Summarise a results file, finished or not",
+    .description = "Prints the summary of a run, a batch or a comparison from its results file "
+                   "alone. The file may be unfinished, or still being written.",
+    .example = "mrac summary wing_rock.h5 --metric max_error",
+    .options = CLI_OPTIONS(&cli_option_metric, &cli_option_json),
+    .run = summary};

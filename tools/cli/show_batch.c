@@ -1,0 +1,182 @@
+/* The summary of each case of a batch. */
+#include "show.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+const char *cli_interval(mrac_interval interval) {
+    return cli_format("%s to %s", cli_number(interval.low), cli_number(interval.high));
+}
+
+const char *cli_share(mrac_share share) {
+    return cli_format("%zu (%.3g%% to %.3g%%)", share.count, 100 * share.interval.low,
+                      100 * share.interval.high);
+}
+
+static bool is_loop(const mrac_case *item) {
+    return strcmp(item->info.kind, "loop") == 0;
+}
+
+/* It runs the scenario stored in the results, which later edits to its file cannot change. */
+static const char *replay_command(const cli_view *view, const mrac_summary *summary) {
+    const mrac_contents *contents = view->contents;
+    if (summary->worst_count == 0 || !is_loop(&contents->cases[summary->case_index]))
+        return NULL;
+    const char *line = cli_format("mrac run %s", cli_quote(view->path));
+    if (contents->case_count > 1)
+        line = cli_format("%s --case %zu", line, summary->case_index);
+    for (size_t i = 0; i < contents->origin.plugins.count; i++)
+        line = cli_format("%s --plugin %s", line, cli_quote(contents->origin.plugins.items[i]));
+    return cli_format("%s --seed %" PRIu64, line, summary->worst_seeds[0]);
+}
+
+static bool is_main_metric(const char *name) {
+    static const char *const names[] = {"rms_error",   "rms_error_tail", "max_error",
+                                        "rms_control", "max_control",    "max_radius",
+                                        "limiter_time"};
+    for (size_t i = 0; i < CLI_LENGTH(names); i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
+    cli_table table = {0};
+    cli_row(&table, "  metric\tmedian\t95%% interval\t5%%\t25%%\t75%%\t95%%\tworst");
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        const mrac_distribution *of = &summary->metrics[i];
+        if (of == summary->ranked || !is_loop(item) || is_main_metric(of->name))
+            cli_row(&table, "  %s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", of->name, cli_number(of->median),
+                    cli_interval(of->interval), cli_number(of->q05), cli_number(of->q25),
+                    cli_number(of->q75), cli_number(of->q95), cli_number(of->worst));
+    }
+    cli_print_table(&table);
+}
+
+void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t count) {
+    mrac_summary all = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
+            all.guarantees[kind] += summaries[i].guarantees[kind];
+        all.has_ball |= summaries[i].has_ball;
+        all.fighting += summaries[i].fighting;
+        all.clear_radius = fmax(all.clear_radius, summaries[i].clear_radius);
+    }
+    const char *list = "";
+    for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
+        if (all.guarantees[kind])
+            list = cli_join(
+                list, ", ",
+                cli_format("%s in %zu runs", cli_guarantee_names[kind], all.guarantees[kind]));
+    if (all.has_ball)
+        cli_row(table, "  guarantee\t%s", list);
+    if (all.fighting)
+        cli_row(table,
+                "  warning\tin %zu runs the reference enters the limiter's band, so the limiter is "
+                "fighting the command; a domain.radius above %s clears it",
+                all.fighting, cli_number(all.clear_radius));
+}
+
+static void share_row(cli_table *table, const char *name, mrac_share share, size_t runs) {
+    cli_row(table, "  %s\t%zu of %zu: %.3g%%, 95%% interval %.3g%% to %.3g%%", name, share.count,
+            runs, 100 * share.share, 100 * share.interval.low, 100 * share.interval.high);
+}
+
+static void print_outcomes(const cli_view *view, const mrac_summary *summary) {
+    cli_table table = {0};
+    share_row(&table, "diverged", summary->diverged, summary->runs);
+    share_row(&table, "failed", summary->failed, summary->runs);
+    if (summary->has_ball)
+        share_row(&table, "left the ball", summary->left_ball, summary->runs);
+    cli_limiter_rows(&table, summary, 1);
+    const char *seeds = "", *replay = replay_command(view, summary);
+    for (size_t i = 0; i < summary->worst_count; i++)
+        seeds = cli_join(seeds, ", ", cli_format("%" PRIu64, summary->worst_seeds[i]));
+    cli_row(&table, "  worst seeds\t%s (by %s)", seeds, view->analysis->metric);
+    cli_print_table(&table);
+    if (replay) /* outside the table, which would wrap it */
+        printf("  replay         %s\n", cli_plain(replay));
+}
+
+void cli_print_batch(const cli_view *view) {
+    for (size_t i = 0; i < view->contents->case_count; i++) {
+        const mrac_case *item = &view->contents->cases[i];
+        const mrac_summary *summary = &view->analysis->cases[i];
+        printf("\nCase %zu: %s (%zu runs)\n", i, cli_plain(item->label), summary->runs);
+        if (summary->runs > 0) {
+            print_metrics(item, summary);
+            print_outcomes(view, summary);
+        }
+    }
+}
+
+void cli_json_interval(cJSON *parent, const char *name, mrac_interval interval) {
+    cJSON *ends = cli_json_add(parent, name, cJSON_CreateArray());
+    cli_json_number(ends, NULL, interval.low);
+    cli_json_number(ends, NULL, interval.high);
+}
+
+static void add_share(cJSON *object, const char *name, mrac_share share) {
+    cli_json_integer(object, name, share.count);
+    cli_json_interval(object, cli_format("%s_interval", name), share.interval);
+}
+
+static void add_distribution(cJSON *metrics, const mrac_distribution *of) {
+    cJSON *object = cli_json_add(metrics, of->name, cJSON_CreateObject());
+    cli_json_number(object, "median", of->median);
+    cli_json_interval(object, "interval", of->interval);
+    cli_json_number(object, "q05", of->q05);
+    cli_json_number(object, "q25", of->q25);
+    cli_json_number(object, "q75", of->q75);
+    cli_json_number(object, "q95", of->q95);
+    cli_json_number(object, "worst", of->worst);
+}
+
+cJSON *cli_json_case(cJSON *list, const cli_view *view, size_t case_index) {
+    const mrac_case *item = &view->contents->cases[case_index];
+    cJSON *object = cli_json_add(list, NULL, cJSON_CreateObject());
+    cli_json_text(object, "label", item->label);
+    cli_json_integer(object, "case", case_index);
+    cJSON *settings = cli_json_add(object, "settings", cJSON_CreateObject());
+    for (size_t i = 0; i < item->keys.count; i++)
+        cli_json_text(settings, item->keys.items[i], item->values.items[i]);
+    if (*item->contender) {
+        cli_json_text(object, "contender", item->contender);
+        cli_json_add(object, "baseline", cJSON_CreateBool(item->baseline));
+    }
+    return object;
+}
+
+static void add_limiter(cJSON *object, const mrac_summary *summary) {
+    if (summary->has_ball)
+        add_share(object, "left_ball", summary->left_ball);
+    cJSON *guarantees = cli_json_add(object, "guarantees", cJSON_CreateObject());
+    for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
+        cli_json_integer(guarantees, cli_guarantee_names[kind], summary->guarantees[kind]);
+    cli_json_number(object, "clear_radius", summary->fighting ? summary->clear_radius : NAN);
+}
+
+cJSON *cli_json_summary(cJSON *list, const cli_view *view, const mrac_summary *summary) {
+    cJSON *object = cli_json_case(list, view, summary->case_index);
+    cli_json_integer(object, "runs", summary->runs);
+    cli_json_number(object, "median", summary->ranked->median);
+    cli_json_interval(object, "interval", summary->ranked->interval);
+    add_share(object, "diverged", summary->diverged);
+    add_share(object, "failed", summary->failed);
+    add_limiter(object, summary);
+    cJSON *seeds = cli_json_add(object, "worst_seeds", cJSON_CreateArray());
+    for (size_t i = 0; i < summary->worst_count; i++)
+        cli_json_integer(seeds, NULL, summary->worst_seeds[i]);
+    cli_json_text(object, "replay", replay_command(view, summary));
+    cJSON *metrics = cli_json_add(object, "metrics", cJSON_CreateObject());
+    for (size_t i = 0; i < summary->metric_count; i++)
+        add_distribution(metrics, &summary->metrics[i]);
+    return object;
+}
+
+void cli_json_batch(cJSON *root, const cli_view *view) {
+    cJSON *cases = cli_json_add(root, "cases", cJSON_CreateArray());
+    for (size_t i = 0; i < view->contents->case_count; i++)
+        cli_json_summary(cases, view, &view->analysis->cases[i]);
+}

@@ -1,0 +1,211 @@
+/* The ranking, the ties and the verdict of a comparison. */
+#include "show.h"
+
+#include <math.h>
+
+/* With more pairs than this, the text shows only those of the first in the ranking. */
+enum { PAIRS_SHOWN = 15 };
+
+static const mrac_case *case_at(const cli_view *view, size_t position) {
+    return &view->contents->cases[view->analysis->comparison->ranking[position].case_index];
+}
+
+static const char *name_at(const cli_view *view, size_t position) {
+    return cli_plain(case_at(view, position)->contender);
+}
+
+static const mrac_pair *pair_of(const mrac_comparison *comparison, size_t one, size_t other) {
+    size_t a = one < other ? one : other, b = one + other - a;
+    return &comparison->pairs[a * (2 * comparison->count - a - 1) / 2 + b - a - 1];
+}
+
+static bool tied(const mrac_comparison *comparison, size_t one, size_t other) {
+    return one != other && other < comparison->count && !pair_of(comparison, one, other)->better;
+}
+
+/* Those that the first in the ranking is not shown to beat. */
+static const char *rivals(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    const char *names = "";
+    for (size_t i = 1; i < comparison->count; i++)
+        if (pair_of(comparison, 0, i)->better >= 0)
+            names = cli_join(names, ", ", name_at(view, i));
+    return names;
+}
+
+static bool has_data(const mrac_comparison *comparison) {
+    return comparison->ranking[0].runs > 0 && (!comparison->tuned || comparison->tuning_runs > 0);
+}
+
+static bool has_winner(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    return has_data(comparison) && isfinite(comparison->ranking[0].ranked->median) &&
+           !*rivals(view);
+}
+
+static const char *verdict(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    const char *metric = cli_plain(view->analysis->metric);
+    size_t runs = comparison->ranking[0].runs;
+    if (!has_data(comparison))
+        return cli_format("No verdict: it needs %s that every case has finished.",
+                          comparison->tuned ? "both even and odd seeds" : "seeds");
+    if (!isfinite(comparison->ranking[0].ranked->median))
+        return cli_format("No winner: in every case, half of the runs or more diverged, failed or "
+                          "have no %s.",
+                          metric);
+    if (has_winner(view))
+        return cli_format("%s has the lowest median %s, and beats every other case.",
+                          name_at(view, 0), metric);
+    const char *text =
+        cli_format("No single winner: %s has the lowest median %s, but is not shown to beat %s.",
+                   name_at(view, 0), metric, rivals(view));
+    /* The least p that the test can give is 2^(1 - runs), before Holm's correction. */
+    double needed = ceil(1 + log2((double)comparison->pair_count / MRAC_LEVEL));
+    if ((double)runs < needed)
+        return cli_format("%s No pair can be told apart on fewer than %g paired seeds.", text,
+                          needed);
+    return text;
+}
+
+static const char *caveat(const mrac_comparison *comparison) {
+    if (comparison->tuned)
+        return cli_format("Each setting was chosen on %zu even seeds, and is reported on %zu odd "
+                          "ones. The ranking holds among the swept settings only.",
+                          comparison->tuning_runs, comparison->ranking[0].runs);
+    return "The ranking holds for this gain and sharpness only. To tune each activation first, "
+           "add --sweep adaptation.gain=... --sweep features.network.sharpness=...";
+}
+
+/* Ranks, such as "1, 3-5". */
+static const char *ties(const mrac_comparison *comparison, size_t position) {
+    const char *list = "";
+    for (size_t first = 0; first < comparison->count; first++) {
+        if (!tied(comparison, position, first))
+            continue;
+        size_t last = first;
+        while (tied(comparison, position, last + 1))
+            last++;
+        list = cli_join(list, ",", cli_format("%zu", first + 1));
+        if (last > first)
+            list = cli_format("%s-%zu", list, last + 1);
+        first = last;
+    }
+    return *list ? list : "-";
+}
+
+static const char *median_of(const mrac_summary *summary, const char *metric) {
+    const mrac_distribution *found = mrac_summary_find(summary, metric);
+    return cli_number(found ? found->median : NAN);
+}
+
+static void print_ranking(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    cli_table table = {0};
+    cli_row(&table,
+            "rank\tcase\t%s\t95%% interval\tties\tdiverged (95%%)\tfailed\tcontrol\tlimiter\t"
+            "energy",
+            view->analysis->metric);
+    for (size_t i = 0; i < comparison->count; i++) {
+        const mrac_summary *summary = &comparison->ranking[i];
+        cli_row(&table, "%zu\t%s\t%s\t%s\t%s\t%s\t%zu\t%s\t%s\t%s", i + 1, name_at(view, i),
+                cli_number(summary->ranked->median), cli_interval(summary->ranked->interval),
+                ties(comparison, i), cli_share(summary->diverged), summary->failed.count,
+                median_of(summary, "rms_control"), median_of(summary, "limiter_time"),
+                median_of(summary, "mean_feature_energy"));
+    }
+    cli_print_table(&table);
+    printf("Medians of %zu paired seeds. The last three are rms_control, limiter_time and "
+           "mean_feature_energy.\n",
+           comparison->ranking[0].runs);
+    cli_limiter_rows(&table, comparison->ranking, comparison->count);
+    cli_print_table(&table);
+}
+
+static void print_settings(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    cli_table table = {0};
+    cli_row(&table, "case\teven seeds\tbest setting");
+    for (size_t i = 0; i < comparison->count; i++) {
+        size_t index = comparison->ranking[i].case_index;
+        cli_row(&table, "%zu\t%s\t%s", index, cli_number(comparison->tuning[index]),
+                cli_plain(case_at(view, i)->label));
+    }
+    putchar('\n');
+    cli_print_table(&table);
+}
+
+static const char *better_of(const cli_view *view, const mrac_pair *pair) {
+    return pair->better ? name_at(view, pair->better < 0 ? pair->a : pair->b) : "tie";
+}
+
+static void print_pairs(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    size_t count = comparison->pair_count,
+           shown = count > PAIRS_SHOWN ? comparison->count - 1 : count;
+    cli_table table = {0};
+    cli_row(&table, "a\tb\tmedian a - b\t95%% interval\tp\tp (Holm)\tbetter");
+    for (const mrac_pair *pair = comparison->pairs; pair < comparison->pairs + shown; pair++)
+        cli_row(&table, "%s\t%s\t%s\t%s\t%.2g\t%.2g\t%s", name_at(view, pair->a),
+                name_at(view, pair->b), cli_number(pair->difference), cli_interval(pair->interval),
+                pair->p, pair->p_holm, better_of(view, pair));
+    putchar('\n');
+    cli_print_table(&table);
+    if (shown < count)
+        printf("These are %zu of the %zu pairs; --json gives them all.\n", shown, count);
+}
+
+void cli_print_comparison(const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    putchar('\n');
+    cli_wrap(stdout, 0, verdict(view));
+    if (!has_data(comparison))
+        return;
+    cli_wrap(stdout, 0, caveat(comparison));
+    putchar('\n');
+    print_ranking(view);
+    if (comparison->tuned)
+        print_settings(view);
+    print_pairs(view);
+}
+
+static void add_ranked(cJSON *cases, const cli_view *view, size_t position) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    cJSON *object = cli_json_summary(cases, view, &comparison->ranking[position]);
+    cli_json_integer(object, "rank", position + 1);
+    cJSON *labels = cli_json_add(object, "ties", cJSON_CreateArray());
+    for (size_t i = 0; i < comparison->count; i++)
+        if (tied(comparison, position, i))
+            cli_json_text(labels, NULL, case_at(view, i)->label);
+}
+
+static void add_pair(cJSON *pairs, const cli_view *view, const mrac_pair *pair) {
+    cJSON *object = cli_json_add(pairs, NULL, cJSON_CreateObject());
+    const char *a = case_at(view, pair->a)->label, *b = case_at(view, pair->b)->label;
+    cli_json_text(object, "a", a);
+    cli_json_text(object, "b", b);
+    cli_json_number(object, "difference", pair->difference);
+    cli_json_interval(object, "interval", pair->interval);
+    cli_json_number(object, "p", pair->p);
+    cli_json_number(object, "p_holm", pair->p_holm);
+    cli_json_text(object, "better", pair->better < 0 ? a : pair->better > 0 ? b : NULL);
+}
+
+void cli_json_comparison(cJSON *root, const cli_view *view) {
+    const mrac_comparison *comparison = view->analysis->comparison;
+    cli_json_text(root, "verdict", verdict(view));
+    cli_json_text(root, "caveat", caveat(comparison));
+    cli_json_text(root, "winner", has_winner(view) ? case_at(view, 0)->label : NULL);
+    cJSON *cases = cli_json_add(root, "cases", cJSON_CreateArray());
+    for (size_t i = 0; i < comparison->count; i++)
+        add_ranked(cases, view, i);
+    cJSON *pairs = cli_json_add(root, "pairs", cJSON_CreateArray());
+    for (size_t i = 0; i < comparison->pair_count; i++)
+        add_pair(pairs, view, &comparison->pairs[i]);
+    cJSON *tuning = cli_json_add(root, "tuning", cJSON_CreateArray());
+    for (size_t i = 0; comparison->tuned && i < view->contents->case_count; i++) {
+        cJSON *object = cli_json_case(tuning, view, i);
+        cli_json_integer(object, "runs", comparison->tuning_runs);
+        cli_json_number(object, "median", comparison->tuning[i]);
+    }
+}
