@@ -20,8 +20,8 @@ mrac_matrix mrac_zeros(mrac_scope *scope, size_t rows, size_t columns) {
                          mrac_allocate_small(scope, rows * columns * sizeof(double))};
 }
 
-static mrac_matrix copy(mrac_scope *scope, mrac_matrix a) {
-    return mrac_sum(scope, 1, a, 0, a);
+mrac_matrix mrac_scaled(mrac_scope *scope, double factor, mrac_matrix a) {
+    return mrac_sum(scope, factor, a, 0, a);
 }
 
 mrac_matrix mrac_diagonal(mrac_scope *scope, const double *values, size_t size) {
@@ -68,7 +68,7 @@ static bool is_finite(mrac_matrix a) {
 }
 
 mrac_matrix mrac_inverse(mrac_scope *scope, mrac_matrix a, double *log_determinant) {
-    mrac_matrix factors = copy(scope, a), result = mrac_zeros(scope, a.rows, a.rows);
+    mrac_matrix factors = mrac_scaled(scope, 1, a), result = mrac_zeros(scope, a.rows, a.rows);
     gsl_permutation order = {a.rows, mrac_allocate_small(scope, a.rows * sizeof(size_t))};
     int sign;
     if (!is_finite(a) || gsl_linalg_LU_decomp(VIEW(factors), &order, &sign) ||
@@ -83,7 +83,7 @@ mrac_matrix mrac_inverse(mrac_scope *scope, mrac_matrix a, double *log_determina
 mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a) {
     if (a.rows < a.columns)
         return mrac_transpose(scope, mrac_pseudoinverse(scope, mrac_transpose(scope, a)));
-    mrac_matrix u = copy(scope, a), v = mrac_zeros(scope, a.columns, a.columns);
+    mrac_matrix u = mrac_scaled(scope, 1, a), v = mrac_zeros(scope, a.columns, a.columns);
     double *singular = mrac_zeros(scope, a.columns, 1).values, cutoff = 1e-13 * mrac_matrix_norm(a);
     gsl_linalg_SV_decomp_jacobi(VIEW(u), VIEW(v), VECTOR(singular, a.columns));
     for (size_t i = 0; i < a.columns; i++)
@@ -93,13 +93,18 @@ mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a) {
 }
 
 mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a) {
-    mrac_matrix result = copy(scope, a);
+    mrac_matrix result = mrac_scaled(scope, 1, a);
     if (!is_finite(a) || gsl_linalg_cholesky_decomp1(VIEW(result)) || !is_finite(result))
         return (mrac_matrix){0};
     for (size_t i = 0; i < a.rows; i++)
         for (size_t j = i + 1; j < a.rows; j++)
             MRAC_AT(result, i, j) = 0;
     return result;
+}
+
+mrac_matrix mrac_whitening(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix factor = mrac_cholesky(scope, a);
+    return factor.rows ? mrac_inverse(scope, factor, NULL) : factor;
 }
 
 bool mrac_is_symmetric(mrac_matrix a) {
@@ -120,7 +125,7 @@ static void free_general(void *workspace) {
 }
 
 double *mrac_eigenvalues(mrac_scope *scope, mrac_matrix a) {
-    mrac_matrix work = copy(scope, a);
+    mrac_matrix work = mrac_scaled(scope, 1, a);
     double *values = mrac_zeros(scope, a.rows, 1).values;
     if (!is_finite(a) ||
         gsl_eigen_symm(VIEW(work), VECTOR(values, a.rows),
@@ -132,7 +137,7 @@ double *mrac_eigenvalues(mrac_scope *scope, mrac_matrix a) {
 }
 
 mrac_spectrum_bounds mrac_eigenvalue_bounds(mrac_scope *scope, mrac_matrix a) {
-    mrac_matrix work = copy(scope, a), values = mrac_zeros(scope, a.rows, 2);
+    mrac_matrix work = mrac_scaled(scope, 1, a), values = mrac_zeros(scope, a.rows, 2);
     gsl_eigen_nonsymm_workspace *workspace =
         mrac_own(scope, gsl_eigen_nonsymm_alloc(a.rows), free_general);
     gsl_eigen_nonsymm_params(0, 1, workspace);

@@ -14,6 +14,8 @@ mrac_matrix mrac_diagonal(mrac_scope *scope, const double *values, size_t size);
 mrac_matrix mrac_transpose(mrac_scope *scope, mrac_matrix a);
 mrac_matrix mrac_product(mrac_scope *scope, mrac_matrix a, mrac_matrix b);
 
+mrac_matrix mrac_scaled(mrac_scope *scope, double factor, mrac_matrix a);
+
 /* p a + q b */
 mrac_matrix mrac_sum(mrac_scope *scope, double p, mrac_matrix a, double q, mrac_matrix b);
 
@@ -33,6 +35,9 @@ mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a);
 
 /* The lower triangle L with L L' = a. It has no rows unless `a` is positive definite. */
 mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a);
+
+/* The inverse of that L, or no rows. */
+mrac_matrix mrac_whitening(mrac_scope *scope, mrac_matrix a);
 
 bool mrac_is_symmetric(mrac_matrix a);
 

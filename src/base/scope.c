@@ -35,6 +35,14 @@ mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope
     return error->code;
 }
 
+void mrac_temporarily(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context) {
+    mrac_scope inner = {.root = scope->root};
+    mrac_code code = mrac_try(&inner, scope->error, body, context);
+    mrac_scope_clear(&inner);
+    if (code != MRAC_OK)
+        mrac_rethrow(scope);
+}
+
 static void describe(mrac_error *error, mrac_code code, const char *format, va_list arguments) {
     char message[sizeof error->message]; /* an argument may be the old message */
     vsnprintf(message, sizeof message, format, arguments);

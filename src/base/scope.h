@@ -28,6 +28,9 @@ struct mrac_scope {
 mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope *, void *),
                    void *context);
 
+/* Runs body in a scope of its own, which is cleared afterwards. A failure passes on to `scope`. */
+void mrac_temporarily(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context);
+
 _Noreturn void mrac_fail(mrac_scope *scope, mrac_code code, const char *format, ...)
     MRAC_PRINTF(3, 4);
 

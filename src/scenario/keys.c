@@ -190,7 +190,7 @@ static const mrac_key simulation_keys[] = {
     {CHOICE(method, methods), .fallback = "auto",
      .help =
          "The solver's formulas; auto moves between Adams and BDF as stiffness comes and goes."},
-    {POSITIVE(escape),
+    {POSITIVE(escape), .most = 1e100,
      .help = "The norm of x at which a run has diverged (a million times the states' scale)."},
     {COUNT(max_steps), .fallback = "1e7", .help = "The solver steps after which a run fails."},
     {0}};

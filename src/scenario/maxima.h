@@ -17,6 +17,7 @@ enum {
     MRAC_MAX_ACTUATOR_ORDER = 10,
     MRAC_MAX_WIDTH = 1000000,
     MRAC_MAX_HISTORY = 500,
+    MRAC_MAX_WEIGHTS = 100000000, /* features times inputs and stored samples */
     MRAC_MAX_SAMPLES = 10000000,
     MRAC_MAX_EDGES = 2000000,
     MRAC_MAX_RUN_NUMBERS = 1000000000 /* what one run holds in memory */

@@ -29,8 +29,8 @@ size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names
 /* ---- Shapes, in shapes.c. An absent matrix gives zeros. ---- */
 
 /* A flat list stands for the one row or column that fits, and a lone 0 for all zeros. */
-double *mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
-                       const char *path);
+mrac_matrix mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
+                           const char *path);
 
 /* The columns of a matrix that is known to have `rows` rows. */
 size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, const char *path);
@@ -39,7 +39,10 @@ size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, con
 double *mrac_as_each(mrac_scope *scope, mrac_matrix given, size_t count, const char *path);
 
 /* A square matrix, its diagonal, or one number for that multiple of I. */
-double *mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
+mrac_matrix mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
+
+/* The same, refused unless it is symmetric and positive definite. */
+mrac_matrix mrac_as_definite(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
 
 /* `count` expressions; with `spread`, one may stand for all. A lone 0 always may. */
 mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count, bool spread,

@@ -41,6 +41,12 @@ const char *mrac_beside_scenario(mrac_scope *scope, const char *name) {
     return mrac_format(scope, "%.*s/%s", (int)(slash - origin), origin, name);
 }
 
+const char *mrac_scenario_stem(mrac_scope *scope) {
+    const char *slash = strrchr(scope->root->text, '/');
+    const char *name = slash ? slash + 1 : scope->root->text, *dot = strrchr(name, '.');
+    return mrac_copy_text(scope, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+}
+
 typedef struct {
     const char *text; /* NULL to read the file `origin` */
     size_t length;

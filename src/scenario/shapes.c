@@ -1,6 +1,7 @@
 /* Gives typed matrices and lists the shape that the plant calls for. */
 #include "scenario/reader.h"
 
+#include "base/matrix.h"
 #include "scenario/matrix_text.h"
 #include "scenario/maxima.h"
 
@@ -11,15 +12,15 @@ static bool is_flat(mrac_matrix given, size_t count) {
     return given.rows * given.columns == count && (given.rows == 1 || given.columns == 1);
 }
 
-double *mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
-                       const char *path) {
+mrac_matrix mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
+                           const char *path) {
     if (given.rows == 0 || (is_flat(given, 1) && given.values[0] == 0))
-        return MRAC_NEW(scope, double, rows *columns);
+        return mrac_zeros(scope, rows, columns);
     if ((given.rows != rows || given.columns != columns) &&
         !((rows == 1 || columns == 1) && is_flat(given, rows * columns)))
         mrac_refuse(scope, path, "must be %zu by %zu, but is %zu by %zu", rows, columns, given.rows,
                     given.columns);
-    return given.values;
+    return (mrac_matrix){rows, columns, given.values};
 }
 
 size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, const char *path) {
@@ -42,14 +43,20 @@ double *mrac_as_each(mrac_scope *scope, mrac_matrix given, size_t count, const c
     return values;
 }
 
-double *mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path) {
+mrac_matrix mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path) {
     if (!is_flat(given, 1) && !is_flat(given, size))
         return mrac_as_matrix(scope, given, size, size, path);
-    const double *diagonal = mrac_as_each(scope, given, size, path);
-    double *values = MRAC_NEW(scope, double, size *size);
-    for (size_t i = 0; i < size; i++)
-        values[i * size + i] = diagonal[i];
-    return values;
+    return mrac_diagonal(scope, mrac_as_each(scope, given, size, path), size);
+}
+
+mrac_matrix mrac_as_definite(mrac_scope *scope, mrac_matrix given, size_t size, const char *path) {
+    mrac_matrix square = mrac_as_square(scope, given, size, path);
+    if (!mrac_is_symmetric(square))
+        mrac_refuse(scope, path, "must be symmetric");
+    if (!mrac_cholesky(scope, square).rows)
+        mrac_refuse(scope, path, "must be positive definite, but has the eigenvalue %.3g",
+                    mrac_eigenvalues(scope, square)[0]);
+    return square;
 }
 
 /* YAML cuts an unquoted list at every comma, also those of atan2(x1, x2) and 0,5*x1. */

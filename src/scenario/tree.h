@@ -66,4 +66,7 @@ char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const 
 /* The path of a file that the scenario names, which is relative to the scenario's own. */
 const char *mrac_beside_scenario(mrac_scope *scope, const char *name);
 
+/* The name of the scenario's file, without its folder or extension. */
+const char *mrac_scenario_stem(mrac_scope *scope);
+
 #endif

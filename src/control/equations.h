@@ -1,0 +1,13 @@
+/* The matrix equations of the design. A result has no rows unless its residual is small. */
+#ifndef MRAC_CONTROL_EQUATIONS_H
+#define MRAC_CONTROL_EQUATIONS_H
+
+#include "base/matrix.h"
+
+/* P with A'P + P A = -Q, for a Hurwitz A. */
+mrac_matrix mrac_lyapunov(mrac_scope *scope, mrac_matrix A, mrac_matrix Q);
+
+/* K such that u = -K x minimises the integral of x'Q x + u'R u, and stabilises (A, B). */
+mrac_matrix mrac_lqr(mrac_scope *scope, mrac_matrix A, mrac_matrix B, mrac_matrix Q, mrac_matrix R);
+
+#endif
