@@ -13,6 +13,8 @@ subdir('base')
 subdir('simd')
 subdir('scenario')
 subdir('features')
+subdir('control')
+subdir('solver')
 subdir('results')
 subdir('study')
 

@@ -1,0 +1,25 @@
+/* Makes CVODE solvers. Everything that differs between SUNDIALS 6 and 7 is in cvode.c. */
+#ifndef MRAC_SOLVER_CVODE_H
+#define MRAC_SOLVER_CVODE_H
+
+#include "solver/vector.h"
+
+#include <cvode/cvode.h>
+
+typedef struct {
+    void *data;
+    CVRhsFn rate;
+    CVEwtFn weights;
+    int max_order;
+    double max_step; /* 0 for none */
+    /* With these it is BDF with Newton and GMRES; without, Adams with fixed-point iteration. */
+    CVLsPrecSetupFn prepare;
+    CVLsPrecSolveFn precondition;
+} mrac_cvode_setup;
+
+SUNContext mrac_sundials_context(mrac_scope *scope);
+
+/* A silent solver for vectors like `y`, with all of its memory allocated. */
+void *mrac_cvode_new(mrac_scope *scope, N_Vector y, const mrac_cvode_setup *setup);
+
+#endif

@@ -1,0 +1,216 @@
+#include "solver/integrator.h"
+
+#include "solver/callbacks.h"
+
+#include <string.h>
+
+enum { MOST_RESCUES = 12 };
+
+/* A step below this share of CVODE's time has too few digits left, so that time is restarted. */
+static const double shortest_share = 1e-10;
+
+static mrac_solver vectors_for(mrac_space *space) {
+    return (mrac_solver){.y = mrac_vector_new(space, false),
+                         .head = mrac_vector_new(space, true),
+                         .whole = mrac_vector_new(space, false)};
+}
+
+mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop, bool opaque) {
+    const mrac_design *design = loop->design;
+    mrac_method method = design->spec.simulation.method;
+    SUNContext context = mrac_sundials_context(scope);
+    mrac_integrator *self = MRAC_NEW(scope, mrac_integrator, 1);
+    self->loop = loop;
+    self->tolerance = mrac_tolerance_new(scope, loop);
+    self->arrow = mrac_arrow_new(scope, loop, &self->tolerance);
+    self->solvers[MRAC_PLAIN] = self->solvers[MRAC_STIFF] =
+        vectors_for(mrac_space_new(scope, context, loop->at.size, loop->at.head));
+    self->state = mrac_values(self->solvers[MRAC_PLAIN].y);
+    self->scratch = MRAC_NEW(scope, double, loop->at.size);
+    if (method != MRAC_BDF && mrac_window_suits(design)) {
+        self->window = mrac_window_new(scope, context, loop, self->state + loop->at.head);
+        self->solvers[MRAC_WINDOWED] = vectors_for(self->window->space);
+    }
+    for (mrac_mode mode = 0; mode < MRAC_MODES; mode++) {
+        mrac_cvode_setup setup = mrac_callbacks(self, mode);
+        /* Whatever lasts one sample then has a step end inside it. */
+        setup.max_step = opaque ? 0.99 * design->clock.sample : 0;
+        if (self->solvers[mode].y && method != (mode == MRAC_STIFF ? MRAC_ADAMS : MRAC_BDF))
+            self->solvers[mode].cvode = mrac_cvode_new(scope, self->solvers[mode].y, &setup);
+    }
+    return self;
+}
+
+void mrac_integrator_start(mrac_integrator *self, uint64_t seed, mrac_size_guess guess) {
+    mrac_loop_start(self->loop, seed, self->state);
+    mrac_tolerance_start(&self->tolerance, guess);
+    self->stiffness = (mrac_stiffness){0};
+    self->stiff = self->loop->design->spec.simulation.method == MRAC_BDF;
+    self->mode = MRAC_PLAIN;
+    self->must_restart = true;
+    self->t = self->origin = self->local = self->rescue_time = 0;
+    self->rescues = 0;
+    self->culprit = NULL;
+    self->steps = self->stiff_steps = self->evaluations = 0;
+}
+
+const double *mrac_integrator_head(const mrac_integrator *self) {
+    return mrac_values(self->solvers[self->mode].y);
+}
+
+/* Brings the present state into self->state, to start afresh from there. */
+static void stop(mrac_integrator *self, double first_step) {
+    size_t head = self->loop->at.head;
+    if (self->mode == MRAC_WINDOWED) {
+        memcpy(self->state, mrac_integrator_head(self), head * sizeof(double));
+        mrac_window_weights(self->window, mrac_integrator_head(self) + head, self->state + head);
+    }
+    self->mode = MRAC_PLAIN;
+    self->origin = self->t;
+    self->local = 0;
+    self->first_step = first_step;
+    self->must_restart = true;
+}
+
+static void resume(mrac_integrator *self, bool may_use_window) {
+    size_t head = self->loop->at.head;
+    self->mode = self->stiff ? MRAC_STIFF : MRAC_PLAIN;
+    if (!self->stiff && self->window && may_use_window) {
+        double *y = mrac_values(self->solvers[MRAC_WINDOWED].y);
+        memcpy(y, self->state, head * sizeof(double));
+        if (mrac_window_open(self->window, y + head))
+            self->mode = MRAC_WINDOWED;
+    }
+    const mrac_solver *solver = &self->solvers[self->mode];
+    CVodeReInit(solver->cvode, 0, solver->y);
+    CVodeSetInitStep(solver->cvode, self->first_step);
+    if (!self->stiff)
+        mrac_stiffness_restart(&self->stiffness);
+    self->must_restart = false;
+}
+
+/* The first step is set here, since CVODE's own choice would depend on the output times. */
+bool mrac_integrator_restart(mrac_integrator *self) {
+    const mrac_design *design = self->loop->design;
+    double time_scale = fmin(1 / design->reference.rate, design->clock.duration);
+    stop(self, 0.1 * sqrt(self->tolerance.relative) * time_scale);
+    bool finite = mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
+    self->culprit = finite ? NULL : mrac_loop_blame(self->loop, self->state);
+    return finite;
+}
+
+/* Returns false once rescues have stopped making headway. */
+static bool rescue(mrac_integrator *self, double first_step) {
+    if (self->t - self->rescue_time > 1e-9 * self->loop->design->clock.duration) {
+        self->rescues = 0;
+        self->rescue_time = self->t;
+    }
+    stop(self, fmax(first_step, 1e-300));
+    return ++self->rescues <= MOST_RESCUES;
+}
+
+/* Chooses between Adams and BDF, and restarts if the choice changes. */
+static void review_method(mrac_integrator *self) {
+    mrac_stiffness *monitor = &self->stiffness;
+    bool stiff = self->stiff;
+    if (stiff) {
+        stiff = !mrac_stiffness_has_passed(monitor, self->step * self->arrow.radius);
+    } else if (mrac_stiffness_count(monitor, self->step)) {
+        long failures;
+        CVodeGetNumNonlinSolvConvFails(self->solvers[self->mode].cvode, &failures);
+        double step =
+            mrac_stiffness_suspect(monitor, failures, self->loop->design->clock.duration - self->t);
+        stiff =
+            step > 0 &&
+            mrac_arrow_linearise(&self->arrow, self->t, mrac_integrator_observe(self, self->t)) &&
+            mrac_stiffness_confirm(monitor, step * self->arrow.radius);
+    }
+    if (stiff != self->stiff) {
+        self->stiff = stiff;
+        mrac_stiffness_restart(monitor);
+        stop(self, 0.01 * self->step);
+    }
+}
+
+static void accept(mrac_integrator *self, bool at_end) {
+    void *cvode = self->solvers[self->mode].cvode;
+    CVodeGetLastStep(cvode, &self->step);
+    CVodeGetLastOrder(cvode, &self->order);
+    self->t = at_end ? self->end : fmin(self->origin + self->local, self->end);
+    self->steps++;
+    if (self->mode == MRAC_WINDOWED) {
+        int next;
+        CVodeGetCurrentOrder(cvode, &next);
+        double reached;
+        CVodeGetCurrentTime(cvode, &reached);
+        mrac_window_accept(self->window, reached, (size_t)(next > self->order ? next : self->order),
+                           mrac_integrator_head(self) + self->loop->at.head);
+    } else if (self->mode == MRAC_STIFF) {
+        self->stiff_steps++;
+        self->evaluations++; /* Newton's last evaluation was at a shifted state */
+        mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
+    }
+}
+
+bool mrac_integrator_step(mrac_integrator *self) {
+    bool automatic = self->loop->design->spec.simulation.method == MRAC_AUTO, may_use_window = true;
+    if (!self->must_restart && self->step < shortest_share * self->local &&
+        !rescue(self, self->step))
+        return false;
+    if (!self->must_restart && automatic)
+        review_method(self);
+    for (;;) {
+        if (self->must_restart)
+            resume(self, may_use_window);
+        const mrac_solver *solver = &self->solvers[self->mode];
+        double left = self->end - self->origin, tried;
+        CVodeSetStopTime(solver->cvode, left); /* SUNDIALS 6 and 7 differ in when they forget it */
+        int flag = CVode(solver->cvode, left, solver->y, &self->local, CV_ONE_STEP);
+        if (flag >= 0) {
+            accept(self, flag == CV_TSTOP_RETURN);
+            return true;
+        }
+        CVodeGetCurrentStep(solver->cvode, &tried);
+        bool outgrown = self->mode == MRAC_WINDOWED && self->window->outgrown;
+        may_use_window &= !outgrown;
+        if (automatic && flag == CV_CONV_FAILURE)
+            self->stiff = !self->stiff;
+        if (!rescue(self, 0.01 * (self->local > 0 && tried > 0 ? tried : 1e-4 * self->first_step)))
+            return false;
+    }
+}
+
+static const double *interpolate(mrac_integrator *self, double t, N_Vector out) {
+    double local = mrac_clamp(t - self->origin, self->local - self->step, self->local);
+    CVodeGetDky(self->solvers[self->mode].cvode, local, 0, out);
+    return mrac_values(out);
+}
+
+const double *mrac_integrator_head_at(mrac_integrator *self, double t) {
+    return self->must_restart ? self->state : interpolate(self, t, self->solvers[self->mode].head);
+}
+
+static const double *state_at(mrac_integrator *self, double t) {
+    if (self->must_restart)
+        return self->state;
+    const double *y = interpolate(self, t, self->solvers[self->mode].whole);
+    if (self->mode != MRAC_WINDOWED)
+        return y;
+    size_t head = self->loop->at.head;
+    double *full = memcpy(mrac_values(self->solvers[MRAC_PLAIN].whole), y, head * sizeof *y);
+    mrac_window_weights(self->window, y + head, full + head);
+    return full;
+}
+
+const double *mrac_integrator_observe(mrac_integrator *self, double t) {
+    const double *y = state_at(self, t);
+    mrac_loop_rate(self->loop, t, y, self->scratch);
+    return y;
+}
+
+double mrac_integrator_energy(const mrac_integrator *self) {
+    if (self->mode == MRAC_WINDOWED)
+        return self->window->energy;
+    return mrac_simd_kernels()->dot(self->loop->phi, self->loop->phi,
+                                    self->loop->design->stack.padded);
+}

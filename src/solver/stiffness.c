@@ -1,0 +1,58 @@
+#include "solver/stiffness.h"
+
+#include <math.h>
+
+enum {
+    ADAMS_STRETCH = 64,
+    BDF_STRETCH = 128,
+    MANY_FAILURES = 4,  /* in a stretch */
+    MANY_STEPS = 10000, /* to the end of the run, at the stretch's pace */
+    MOST_PATIENCE = 64
+};
+
+static const double adams_limit = 0.25, break_even = 2.5, most_credit = 50;
+
+void mrac_stiffness_restart(mrac_stiffness *monitor) {
+    *monitor = (mrac_stiffness){.patience = monitor->patience, .waiting = monitor->waiting};
+}
+
+static void back_off(mrac_stiffness *monitor) {
+    monitor->waiting = monitor->patience;
+    if (monitor->patience < MOST_PATIENCE)
+        monitor->patience = 2 * monitor->patience + 1;
+}
+
+bool mrac_stiffness_count(mrac_stiffness *monitor, double step) {
+    monitor->distance += step;
+    return ++monitor->steps == ADAMS_STRETCH;
+}
+
+double mrac_stiffness_suspect(mrac_stiffness *monitor, long failures, double time_left) {
+    double step = monitor->distance / ADAMS_STRETCH;
+    bool slow = failures - monitor->failures >= MANY_FAILURES || time_left > MANY_STEPS * step;
+    mrac_stiffness_restart(monitor);
+    monitor->failures = failures;
+    if (monitor->waiting == 0)
+        return slow ? step : 0;
+    monitor->waiting--;
+    return 0;
+}
+
+bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach) {
+    if (reach < adams_limit && monitor->waiting < 3)
+        monitor->waiting = 3;
+    return reach >= adams_limit;
+}
+
+bool mrac_stiffness_has_passed(mrac_stiffness *monitor, double reach) {
+    monitor->reach += fmin(reach, most_credit);
+    if (++monitor->steps < BDF_STRETCH)
+        return false;
+    bool passed = monitor->reach < break_even * BDF_STRETCH;
+    mrac_stiffness_restart(monitor);
+    if (passed)
+        back_off(monitor);
+    else
+        monitor->patience = 0;
+    return passed;
+}

@@ -1,0 +1,203 @@
+#include "solver/window.h"
+
+#include <string.h>
+
+enum {
+    NARROWEST = 32, /* below this, the weights themselves are as few as their coefficients */
+    CHUNK = 1024    /* of Phi, held in the first-level cache while the slots pass by */
+};
+
+/* Norms from a Gram matrix lose half of their digits, which a tighter tolerance would need. */
+static const double tightest_tolerance = 1e-11;
+
+bool mrac_window_suits(const mrac_design *design) {
+    return design->stack.count >= NARROWEST && !design->law.leaks && !design->law.predicts &&
+           design->spec.simulation.tolerance >= tightest_tolerance;
+}
+
+/* a' G a, with G a left in window->product. */
+static double gram_square(mrac_window *window, const double *a) {
+    const mrac_kernels *kernels = mrac_simd_kernels();
+    kernels->combine_rows(MRAC_SLOTS, a, window->gram[0], MRAC_SLOTS, window->product, MRAC_SLOTS);
+    return kernels->dot(a, window->product, MRAC_SLOTS);
+}
+
+static double weighted_square(void *owner, const double *a) {
+    mrac_window *window = owner;
+    double square = 0;
+    for (size_t i = 0; i < window->loop->design->inputs; i++)
+        square += gram_square(window, a + i * MRAC_SLOTS);
+    return fabs(square) * window->weight * window->weight;
+}
+
+mrac_window *mrac_window_new(mrac_scope *scope, SUNContext context, mrac_loop *loop, double *base) {
+    size_t inputs = loop->design->inputs;
+    mrac_window *window = MRAC_NEW(scope, mrac_window, 1);
+    window->loop = loop;
+    window->base = base;
+    window->space =
+        mrac_space_new(scope, context, loop->at.head + inputs * MRAC_SLOTS, loop->at.head);
+    window->space->tail_square = weighted_square;
+    window->space->owner = window;
+    for (size_t k = 0; k < MRAC_SLOTS; k++)
+        window->slots[k] = MRAC_NEW(scope, double, loop->design->stack.padded);
+    window->overlap = MRAC_NEW(scope, double, inputs *MRAC_SLOTS);
+    window->base_square = MRAC_NEW(scope, double, inputs);
+    window->square = MRAC_NEW(scope, double, inputs);
+    window->vectors = MRAC_NEW(scope, const double *, MRAC_SLOTS + inputs);
+    window->sums = MRAC_NEW(scope, double, 2 * (MRAC_SLOTS + inputs));
+    return window;
+}
+
+/* |theta|^2 is at most the largest gain times theta' Gamma^-1 theta. */
+static bool within(const mrac_law *law, double square, double share) {
+    return !(law->top_gain * square >= share * share * law->inner * law->inner);
+}
+
+bool mrac_window_open(mrac_window *window, double *a) {
+    const mrac_law *law = &window->loop->design->law;
+    bool roomy = true;
+    for (size_t i = 0; i < law->inputs; i++) {
+        const double *theta = window->base + i * law->stack->padded;
+        window->square[i] = window->base_square[i] = mrac_law_inner(law, theta, theta);
+        roomy &= within(law, window->square[i], 0.9);
+    }
+    memset(a, 0, law->inputs * MRAC_SLOTS * sizeof *a);
+    memset(window->overlap, 0, law->inputs * MRAC_SLOTS * sizeof *a);
+    memset(window->gram, 0, sizeof window->gram);
+    for (size_t k = 0; k < MRAC_SLOTS; k++)
+        window->order[k] = k;
+    window->accepted = 0;
+    window->accepted_time = 0;
+    window->newest_time = NAN;
+    window->reloaded = window->backwards = window->outgrown = false;
+    return roomy;
+}
+
+/* Adds the products of `phi` with the vectors over one block. Passes alternate in direction, so
+ * that each starts on what the last one left in the cache. */
+static void add_block_products(mrac_window *window, const mrac_block *block, const double *phi,
+                               size_t slots, double gain) {
+    size_t count = slots + window->loop->design->inputs,
+           chunks = (block->padded + CHUNK - 1) / CHUNK;
+    double *total = window->sums, *part = window->sums + count;
+    for (size_t c = 0; c < chunks; c++) {
+        size_t first = (window->backwards ? chunks - 1 - c : c) * CHUNK;
+        size_t length = block->padded - first < CHUNK ? block->padded - first : CHUNK;
+        mrac_simd_kernels()->dots(phi, count, window->vectors, block->offset + first, length, part);
+        for (size_t k = 0; k < count; k++)
+            total[k] += k < slots ? gain * part[k] : part[k];
+        window->energy += part[slots - 1];
+    }
+}
+
+/* The newest slot's products with itself, with the other slots and with the base. */
+static void measure_newest(mrac_window *window) {
+    const mrac_law *law = &window->loop->design->law;
+    size_t slots = window->newest + 1, slot = window->order[window->newest];
+    for (size_t k = 0; k < slots + law->inputs; k++) {
+        window->vectors[k] = k < slots ? window->slots[window->order[k]]
+                                       : window->base + (k - slots) * law->stack->padded;
+        window->sums[k] = 0;
+    }
+    window->energy = 0;
+    window->backwards = !window->backwards;
+    for (size_t b = 0; b < law->stack->block_count; b++)
+        add_block_products(window, &law->stack->blocks[b], window->slots[slot], slots,
+                           law->gains[b]);
+    for (size_t k = 0; k < slots; k++)
+        window->gram[slot][window->order[k]] = window->gram[window->order[k]][slot] =
+            window->sums[k];
+    for (size_t i = 0; i < law->inputs; i++)
+        window->overlap[i * MRAC_SLOTS + slot] = window->sums[slots + i];
+}
+
+/* A failed attempt's slot is used again. After repeated failures, CVODE evaluates once more at the
+ * start of the step and builds on that, so that slot is kept. */
+static void take_sample(mrac_window *window, double t, double local, const double *y) {
+    mrac_loop *loop = window->loop;
+    bool reload = local == window->accepted_time;
+    window->newest = window->accepted + (window->reloaded && !reload);
+    window->reloaded |= reload;
+    window->newest_time = local;
+    mrac_features_evaluate(&loop->features, t, y, loop->r,
+                           window->slots[window->order[window->newest]]);
+    measure_newest(window);
+    for (size_t i = 0; i < loop->design->inputs; i++) {
+        const double *a = y + loop->at.head + i * MRAC_SLOTS;
+        window->square[i] =
+            window->base_square[i] + gram_square(window, a) +
+            2 * mrac_simd_kernels()->dot(a, window->overlap + i * MRAC_SLOTS, MRAC_SLOTS);
+        window->outgrown |= !within(&loop->design->law, window->square[i], 0.99);
+    }
+}
+
+bool mrac_window_rate(mrac_window *window, double t, double local, const double *y, double *rate) {
+    mrac_loop *loop = window->loop;
+    size_t inputs = loop->design->inputs;
+    mrac_loop_set_time(loop, t);
+    if (local != window->newest_time)
+        take_sample(window, t, local, y);
+    size_t slot = window->order[window->newest];
+    for (size_t i = 0; i < inputs; i++)
+        loop->f_hat[i] = window->overlap[i * MRAC_SLOTS + slot] +
+                         mrac_simd_kernels()->dot(y + loop->at.head + i * MRAC_SLOTS,
+                                                  window->gram[slot], MRAC_SLOTS);
+    memset(rate, 0, window->space->length * sizeof *rate);
+    bool finite = mrac_loop_head_rate(loop, y, rate);
+    for (size_t i = 0; i < inputs; i++)
+        rate[loop->at.head + i * MRAC_SLOTS + slot] = loop->gate * loop->drive[i];
+    return finite;
+}
+
+static void add_to_column(const mrac_window *window, double factor, size_t slot, double *theta) {
+    const mrac_law *law = &window->loop->design->law;
+    for (size_t b = 0; b < law->stack->block_count; b++) {
+        size_t first = law->stack->blocks[b].offset;
+        mrac_simd_kernels()->sum(1, theta + first, factor * law->gains[b],
+                                 window->slots[slot] + first, theta + first,
+                                 law->stack->blocks[b].padded);
+    }
+}
+
+static void fold_oldest(mrac_window *window, const double *a) {
+    const mrac_design *design = window->loop->design;
+    size_t slot = window->order[0];
+    for (size_t i = 0; i < design->inputs; i++) {
+        double c = a[i * MRAC_SLOTS + slot], *overlap = window->overlap + i * MRAC_SLOTS;
+        add_to_column(window, c, slot, window->base + i * design->stack.padded);
+        window->base_square[i] += c * (2 * overlap[slot] + c * window->gram[slot][slot]);
+        mrac_simd_kernels()->sum(1, overlap, c, window->gram[slot], overlap, MRAC_SLOTS);
+        for (size_t v = 0; v < window->space->count; v++)
+            window->space->members[v][window->space->head + i * MRAC_SLOTS + slot] = 0;
+    }
+    /* It becomes the first free slot, since it is in the cache. */
+    memmove(window->order, window->order + 1, --window->accepted * sizeof(size_t));
+    window->order[window->accepted] = slot;
+}
+
+void mrac_window_accept(mrac_window *window, double local, size_t order, const double *a) {
+    window->accepted = window->newest + 1;
+    window->accepted_time = local;
+    window->newest_time = NAN;
+    window->reloaded = false;
+    while (window->accepted > order + 1)
+        fold_oldest(window, a);
+}
+
+void mrac_window_weights(const mrac_window *window, const double *a, double *theta) {
+    const mrac_design *design = window->loop->design;
+    if (theta != window->base)
+        memcpy(theta, window->base, design->inputs * design->stack.padded * sizeof *theta);
+    for (size_t i = 0; i < design->inputs; i++)
+        for (size_t k = 0; k < window->accepted; k++)
+            add_to_column(window, a[i * MRAC_SLOTS + window->order[k]], window->order[k],
+                          theta + i * design->stack.padded);
+}
+
+double mrac_window_norm(const mrac_window *window) {
+    double square = 0;
+    for (size_t i = 0; i < window->loop->design->inputs; i++)
+        square += window->square[i];
+    return sqrt(fabs(square));
+}
