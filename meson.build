@@ -15,7 +15,5 @@ public_include = include_directories('include')
 subdir('models')
 subdir('src')
 subdir('scenarios')
-if import('fs').exists('src/solver/meson.build') # the command needs mrac_model_new
-  subdir('tools/cli')
-endif
+subdir('tools/cli')
 subdir('tests')
