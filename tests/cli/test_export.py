@@ -26,8 +26,10 @@ def test_metrics_keep_every_digit(mrac, brief):
 
 
 def test_diverged_runs_stay_in_the_table(mrac, risky):
-    case, = mrac.results("batch", risky, "--seeds", 5000, "--set", "simulation.duration=1")
-    rows = table(mrac)
+    case, = mrac.results("batch", risky, "--seeds", 4200, "--set",
+                         "simulation={duration: 0.4, sample: 0.4, tolerance: 1e-4}")
+    rows = table(mrac)  # more than one block of rows
+    assert 2 in case["status"]
     assert [row["status"] == "diverged" for row in rows] == list(case["status"] == 2)
     assert np.array_equal(column(rows, "rms_error"), case["metrics/rms_error"], equal_nan=True)
 

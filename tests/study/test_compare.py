@@ -173,7 +173,8 @@ def test_all_activations_and_another_metric(mrac, brief):
     assert {case["label"] for case in summary["cases"]} == names | {"no adaptation", "bias only"}
     medians = sorted(np.median(case["metrics/max_control"]) for case in mrac.read("all.h5"))
     assert [case["median"] for case in summary["cases"]] == medians
-    assert summary["winner"] is None and "fewer than 14 paired seeds" in summary["verdict"]
+    needed = next(n for n in range(99) if len(summary["pairs"]) * 2 / 2**n <= 0.05)
+    assert summary["winner"] is None and f"fewer than {needed} paired seeds" in summary["verdict"]
     assert summary == mrac.json("summary", "all.h5")
 
 
@@ -183,7 +184,8 @@ def test_all_activations_and_another_metric(mrac, brief):
     (["--activations", "tanh,TANH"], "listed twice"),
     (["--activations", "tanh", "--set", "features=null"], "no features.network"),
     (["--activations", "tanh", "--sweep", "features.network.activation=relu"], "--activations"),
-    (["--activations", "tanh", "--sweep", "adaptation.gain=1,2"], "at least 2"),
+    (["--activations", "tanh", "--sweep", "adaptation.gain=1,2", "--seeds", 1], "at least 2"),
 ])
 def test_refusals(mrac, brief, options, message):
-    assert message in mrac.refusal("compare", brief, "--seeds", 1, *options)
+    seeds = [] if "--seeds" in options else ["--seeds", 2]
+    assert message in mrac.refusal("compare", brief, *seeds, *options)
