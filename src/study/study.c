@@ -4,6 +4,7 @@
 #include "results/scratch.h"
 #include "study/cases.h"
 #include "study/summary.h"
+#include <math.h>
 #include <string.h>
 
 /* Every model stays in memory, with its scenario's text and its constants. */
@@ -40,17 +41,23 @@ static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
                   study->contents.case_count, bytes / 1e6, MAX_MODEL_BYTES / 1e9);
 }
 
-/* The room is checked case by case, so that a study far too large is refused at once. */
+/* Building thousands of models takes seconds, and a study far too large should be refused at once.
+ * So they are built in a scattered order, and the smallest of a sample stands for those to come. */
 static void build_cases(mrac_study *study, const mrac_plan *plan) {
-    mrac_scope *scope = &study->scope;
-    study->models = MRAC_NEW(scope, const mrac_model *, study->contents.case_count);
-    double bytes = 0;
-    for (size_t i = 0; i < study->contents.case_count; i++) {
-        mrac_place_poll(scope, study->place);
-        build_case(study, plan, i);
-        bytes +=
-            mrac_case_bytes(&study->contents.cases[i].info, (double)study->contents.seed_count);
-        mrac_place_check_room(scope, study->place, bytes);
+    const uint64_t prime = 2654435761;
+    const size_t count = study->contents.case_count, sample = 64;
+    study->models = MRAC_NEW(&study->scope, const mrac_model *, count);
+    double total = 0, least = INFINITY;
+    for (size_t built = 1; built <= count; built++) {
+        size_t index = (built - 1) * prime % count;
+        mrac_place_poll(&study->scope, study->place);
+        build_case(study, plan, index);
+        double bytes =
+            mrac_case_bytes(&study->contents.cases[index].info, (double)study->contents.seed_count);
+        total += bytes;
+        least = fmin(least, bytes);
+        mrac_place_check_room(&study->scope, study->place,
+                              total + (built < sample ? 0 : least * (double)(count - built)));
     }
 }
 
