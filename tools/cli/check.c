@@ -60,7 +60,7 @@ static void print_text(const mrac_model_info *info, const mrac_record *record) {
 }
 
 static void print_json(const mrac_model_info *info, const mrac_record *record) {
-    cJSON *root = cli_json_new();
+    json_object *root = cli_json_new();
     cli_json_text(root, "name", info->name);
     cli_json_integer(root, "seed", info->seed);
     cli_json_texts(root, "states", info->states);

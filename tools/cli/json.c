@@ -1,59 +1,89 @@
 #include "json.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static void free_json(void *root) {
-    cJSON_Delete(root);
+    json_object_put(root);
 }
 
-cJSON *cli_json_new(void) {
-    return cli_own(cJSON_CreateObject(), free_json, NULL);
+json_object *cli_json_new(void) {
+    return cli_own(json_object_new_object(), free_json, NULL);
 }
 
-void cli_json_print(const cJSON *root) {
-    puts(cli_own(cJSON_Print(root), cJSON_free, NULL));
-}
-
-cJSON *cli_json_add(cJSON *parent, const char *name, cJSON *item) {
-    if (!(name ? cJSON_AddItemToObject(parent, name, item) : cJSON_AddItemToArray(parent, item)))
+static void expect_memory(bool granted) {
+    if (!granted)
         cli_fail(MRAC_FAILURE, "out of memory");
+}
+
+void cli_json_print(json_object *root) {
+    const char *text = json_object_to_json_string_ext(
+        root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+    expect_memory(text);
+    puts(text);
+}
+
+/* To json-c, NULL is JSON's null. */
+static void attach(json_object *parent, const char *name, json_object *item) {
+    expect_memory((name ? json_object_object_add(parent, name, item)
+                        : json_object_array_add(parent, item)) == 0);
+}
+
+static json_object *add(json_object *parent, const char *name, json_object *item) {
+    expect_memory(item);
+    attach(parent, name, item);
     return item;
 }
 
-/* cJSON's own numbers may lose their last bit, and cannot hold a 64-bit seed. */
-void cli_json_number(cJSON *parent, const char *name, double value) {
+json_object *cli_json_object(json_object *parent, const char *name) {
+    return add(parent, name, json_object_new_object());
+}
+
+json_object *cli_json_list(json_object *parent, const char *name) {
+    return add(parent, name, json_object_new_array());
+}
+
+void cli_json_flag(json_object *parent, const char *name, bool value) {
+    add(parent, name, json_object_new_boolean(value));
+}
+
+void cli_json_number(json_object *parent, const char *name, double value) {
     char text[CLI_EXACT_SIZE];
-    cli_json_add(parent, name, cJSON_CreateRaw(isfinite(value) ? cli_exact(text, value) : "null"));
+    if (isfinite(value))
+        add(parent, name, json_object_new_double_s(value, cli_exact(text, value)));
+    else
+        attach(parent, name, NULL);
 }
 
-void cli_json_integer(cJSON *parent, const char *name, uint64_t value) {
-    cli_json_add(parent, name, cJSON_CreateRaw(cli_format("%" PRIu64, value)));
+void cli_json_integer(json_object *parent, const char *name, uint64_t value) {
+    add(parent, name, json_object_new_uint64(value));
 }
 
-void cli_json_text(cJSON *parent, const char *name, const char *text) {
-    cli_json_add(parent, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+void cli_json_text(json_object *parent, const char *name, const char *text) {
+    if (text)
+        add(parent, name, json_object_new_string(text));
+    else
+        attach(parent, name, NULL);
 }
 
-void cli_json_texts(cJSON *parent, const char *name, mrac_texts texts) {
-    cJSON *list = cli_json_add(parent, name, cJSON_CreateArray());
+void cli_json_texts(json_object *parent, const char *name, mrac_texts texts) {
+    json_object *list = cli_json_list(parent, name);
     for (size_t i = 0; i < texts.count; i++)
         cli_json_text(list, NULL, texts.items[i]);
 }
 
 /* Returns the first value that it did not use. */
-static const double *add_slice(cJSON *parent, const char *name, const mrac_array *array, int axis,
-                               const double *values) {
+static const double *add_slice(json_object *parent, const char *name, const mrac_array *array,
+                               int axis, const double *values) {
     if (axis == array->rank || axis == MRAC_MAX_RANK) {
         cli_json_number(parent, name, *values);
         return values + 1;
     }
-    cJSON *list = cli_json_add(parent, name, cJSON_CreateArray());
+    json_object *list = cli_json_list(parent, name);
     for (size_t i = 0; i < array->shape[axis]; i++)
         values = add_slice(list, NULL, array, axis + 1, values);
     return values;
 }
 
-void cli_json_array(cJSON *parent, const char *name, const mrac_array *array) {
+void cli_json_array(json_object *parent, const char *name, const mrac_array *array) {
     add_slice(parent, name, array, 0, array->values);
 }

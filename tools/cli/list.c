@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-static cJSON *add_entry(cJSON *list, const char *name, const char *help) {
-    cJSON *entry = cli_json_add(list, NULL, cJSON_CreateObject());
+static json_object *add_entry(json_object *list, const char *name, const char *help) {
+    json_object *entry = cli_json_object(list, NULL);
     cli_json_text(entry, "name", name);
     cli_json_text(entry, "help", help ? help : "");
     return entry;
@@ -16,14 +16,14 @@ static bool belongs_to(const mrac_key *key, const char *variant) {
            strstr(cli_format(" %s ", key->variants), cli_format(" %s ", variant)) != NULL;
 }
 
-static cJSON *add_key(cJSON *list, const char *name, const mrac_key *key) {
+static json_object *add_key(json_object *list, const char *name, const mrac_key *key) {
     static const char *const types[] = {"number",      "count",   "seed",   "flag",
                                         "text",        "choice",  "matrix", "names",
                                         "expressions", "section", "list",   "map"};
-    cJSON *entry = add_entry(list, name, key->help);
+    json_object *entry = add_entry(list, name, key->help);
     cli_json_text(entry, "type", types[key->type]);
     cli_json_text(entry, "default", key->fallback);
-    cli_json_add(entry, "required", cJSON_CreateBool(key->required));
+    cli_json_flag(entry, "required", key->required);
     mrac_texts choices = {0, (const char **)key->choices};
     while (key->choices && key->choices[choices.count])
         choices.count++;
@@ -33,7 +33,7 @@ static cJSON *add_key(cJSON *list, const char *name, const mrac_key *key) {
 }
 
 /* Nested keys get dotted names, with N for the position in a list. */
-static void add_keys(cJSON *list, const char *path, const mrac_key *keys) {
+static void add_keys(json_object *list, const char *path, const mrac_key *keys) {
     for (const mrac_key *key = keys; key && key->name; key++) {
         const char *name = cli_join(path, ".", key->name);
         add_key(list, name, key);
@@ -41,31 +41,31 @@ static void add_keys(cJSON *list, const char *path, const mrac_key *keys) {
     }
 }
 
-static cJSON *keys_of(cJSON *entry) {
-    return cli_json_add(entry, "keys", cJSON_CreateArray());
+static json_object *keys_of(json_object *entry) {
+    return cli_json_list(entry, "keys");
 }
 
-static void list_activations(cJSON *list, const mrac_plugin *catalog) {
+static void list_activations(json_object *list, const mrac_plugin *catalog) {
     for (const mrac_activation_type *const *type = catalog->activations; *type; type++) {
-        cJSON *entry = add_entry(list, (*type)->name, (*type)->help);
+        json_object *entry = add_entry(list, (*type)->name, (*type)->help);
         if ((*type)->has_alpha)
             add_key(keys_of(entry), "alpha",
                     &(mrac_key){.fallback = cli_number((*type)->alpha), .help = "Its parameter."});
     }
 }
 
-static void list_plants(cJSON *list, const mrac_plugin *catalog) {
+static void list_plants(json_object *list, const mrac_plugin *catalog) {
     for (const mrac_plant_type *const *type = catalog->plants; *type; type++) {
-        cJSON *entry = add_entry(list, (*type)->name, (*type)->help);
+        json_object *entry = add_entry(list, (*type)->name, (*type)->help);
         cli_json_integer(entry, "states", (*type)->states);
         cli_json_integer(entry, "inputs", (*type)->inputs);
         add_keys(keys_of(entry), "", (*type)->keys);
     }
 }
 
-static void list_features(cJSON *list, const mrac_plugin *catalog) {
+static void list_features(json_object *list, const mrac_plugin *catalog) {
     for (const mrac_feature_type *const *type = catalog->features; *type; type++) {
-        cJSON *keys = keys_of(add_entry(list, (*type)->name, (*type)->help));
+        json_object *keys = keys_of(add_entry(list, (*type)->name, (*type)->help));
         add_keys(keys, "", (*type)->keys);
         add_keys(keys, "", mrac_feature_common_keys());
     }
@@ -77,11 +77,11 @@ static const mrac_key *find_key(const mrac_key *keys, const char *name) {
     return keys;
 }
 
-static void list_signals(cJSON *list, const mrac_plugin *catalog) {
+static void list_signals(json_object *list, const mrac_plugin *catalog) {
     (void)catalog;
     const mrac_key *keys = find_key(mrac_scenario_keys(), "command")->children;
     for (const char *const *type = find_key(keys, "type")->choices; *type; type++) {
-        cJSON *own = keys_of(add_entry(list, *type, NULL));
+        json_object *own = keys_of(add_entry(list, *type, NULL));
         for (const mrac_key *key = keys; key->name; key++)
             if (key->variants && belongs_to(key, *type))
                 add_key(own, key->name, key);
@@ -100,21 +100,21 @@ static const char *describe_example(const char *text) {
     return stop ? cli_format("%.*s", (int)(stop + 1 - comment), comment) : comment;
 }
 
-static void list_scenarios(cJSON *list, const mrac_plugin *catalog) {
+static void list_scenarios(json_object *list, const mrac_plugin *catalog) {
     (void)catalog;
     for (const cli_example *example = cli_examples; example->file; example++)
         if (cli_example_name(example))
             add_entry(list, cli_example_name(example), describe_example(example->text));
 }
 
-static void list_keys(cJSON *list, const mrac_plugin *catalog) {
+static void list_keys(json_object *list, const mrac_plugin *catalog) {
     (void)catalog;
     add_keys(list, "", mrac_scenario_keys());
 }
 
 static const struct {
     const char *name, *heading;
-    void (*fill)(cJSON *list, const mrac_plugin *catalog);
+    void (*fill)(json_object *list, const mrac_plugin *catalog);
 } topics[] = {{"activations", "Activations (features.network.activation)", list_activations},
               {"plants", "Plants (plant.model), with their plant.parameters", list_plants},
               {"features", "Feature blocks (features)", list_features},
@@ -122,48 +122,54 @@ static const struct {
               {"scenarios", "Example scenarios (mrac init NAME)", list_scenarios},
               {"keys", "Scenario keys", list_keys}};
 
-static const char *field(const cJSON *entry, const char *name) {
-    return cJSON_GetStringValue(cJSON_GetObjectItem(entry, name));
+static const char *field(const json_object *entry, const char *name) {
+    return json_object_get_string(json_object_object_get(entry, name));
 }
 
 static const char *add_sentence(const char *text, const char *sentence) {
     return cli_join(text, *text && text[strlen(text) - 1] == '.' ? " " : ". ", sentence);
 }
 
-static const char *describe(const cJSON *entry) {
-    const char *text = field(entry, "help"), *choices = "";
-    const cJSON *choice, *list = cJSON_GetObjectItem(entry, "choices");
-    cJSON_ArrayForEach(choice, list) {
-        choices = cli_join(choices, ", ", choice->valuestring);
-    }
-    if (*choices)
-        text = add_sentence(text, cli_format("One of: %s.", choices));
-    if (field(entry, "default"))
-        text = add_sentence(text, cli_format("Default: %s.", field(entry, "default")));
-    return cJSON_IsTrue(cJSON_GetObjectItem(entry, "required")) ? add_sentence(text, "Required.")
-                                                                : text;
+static size_t length_of(const json_object *list) {
+    return list ? json_object_array_length(list) : 0;
 }
 
-static void entry_rows(cli_table *table, const cJSON *list, int indent, bool with_keys) {
-    const cJSON *entry;
-    cJSON_ArrayForEach(entry, list) {
-        const cJSON *key, *keys = cJSON_GetObjectItem(entry, "keys");
-        const char *text = describe(entry), *names = "";
-        cJSON_ArrayForEach(key, keys) {
-            names = cli_join(names, ", ", field(key, "name"));
-        }
-        if (*names && !with_keys)
-            text = add_sentence(text, cli_format("Keys: %s.", names));
-        cli_row(table, "%*s%s\t%s", indent, "", field(entry, "name"), text);
+/* Adds "LEAD: a, b." for a list of texts or of entries, unless it is empty. */
+static const char *add_names(const char *text, const char *lead, const json_object *list) {
+    const char *names = "";
+    for (size_t i = 0; i < length_of(list); i++) {
+        json_object *item = json_object_array_get_idx(list, i);
+        const char *name = field(item, "name");
+        names = cli_join(names, ", ", name ? name : json_object_get_string(item));
+    }
+    return *names ? add_sentence(text, cli_format("%s: %s.", lead, names)) : text;
+}
+
+static const char *describe(const json_object *entry) {
+    const char *text =
+        add_names(field(entry, "help"), "One of", json_object_object_get(entry, "choices"));
+    if (field(entry, "default"))
+        text = add_sentence(text, cli_format("Default: %s.", field(entry, "default")));
+    if (json_object_get_boolean(json_object_object_get(entry, "required")))
+        text = add_sentence(text, "Required.");
+    return text;
+}
+
+static void entry_rows(cli_table *table, const json_object *list, int indent, bool with_keys) {
+    for (size_t i = 0; i < length_of(list); i++) {
+        const json_object *entry = json_object_array_get_idx(list, i);
+        const json_object *keys = json_object_object_get(entry, "keys");
+        cli_row(table, "%*s%s\t%s", indent, "", field(entry, "name"),
+                with_keys ? describe(entry) : add_names(describe(entry), "Keys", keys));
         if (with_keys)
             entry_rows(table, keys, indent + 2, false);
     }
 }
 
 /* Without a topic, the text is an overview: no scenario keys, and other keys by name only. */
-static void print_text(const cJSON *root, bool detailed) {
+static void print_text(const json_object *root, bool detailed) {
     for (size_t i = 0; i < CLI_LENGTH(topics); i++) {
-        const cJSON *list = cJSON_GetObjectItem(root, topics[i].name);
+        const json_object *list = json_object_object_get(root, topics[i].name);
         if (!list || (!detailed && topics[i].fill == list_keys))
             continue;
         cli_table table = {0};
@@ -178,14 +184,14 @@ static void print_text(const cJSON *root, bool detailed) {
 
 static int list(const cli_call *call) {
     const char *wanted = call->operands.count ? call->operands.items[0] : NULL, *known = "";
-    cJSON *root = cli_json_new();
+    json_object *root = cli_json_new();
     for (size_t i = 0; i < CLI_LENGTH(topics); i++) {
         if (!wanted || strcmp(wanted, topics[i].name) == 0)
-            topics[i].fill(cli_json_add(root, topics[i].name, cJSON_CreateArray()),
+            topics[i].fill(cli_json_list(root, topics[i].name),
                            mrac_catalog_entries(cli_catalog(call)));
         known = cli_join(known, ", ", topics[i].name);
     }
-    if (!root->child)
+    if (json_object_object_length(root) == 0)
         cli_fail(MRAC_BAD_INPUT, "%s: no such topic; the topics are %s", wanted, known);
     if (cli_flag(call, &cli_option_json))
         cli_json_print(root);

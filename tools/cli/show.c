@@ -53,7 +53,7 @@ static void print_text(const cli_view *view, const mrac_record *last) {
 }
 
 static void print_json(const cli_view *view, const mrac_record *last) {
-    cJSON *root = cli_json_new();
+    json_object *root = cli_json_new();
     cli_json_text(root, "file", view->path);
     cli_json_text(root, "mode", view->contents->origin.mode);
     cli_json_text(root, "name", view->contents->cases[0].info.name);

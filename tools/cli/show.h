@@ -13,23 +13,23 @@ typedef struct {
 
 /* `last` may be NULL; it has the two texts that a file does not keep. */
 void cli_print_run(const cli_view *view, const mrac_record *last);
-void cli_json_run(cJSON *root, const cli_view *view, const mrac_record *last);
+void cli_json_run(json_object *root, const cli_view *view, const mrac_record *last);
 
 void cli_print_batch(const cli_view *view);
-void cli_json_batch(cJSON *root, const cli_view *view);
+void cli_json_batch(json_object *root, const cli_view *view);
 
 void cli_print_comparison(const cli_view *view);
-void cli_json_comparison(cJSON *root, const cli_view *view);
+void cli_json_comparison(json_object *root, const cli_view *view);
 
 /* ---- Parts that they share with each other and with `check`. ---- */
 
 extern const char *const cli_status_names[], *const cli_guarantee_names[];
 
 void cli_guarantee_rows(cli_table *table, const mrac_record *record);
-void cli_json_guarantee(cJSON *root, const mrac_record *record);
+void cli_json_guarantee(json_object *root, const mrac_record *record);
 
 /* Adds each array whose name starts with "GROUP/" to the object root[GROUP]. */
-void cli_json_group(cJSON *root, const char *group, const mrac_record *record);
+void cli_json_group(json_object *root, const char *group, const mrac_record *record);
 
 /* What follows "GROUP/" in the array's name, or NULL. */
 const char *cli_name_in(const char *group, const mrac_array *array);
@@ -38,11 +38,11 @@ const char *cli_name_in(const char *group, const mrac_array *array);
 const char *cli_interval(mrac_interval interval);
 const char *cli_share(mrac_share share);
 
-void cli_json_interval(cJSON *parent, const char *name, mrac_interval interval);
+void cli_json_interval(json_object *parent, const char *name, mrac_interval interval);
 
 /* Adds an object that says which case this is to a list, and returns it. */
-cJSON *cli_json_case(cJSON *list, const cli_view *view, size_t case_index);
-cJSON *cli_json_summary(cJSON *list, const cli_view *view, const mrac_summary *summary);
+json_object *cli_json_case(json_object *list, const cli_view *view, size_t case_index);
+json_object *cli_json_summary(json_object *list, const cli_view *view, const mrac_summary *summary);
 
 /* What the limiter's guarantee and band mean for these runs, as rows of a table. */
 void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t count);

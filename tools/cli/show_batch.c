@@ -111,19 +111,19 @@ void cli_print_batch(const cli_view *view) {
     }
 }
 
-void cli_json_interval(cJSON *parent, const char *name, mrac_interval interval) {
-    cJSON *ends = cli_json_add(parent, name, cJSON_CreateArray());
+void cli_json_interval(json_object *parent, const char *name, mrac_interval interval) {
+    json_object *ends = cli_json_list(parent, name);
     cli_json_number(ends, NULL, interval.low);
     cli_json_number(ends, NULL, interval.high);
 }
 
-static void add_share(cJSON *object, const char *name, mrac_share share) {
+static void add_share(json_object *object, const char *name, mrac_share share) {
     cli_json_integer(object, name, share.count);
     cli_json_interval(object, cli_format("%s_interval", name), share.interval);
 }
 
-static void add_distribution(cJSON *metrics, const mrac_distribution *of) {
-    cJSON *object = cli_json_add(metrics, of->name, cJSON_CreateObject());
+static void add_distribution(json_object *metrics, const mrac_distribution *of) {
+    json_object *object = cli_json_object(metrics, of->name);
     cli_json_number(object, "median", of->median);
     cli_json_interval(object, "interval", of->interval);
     cli_json_number(object, "q05", of->q05);
@@ -133,50 +133,51 @@ static void add_distribution(cJSON *metrics, const mrac_distribution *of) {
     cli_json_number(object, "worst", of->worst);
 }
 
-cJSON *cli_json_case(cJSON *list, const cli_view *view, size_t case_index) {
+json_object *cli_json_case(json_object *list, const cli_view *view, size_t case_index) {
     const mrac_case *item = &view->contents->cases[case_index];
-    cJSON *object = cli_json_add(list, NULL, cJSON_CreateObject());
+    json_object *object = cli_json_object(list, NULL);
     cli_json_text(object, "label", item->label);
     cli_json_integer(object, "case", case_index);
-    cJSON *settings = cli_json_add(object, "settings", cJSON_CreateObject());
+    json_object *settings = cli_json_object(object, "settings");
     for (size_t i = 0; i < item->keys.count; i++)
         cli_json_text(settings, item->keys.items[i], item->values.items[i]);
     if (*item->contender) {
         cli_json_text(object, "contender", item->contender);
-        cli_json_add(object, "baseline", cJSON_CreateBool(item->baseline));
+        cli_json_flag(object, "baseline", item->baseline);
     }
     return object;
 }
 
-static void add_limiter(cJSON *object, const mrac_summary *summary) {
+static void add_limiter(json_object *object, const mrac_summary *summary) {
     if (summary->has_ball)
         add_share(object, "left_ball", summary->left_ball);
-    cJSON *guarantees = cli_json_add(object, "guarantees", cJSON_CreateObject());
+    json_object *guarantees = cli_json_object(object, "guarantees");
     for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
         cli_json_integer(guarantees, cli_guarantee_names[kind], summary->guarantees[kind]);
     cli_json_number(object, "clear_radius", summary->fighting ? summary->clear_radius : NAN);
 }
 
-cJSON *cli_json_summary(cJSON *list, const cli_view *view, const mrac_summary *summary) {
-    cJSON *object = cli_json_case(list, view, summary->case_index);
+json_object *cli_json_summary(json_object *list, const cli_view *view,
+                              const mrac_summary *summary) {
+    json_object *object = cli_json_case(list, view, summary->case_index);
     cli_json_integer(object, "runs", summary->runs);
     cli_json_number(object, "median", summary->ranked->median);
     cli_json_interval(object, "interval", summary->ranked->interval);
     add_share(object, "diverged", summary->diverged);
     add_share(object, "failed", summary->failed);
     add_limiter(object, summary);
-    cJSON *seeds = cli_json_add(object, "worst_seeds", cJSON_CreateArray());
+    json_object *seeds = cli_json_list(object, "worst_seeds");
     for (size_t i = 0; i < summary->worst_count; i++)
         cli_json_integer(seeds, NULL, summary->worst_seeds[i]);
     cli_json_text(object, "replay", replay_command(view, summary));
-    cJSON *metrics = cli_json_add(object, "metrics", cJSON_CreateObject());
+    json_object *metrics = cli_json_object(object, "metrics");
     for (size_t i = 0; i < summary->metric_count; i++)
         add_distribution(metrics, &summary->metrics[i]);
     return object;
 }
 
-void cli_json_batch(cJSON *root, const cli_view *view) {
-    cJSON *cases = cli_json_add(root, "cases", cJSON_CreateArray());
+void cli_json_batch(json_object *root, const cli_view *view) {
+    json_object *cases = cli_json_list(root, "cases");
     for (size_t i = 0; i < view->contents->case_count; i++)
         cli_json_summary(cases, view, &view->analysis->cases[i]);
 }

@@ -39,8 +39,8 @@ static bool has_data(const mrac_comparison *comparison) {
 
 static bool has_winner(const cli_view *view) {
     const mrac_comparison *comparison = view->analysis->comparison;
-    return has_data(comparison) && isfinite(comparison->ranking[0].ranked->median) &&
-           !*rivals(view);
+    return has_data(comparison) && comparison->count > 1 &&
+           isfinite(comparison->ranking[0].ranked->median) && !*rivals(view);
 }
 
 static const char *verdict(const cli_view *view) {
@@ -50,13 +50,17 @@ static const char *verdict(const cli_view *view) {
     if (!has_data(comparison))
         return cli_format("No verdict: it needs %s that every case has finished.",
                           comparison->tuned ? "both even and odd seeds" : "seeds");
-    if (!isfinite(comparison->ranking[0].ranked->median))
+    double lowest = comparison->ranking[0].ranked->median;
+    double next = comparison->ranking[comparison->count > 1].ranked->median;
+    if (!isfinite(lowest))
         return cli_format("No winner: in every case, half of the runs or more diverged, failed or "
                           "have no %s.",
                           metric);
-    if (has_winner(view))
-        return cli_format("%s has the lowest median %s, and beats every other case.",
-                          name_at(view, 0), metric);
+    if (has_winner(view)) /* many seeds show up even a difference too small to matter */
+        return cli_format("%s has the lowest median %s, %s, and beats every other case. The next "
+                          "is %s, with %s (%+.3g%%).",
+                          name_at(view, 0), metric, cli_number(lowest), name_at(view, 1),
+                          cli_number(next), 100 * (next / lowest - 1));
     const char *text =
         cli_format("No single winner: %s has the lowest median %s, but is not shown to beat %s.",
                    name_at(view, 0), metric, rivals(view));
@@ -169,18 +173,18 @@ void cli_print_comparison(const cli_view *view) {
     print_pairs(view);
 }
 
-static void add_ranked(cJSON *cases, const cli_view *view, size_t position) {
+static void add_ranked(json_object *cases, const cli_view *view, size_t position) {
     const mrac_comparison *comparison = view->analysis->comparison;
-    cJSON *object = cli_json_summary(cases, view, &comparison->ranking[position]);
+    json_object *object = cli_json_summary(cases, view, &comparison->ranking[position]);
     cli_json_integer(object, "rank", position + 1);
-    cJSON *labels = cli_json_add(object, "ties", cJSON_CreateArray());
+    json_object *labels = cli_json_list(object, "ties");
     for (size_t i = 0; i < comparison->count; i++)
         if (tied(comparison, position, i))
             cli_json_text(labels, NULL, case_at(view, i)->label);
 }
 
-static void add_pair(cJSON *pairs, const cli_view *view, const mrac_pair *pair) {
-    cJSON *object = cli_json_add(pairs, NULL, cJSON_CreateObject());
+static void add_pair(json_object *pairs, const cli_view *view, const mrac_pair *pair) {
+    json_object *object = cli_json_object(pairs, NULL);
     const char *a = case_at(view, pair->a)->label, *b = case_at(view, pair->b)->label;
     cli_json_text(object, "a", a);
     cli_json_text(object, "b", b);
@@ -191,20 +195,20 @@ static void add_pair(cJSON *pairs, const cli_view *view, const mrac_pair *pair) 
     cli_json_text(object, "better", pair->better < 0 ? a : pair->better > 0 ? b : NULL);
 }
 
-void cli_json_comparison(cJSON *root, const cli_view *view) {
+void cli_json_comparison(json_object *root, const cli_view *view) {
     const mrac_comparison *comparison = view->analysis->comparison;
     cli_json_text(root, "verdict", verdict(view));
     cli_json_text(root, "caveat", caveat(comparison));
     cli_json_text(root, "winner", has_winner(view) ? case_at(view, 0)->label : NULL);
-    cJSON *cases = cli_json_add(root, "cases", cJSON_CreateArray());
+    json_object *cases = cli_json_list(root, "cases");
     for (size_t i = 0; i < comparison->count; i++)
         add_ranked(cases, view, i);
-    cJSON *pairs = cli_json_add(root, "pairs", cJSON_CreateArray());
+    json_object *pairs = cli_json_list(root, "pairs");
     for (size_t i = 0; i < comparison->pair_count; i++)
         add_pair(pairs, view, &comparison->pairs[i]);
-    cJSON *tuning = cli_json_add(root, "tuning", cJSON_CreateArray());
+    json_object *tuning = cli_json_list(root, "tuning");
     for (size_t i = 0; comparison->tuned && i < view->contents->case_count; i++) {
-        cJSON *object = cli_json_case(tuning, view, i);
+        json_object *object = cli_json_case(tuning, view, i);
         cli_json_integer(object, "runs", comparison->tuning_runs);
         cli_json_number(object, "median", comparison->tuning[i]);
     }

@@ -99,22 +99,22 @@ void cli_print_run(const cli_view *view, const mrac_record *last) {
     cli_print_table(&table);
 }
 
-void cli_json_guarantee(cJSON *root, const mrac_record *record) {
+void cli_json_guarantee(json_object *root, const mrac_record *record) {
     cli_json_text(root, "guarantee", cli_guarantee_names[record->guarantee]);
     cli_json_text(root, "reason", *record->reason ? record->reason : NULL);
     cli_json_number(root, "clear_radius", record->clear_radius > 0 ? record->clear_radius : NAN);
 }
 
-void cli_json_group(cJSON *root, const char *group, const mrac_record *record) {
-    cJSON *object = cJSON_GetObjectItemCaseSensitive(root, group);
+void cli_json_group(json_object *root, const char *group, const mrac_record *record) {
+    json_object *object = json_object_object_get(root, group);
     if (!object)
-        object = cli_json_add(root, group, cJSON_CreateObject());
+        object = cli_json_object(root, group);
     for (size_t i = 0; i < record->count; i++)
         if (cli_name_in(group, &record->arrays[i]))
             cli_json_array(object, cli_name_in(group, &record->arrays[i]), &record->arrays[i]);
 }
 
-void cli_json_run(cJSON *root, const cli_view *view, const mrac_record *last) {
+void cli_json_run(json_object *root, const cli_view *view, const mrac_record *last) {
     mrac_record record = read_run(view, last);
     cli_json_integer(root, "seed", view->contents->seeds[0]);
     cli_json_text(root, "status", cli_status_names[record.status]);
