@@ -1,1 +1,2 @@
-scenario_files = files('wing_rock.yaml')
+scenario_files = files('approx_cosines.yaml', 'approx_mollified.yaml', 'approx_smooth.yaml',
+  'wing_rock.yaml')

@@ -17,6 +17,7 @@ subdir('control')
 subdir('solver')
 subdir('results')
 subdir('study')
+subdir('approx')
 
 libmrac = shared_library('mrac', sources,
   c_args: '-DMRAC_BUILT_IN',

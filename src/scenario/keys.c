@@ -167,7 +167,8 @@ static const mrac_key adaptation_keys[] = {
     {SECTION(concurrent), .help = "Also learn from the prediction errors of stored samples."},
     {POSITIVE(filter), .fallback = "10",
      .help = "The bandwidth of the filter behind prediction errors, in rad/s."},
-    {MATRIX(initial), .help = "The initial weights, N by l (0)."},
+    {MATRIX(initial),
+     .help = "The initial weights: N by l, a results file, or {file, case, seed} (0)."},
     {0}};
 #undef OWNER
 
@@ -204,7 +205,8 @@ static const mrac_key scenario_keys[] = {
     {.name = "parameters",
      .type = MRAC_KEY_OPEN,
      .help = "Named constants for expressions, or distributions drawn once per seed."},
-    {SECTION(plant), .required = true, .help = "The system under control."},
+    {SECTION(plant), .required = true,
+     .help = "The system under control. A scenario with only a target is for mrac approx."},
     {SECTION(reference), .required = true, .help = "The model that the plant should follow."},
     {SECTION(controller), .help = "The fixed part of the control law."},
     {SIGNALS(command), .help = "Signals that add up to the command r."},
@@ -217,6 +219,14 @@ static const mrac_key scenario_keys[] = {
     {SECTION(adaptation), .help = "The adaptive law."},
     {SECTION(actuator), .help = "Limits and dynamics between u and the plant."},
     {SECTION(simulation), .required = true, .help = "The run and the solver."},
+    {.name = "target",
+     .type = MRAC_KEY_OPEN,
+     .help = "For mrac approx, in place of plant.f: an expression in x, or a list of cosine terms "
+             "{amplitude, omega, phase}."},
+    {COUNT(dimension), .most = MRAC_MAX_STATES,
+     .help = "For mrac approx without a plant: the number of the target's arguments."},
+    {MRAC_KEY(OWNER, approx, MRAC_KEY_SECTION), .children = mrac_approx_keys,
+     .help = "The settings of mrac approx; a closed loop ignores them."},
     {0}};
 #undef OWNER
 

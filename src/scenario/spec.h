@@ -3,6 +3,7 @@
 #ifndef MRAC_SCENARIO_SPEC_H
 #define MRAC_SCENARIO_SPEC_H
 
+#include "approx/keys.h"
 #include <mrac/keys.h>
 
 typedef struct {
@@ -105,6 +106,8 @@ typedef struct {
     mrac_adaptation_spec adaptation;
     mrac_actuator_spec actuator;
     mrac_simulation_spec simulation;
+    size_t dimension;
+    mrac_approx_spec approx;
 } mrac_spec;
 
 /* What every feature block takes beside its own keys. */

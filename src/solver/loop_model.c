@@ -1,6 +1,7 @@
 /* Checks a scenario, and says what its runs will record. */
 #include "solver/loop_model.h"
 
+#include "approx/initial.h"
 #include "scenario/maxima.h"
 #include "scenario/table.h"
 #include "solver/metrics.h"
@@ -81,6 +82,7 @@ static void build(mrac_scope *scope, void *context) {
     mrac_node *root = mrac_node_copy(scope, asked->scenario->root);
     scope->root = root;
     mrac_inline_tables(scope, root);
+    mrac_inline_initial(scope, root, asked->scenario->catalog);
     mrac_design_read(scope, asked->scenario->catalog, &model->design);
     model->base.kind = &mrac_loop_kind;
     model->base.save = asked->save;

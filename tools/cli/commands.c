@@ -6,6 +6,8 @@ extern const cli_command cli_command_check;
 extern const cli_command cli_command_run;
 extern const cli_command cli_command_batch;
 extern const cli_command cli_command_compare;
+extern const cli_command cli_command_approx;
+extern const cli_command cli_command_bound;
 extern const cli_command cli_command_summary;
 extern const cli_command cli_command_merge;
 extern const cli_command cli_command_export;
@@ -18,6 +20,8 @@ const cli_command *const cli_commands[] = {
     &cli_command_run,
     &cli_command_batch,
     &cli_command_compare,
+    &cli_command_approx,
+    &cli_command_bound,
     &cli_command_summary,
     &cli_command_merge,
     &cli_command_export,

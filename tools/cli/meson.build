@@ -1,5 +1,7 @@
 cli_sources = files(
+  'approx.c',
   'arguments.c',
+  'bound.c',
   'check.c',
   'commands.c',
   'export.c',
@@ -16,9 +18,11 @@ cli_sources = files(
   'progress.c',
   'run.c',
   'show.c',
+  'show_approx.c',
   'show_batch.c',
   'show_comparison.c',
   'show_run.c',
+  'show_series.c',
   'text.c',
 )
 cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',

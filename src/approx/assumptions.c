@@ -1,0 +1,79 @@
+#include "approx/assumptions.h"
+
+#include "base/model.h"
+
+void mrac_assume(mrac_tracking *tracking, bool holds, const char *otherwise) {
+    if (!holds && tracking->broken_count < MRAC_MAX_BROKEN_ASSUMPTIONS)
+        tracking->broken[tracking->broken_count++] = otherwise;
+}
+
+static void check_law(const mrac_design *design, mrac_tracking *t) {
+    const mrac_adaptation_spec *law = &design->law.spec;
+    mrac_assume(t, law->sigma == 0, "the law is not the plain one: adaptation.sigma");
+    mrac_assume(t, law->e_modification == 0,
+                "the law is not the plain one: adaptation.e_modification");
+    mrac_assume(t, law->dead_zone == 0, "the law is not the plain one: adaptation.dead_zone");
+    mrac_assume(t, !law->hedge, "the law is not the plain one: adaptation.hedge");
+    mrac_assume(t, law->freeze_at >= design->clock.duration,
+                "the law is not the plain one: adaptation.freeze_at");
+    mrac_assume(t, law->composite.gain == 0, "the law is not the plain one: adaptation.composite");
+    mrac_assume(t, law->concurrent.gain == 0,
+                "the law is not the plain one: adaptation.concurrent");
+}
+
+/* Whether own + B gain = wanted in every row, to rounding. `own` may have no rows. */
+static bool is_matched(mrac_matrix own, mrac_matrix B, mrac_matrix gain, mrac_matrix wanted) {
+    for (size_t i = 0; i < wanted.rows; i++) {
+        double miss = 0, size = 0;
+        for (size_t j = 0; j < wanted.columns; j++) {
+            double start = own.rows ? MRAC_AT(own, i, j) : 0, reached = start;
+            for (size_t k = 0; k < B.columns; k++)
+                reached += MRAC_AT(B, i, k) * MRAC_AT(gain, k, j);
+            miss += fabs(reached - MRAC_AT(wanted, i, j));
+            size += fabs(start) + fabs(MRAC_AT(wanted, i, j));
+        }
+        if (miss > 1e-9 * size + 1e-13 * mrac_matrix_norm(wanted))
+            return false;
+    }
+    return true;
+}
+
+static bool disturbs_a_state(const mrac_world *world) {
+    for (size_t i = 0; i < world->disturbance.count; i++)
+        if (world->disturbance.items[i].output >= world->plant.inputs)
+            return true;
+    return false;
+}
+
+static void check_plant(mrac_scope *scope, const mrac_design *design, const mrac_world *world,
+                        const mrac_gains *ideal, mrac_tracking *t) {
+    const mrac_plant *plant = &world->plant;
+    mrac_assume(t, mrac_actuator_is_ideal(&world->actuator), "the actuator is not ideal");
+    mrac_assume(t, !plant->effectiveness.uses, "plant.effectiveness changes in time");
+    mrac_assume(t, mrac_plant_term_is_zero(&plant->d), "the plant has an unmatched term d");
+    mrac_assume(t, !disturbs_a_state(world), "a disturbance acts on a state, so it is unmatched");
+    mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.plant.B)) == 0,
+                "this seed's B is not the nominal B that the adaptive law uses");
+    mrac_assume(t, is_matched(plant->A, plant->B, ideal->Kx, design->reference.A),
+                "an unmatched residual is left: no K* gives A + B K* = Ar exactly");
+    mrac_assume(t, is_matched(plant->Bc, plant->B, ideal->Kr, design->reference.B),
+                "an unmatched residual is left: no Kr* gives Bc + B Kr* = Br exactly");
+}
+
+static void check_run(const mrac_design *design, const mrac_record *run, mrac_tracking *t) {
+    mrac_assume(t, design->domain.extent, "there is no domain to take the sup error on");
+    mrac_assume(t, run->status != MRAC_DIVERGED, "the simulation diverged");
+    mrac_assume(t, run->status != MRAC_FAILED, "the simulation failed; `mrac run` says why");
+    mrac_assume(t, !(*mrac_record_values(run, "metrics/limiter_time") > 0),
+                "the limiter acts in the simulation");
+    mrac_assume(t, !(*mrac_record_values(run, "metrics/max_radius") > 1),
+                "the state leaves the domain in the simulation");
+}
+
+void mrac_check_assumptions(mrac_scope *scope, const mrac_design *design, const mrac_world *world,
+                            const mrac_gains *ideal, const mrac_record *run,
+                            mrac_tracking *tracking) {
+    check_law(design, tracking);
+    check_plant(scope, design, world, ideal, tracking);
+    check_run(design, run, tracking);
+}

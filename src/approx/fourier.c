@@ -1,0 +1,157 @@
+/* The spectrum of an expression. The target, less an affine part, is faded to zero between the unit
+ * ball and a larger one, and transformed on the cube around that. Its Fourier series is one measure
+ * that equals the target on the ball, so its constant is an upper estimate of the least one. */
+#include "approx/spectrum.h"
+
+#include <complex.h>
+#include <gsl/gsl_fft_complex.h>
+#include <math.h>
+
+enum { MOST = MRAC_MAX_FFT_DIMENSION };
+
+typedef struct {
+    const mrac_target *target;
+    mrac_spectrum *spectrum;
+    size_t side, count; /* points along an axis, and in all */
+    double reach;       /* the outer ball's radius */
+    double peak;        /* of the target's size; NaN if some value is not finite */
+    double constant;
+} transform;
+
+/* The coordinates of a grid point, or its wave numbers: both wrap to negative at half the side. */
+static double signed_place(const transform *t, size_t index, double unit, double *place) {
+    size_t n = t->target->dimension;
+    for (size_t i = 0; i < n; i++, index /= t->side) {
+        size_t k = index % t->side;
+        place[i] = unit * ((double)k - (2 * k >= t->side ? (double)t->side : 0));
+    }
+    return sqrt(mrac_dot(place, place, n));
+}
+
+/* The coarse grid of three dimensions resolves only a gentler edge, which is off by 1e-5. */
+static void sample(transform *t, double complex *grid) {
+    size_t n = t->target->dimension;
+    const double *shift = t->spectrum->shift;
+    double y[MOST], steepness = n < MOST ? 4.5 : 3;
+    t->peak = 0;
+    for (size_t k = 0; k < t->count && !isnan(t->peak); k++) {
+        double radius = signed_place(t, k, 2 * t->reach / (double)t->side, y);
+        if (radius >= t->reach)
+            continue;
+        double value = *mrac_target_try(t->target, y);
+        double fade = erfc(steepness * (2 * radius - t->reach - 1) / (t->reach - 1)) / 2;
+        grid[k] = fade * (value - shift[0] - mrac_dot(shift + 1, y, n));
+        t->peak = fabs(value) < 1e100 ? fmax(t->peak, fade * fabs(value)) : NAN;
+    }
+}
+
+static void free_wavetable(void *wavetable) {
+    gsl_fft_complex_wavetable_free(wavetable);
+}
+
+static void free_workspace(void *workspace) {
+    gsl_fft_complex_workspace_free(workspace);
+}
+
+static void transform_axes(mrac_scope *scope, const transform *t, double complex *grid) {
+    void *table = mrac_own(scope, gsl_fft_complex_wavetable_alloc(t->side), free_wavetable);
+    void *work = mrac_own(scope, gsl_fft_complex_workspace_alloc(t->side), free_workspace);
+    for (size_t stride = 1; stride < t->count; stride *= t->side)
+        for (size_t slab = 0; slab < t->count; slab += stride * t->side)
+            for (size_t line = slab; line < slab + stride; line++)
+                gsl_fft_complex_forward((double *)(grid + line), stride, t->side, table, work);
+}
+
+/* 2 for one of each pair of opposite frequencies, 0 for the other, and 1 for zero. */
+static double multiplicity(const double *omega, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (omega[i] != 0)
+            return omega[i] > 0 ? 2 : 0;
+    return 1;
+}
+
+/* Keeps what the grid resolves in every direction, and what stands above rounding. */
+static void collect(transform *t, const double complex *grid) {
+    size_t n = t->target->dimension;
+    mrac_matrix *terms = &t->spectrum->terms;
+    double unit = M_PI / t->reach;
+    terms->rows = 0;
+    t->constant = 0;
+    for (size_t k = 0; k < t->count; k++) {
+        double *term = &MRAC_AT(*terms, terms->rows, 0);
+        if (2 * signed_place(t, k, unit, term) > unit * (double)(t->side - 1))
+            continue;
+        term[n + 1] = multiplicity(term, n) * cabs(grid[k]) / (double)t->count;
+        if (term[n + 1] <= 1e-15 * t->peak)
+            continue;
+        term[n] = carg(grid[k]);
+        t->constant += mrac_term_weight(term, n, t->spectrum->order);
+        terms->rows++;
+    }
+}
+
+static void analyse(mrac_scope *scope, void *context) {
+    transform *t = context;
+    t->count = (size_t)llround(pow((double)t->side, (double)t->target->dimension));
+    double complex *grid = MRAC_NEW(scope, double complex, t->count);
+    sample(t, grid);
+    if (isnan(t->peak))
+        return;
+    transform_axes(scope, t, grid);
+    collect(t, grid);
+}
+
+/* Returns whether the target is finite out to `reach`. */
+static bool estimate_within(mrac_scope *scope, transform fine, double reach) {
+    fine.reach = reach;
+    transform coarse = fine;
+    coarse.side /= 2;
+    mrac_temporarily(scope, analyse, &coarse);
+    mrac_temporarily(scope, analyse, &fine);
+    fine.spectrum->growth = fine.constant > 1e-9 * fine.peak ? fine.constant / coarse.constant : 1;
+    return !isnan(fine.peak) && !isnan(coarse.peak);
+}
+
+/* Any affine part may come off, since the network gets it back. It would only add to the constant.
+ */
+static void take_affine_part(mrac_scope *scope, const mrac_target *target,
+                             mrac_spectrum *spectrum) {
+    double y[MOST] = {0};
+    if (spectrum->order > 0)
+        spectrum->shift[0] = *mrac_target_value(scope, target, y);
+    for (size_t i = 0; spectrum->order > 1 && i < target->dimension; i++) {
+        for (int side = -1; side <= 1; side += 2) {
+            y[i] = 0.5 * side;
+            spectrum->shift[1 + i] += side * *mrac_target_value(scope, target, y);
+        }
+        y[i] = 0;
+    }
+}
+
+/* A wide margin gives a low constant, unless the target has a pole or a kink out there. */
+void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_spectrum *spectrum) {
+    static const size_t sides[MOST] = {4096, 256, 96};
+    static const double reaches[] = {2, 1.4, 1.1};
+    size_t n = target->dimension;
+    if (n > MOST)
+        mrac_refuse(scope, target->path,
+                    "this method needs its spectrum, which an FFT gives in at most %d dimensions, "
+                    "not %zu. Give target as a list of cosine terms, or use the method fit",
+                    MOST, n);
+    transform fine = {target, spectrum, sides[n - 1]};
+    spectrum->terms = mrac_zeros(scope, (size_t)pow((double)fine.side, (double)n) / 2 + 2, n + 2);
+    take_affine_part(scope, target, spectrum);
+    double widest = 0;
+    for (size_t i = 0; i < MRAC_LENGTH(reaches); i++) {
+        if (!estimate_within(scope, fine, reaches[i]))
+            continue;
+        if (spectrum->growth <= MRAC_SETTLED_GROWTH)
+            return;
+        widest = fmax(widest, reaches[i]);
+    }
+    if (widest == 0)
+        mrac_refuse(scope, target->path,
+                    "must be finite out to 1.1 times the domain's radius, since its spectrum is "
+                    "that of a smooth extension; use a smaller domain, or the method fit");
+    estimate_within(scope, fine, widest);
+}

@@ -1,0 +1,45 @@
+/* The piecewise linear interpolant of the notes' Lemma 1.3, with one ReLU for each interval. */
+#include "approx/method.h"
+
+#include <math.h>
+
+/* Knot j of `intervals`, kept within the domain against rounding. */
+static double knot(size_t j, size_t intervals) {
+    return MRAC_SURFACE * (2 * (double)j / (double)intervals - 1);
+}
+
+static double slope(mrac_scope *scope, const mrac_target *target, size_t j, size_t intervals) {
+    double left = knot(j, intervals), right = knot(j + 1, intervals);
+    double start = *mrac_target_value(scope, target, &left);
+    return (*mrac_target_value(scope, target, &right) - start) / (right - left);
+}
+
+static void *prepare(mrac_scope *scope, mrac_approx *approx) {
+    enum { INTERVALS = 1 << 16 };
+    if (approx->target.dimension != 1)
+        mrac_refuse(scope, "approx.method",
+                    "interpolate works in one dimension, and this target has %zu; use fit",
+                    approx->target.dimension);
+    double steepest = 0;
+    for (size_t j = 0; j < INTERVALS; j++)
+        steepest = fmax(steepest, fabs(slope(scope, &approx->target, j, INTERVALS)));
+    mrac_add_constant(approx, "theory/target_lipschitz", steepest);
+    return NULL;
+}
+
+static void run(mrac_approx_runner *runner, uint64_t seed) {
+    (void)seed;
+    mrac_scope *scope = &runner->runner.scope;
+    const mrac_layer *layer = &runner->layer;
+    double first = knot(0, layer->width), before = 0;
+    layer->shift[0] = *mrac_target_value(scope, &runner->target, &first);
+    for (size_t j = 0; j < layer->width; j++) {
+        double after = slope(scope, &runner->target, j, layer->width);
+        mrac_layer_set(layer, j, (const double[]){1, -knot(j, layer->width)}, after - before);
+        before = after;
+    }
+    mrac_measure_layer(runner);
+}
+
+const mrac_approx_method mrac_interpolate_method = {
+    .activation = "relu", .prepare = prepare, .run = run};

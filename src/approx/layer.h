@@ -1,0 +1,38 @@
+/* A network whose inner weights a method chooses, on the unit ball:
+ * shift[0] + shift[1..] . y + the sum of c_j sigma(sharpness (w_j . y + b_j)). */
+#ifndef MRAC_APPROX_LAYER_H
+#define MRAC_APPROX_LAYER_H
+
+#include "approx/shape.h"
+#include "features/blocks.h"
+
+typedef struct {
+    mrac_sigma sigma;
+    size_t width, dimension;
+    mrac_ridges ridges;   /* sharpness times w and b */
+    double *coefficients; /* [width] */
+    double *shift;        /* [1 + dimension] */
+    double *values;       /* [width] scratch, so a layer belongs to one thread */
+} mrac_layer;
+
+mrac_layer mrac_layer_new(mrac_scope *scope, mrac_sigma sigma, size_t width, size_t dimension);
+
+/* The same network, with scratch of its own for another thread. */
+mrac_layer mrac_layer_share(mrac_scope *scope, const mrac_layer *layer);
+
+/* `unit` is w [dimension] and then b. */
+void mrac_layer_set(const mrac_layer *layer, size_t j, const double *unit, double coefficient);
+double mrac_layer_get(const mrac_layer *layer, size_t j, size_t i);
+
+/* Makes `active`, which was allocated as large as `layer`, the same function without the units
+ * whose coefficient is zero. */
+void mrac_layer_compact(const mrac_layer *layer, mrac_layer *active);
+
+double mrac_layer_value(const mrac_layer *layer, const double *y);
+
+double mrac_absolute_sum(const double *values, size_t count);
+
+/* The sum of |c_j| sharpness (|w_j| + |b_j|): equation (16) of the notes. */
+double mrac_layer_path_norm(const mrac_layer *layer);
+
+#endif

@@ -1,0 +1,141 @@
+#include "approx/method.h"
+
+#include <math.h>
+#include <string.h>
+
+void mrac_add_metric(mrac_approx *approx, const char *name) {
+    mrac_record_add(&approx->model.scope, &approx->model.info.layout, name, NULL, NULL);
+}
+
+void mrac_add_constant(mrac_approx *approx, const char *name, double value) {
+    mrac_record_add(&approx->model.scope, &approx->model.info.constants, name, NULL, &value);
+}
+
+void mrac_add_spectrum(mrac_approx *approx, const mrac_spectrum *spectrum) {
+    mrac_add_constant(approx, "theory/order", spectrum->order);
+    mrac_add_constant(approx, "theory/constant", spectrum->constant);
+    if (!isnan(spectrum->growth))
+        mrac_add_constant(approx, "theory/constant_growth", spectrum->growth);
+}
+
+void mrac_set_metric(mrac_approx_runner *runner, const char *name, double value) {
+    *mrac_record_values(&runner->runner.record, name) = value;
+}
+
+size_t mrac_point_count(size_t given, size_t features) {
+    return given ? given : features > 1024 ? 4 * features : 4096;
+}
+
+mrac_samples mrac_samples_new(mrac_scope *scope, const mrac_target *target, const char *key,
+                              size_t count) {
+    size_t outputs = target->outputs;
+    if (count * (target->dimension + outputs) > MRAC_MAX_POINT_NUMBERS)
+        mrac_refuse(scope, key, "%zu points of %zu numbers each pass the limit of %d numbers",
+                    count, target->dimension + outputs, MRAC_MAX_POINT_NUMBERS);
+    mrac_samples samples = {mrac_points_new(scope, key, count, target->dimension, 0)};
+    samples.f = mrac_zeros(scope, samples.points.y.rows, outputs);
+    for (size_t k = 0; k < samples.f.rows; k++)
+        memcpy(&MRAC_AT(samples.f, k, 0),
+               mrac_target_value(scope, target, mrac_point(&samples.points, k)),
+               outputs * sizeof(double));
+    return samples;
+}
+
+typedef struct {
+    mrac_approx_runner *runner;
+    const double *(*approximant)(void *, const double *);
+    void *context;
+} comparison;
+
+static double error_from(const comparison *c, const double *f, const double *values) {
+    double square = 0;
+    for (size_t i = 0; i < c->runner->target.outputs; i++)
+        square += (f[i] - values[i]) * (f[i] - values[i]);
+    mrac_runner_poll(&c->runner->runner);
+    return sqrt(square);
+}
+
+static double error_at(void *context, const double *y) {
+    const comparison *c = context;
+    return error_from(c, mrac_target_value(&c->runner->runner.scope, &c->runner->target, y),
+                      c->approximant(c->context, y));
+}
+
+void mrac_measure(mrac_approx_runner *runner, const double *(*approximant)(void *, const double *y),
+                  void *context) {
+    const mrac_samples *test = &runner->approx->test;
+    comparison c = {runner, approximant, context};
+    for (size_t k = 0; k < test->f.rows; k++) {
+        const double *values = approximant(context, mrac_point(&test->points, k));
+        runner->values[k] = values[0];
+        runner->errors[k] = error_from(&c, &MRAC_AT(test->f, k, 0), values);
+    }
+    double l2 = sqrt(mrac_dot(runner->errors, runner->errors, test->points.inner) /
+                     (double)test->points.inner);
+    mrac_record *record = &runner->runner.record;
+    record->status = isfinite(l2) ? MRAC_DONE : MRAC_FAILED;
+    if (!isfinite(l2)) {
+        strcpy(record->cause, "the approximant is not finite somewhere in the domain");
+        return;
+    }
+    mrac_landscape landscape = {error_at, &c, runner->target.dimension, .starts = 8};
+    mrac_set_metric(runner, "metrics/l2_error", l2);
+    mrac_set_metric(runner, "metrics/sup_error",
+                    mrac_climb(&landscape, &test->points, runner->errors));
+}
+
+/* In the units of x, as the closed loop stores its network. */
+static void store_layer(const mrac_layer *layer, const double *extent, const mrac_record *record) {
+    size_t n = layer->dimension;
+    double *shift = mrac_record_values(record, "shift"),
+           *theta = mrac_record_values(record, "theta");
+    for (size_t i = 0; i <= n; i++)
+        shift[i] = layer->shift[i] / (i ? extent[i - 1] : 1);
+    if (!theta)
+        return;
+    memcpy(theta, shift, (1 + n) * sizeof *theta);
+    memcpy(theta + 1 + n, layer->coefficients, layer->width * sizeof *theta);
+    double *weights = mrac_record_values(record, "network/weights");
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < layer->width; j++)
+            weights[j * n + i] = layer->ridges.rows[i * layer->ridges.stride + j] / extent[i];
+    memcpy(mrac_record_values(record, "network/biases"),
+           layer->ridges.rows + n * layer->ridges.stride, layer->width * sizeof *theta);
+}
+
+typedef struct {
+    const mrac_layer *layer;
+    double value;
+} evaluation;
+
+static const double *layer_at(void *context, const double *y) {
+    evaluation *e = context;
+    e->value = mrac_layer_value(e->layer, y);
+    return &e->value;
+}
+
+void mrac_measure_layer(mrac_approx_runner *runner) {
+    const mrac_layer *layer = &runner->layer;
+    mrac_layer_compact(layer, &runner->active);
+    mrac_measure(runner, layer_at, &(evaluation){&runner->active});
+    mrac_set_metric(runner, "metrics/coefficient_sum",
+                    mrac_absolute_sum(layer->coefficients, layer->width));
+    mrac_set_metric(runner, "metrics/path_norm", mrac_layer_path_norm(layer));
+    store_layer(layer, runner->target.extent, &runner->runner.record);
+}
+
+void mrac_tabulate(const mrac_approx *approx, mrac_runner *runner, const mrac_layer *layer,
+                   double *values) {
+    for (size_t k = 0; k < approx->test.points.inner; k++) {
+        values[k] = mrac_layer_value(layer, mrac_point(&approx->test.points, k));
+        if (runner)
+            mrac_runner_poll(runner);
+    }
+}
+
+double mrac_distance(const mrac_approx *approx, const double *a, const double *b) {
+    double square = 0;
+    for (size_t k = 0; k < approx->test.points.inner; k++)
+        square += (a[k] - b[k]) * (a[k] - b[k]);
+    return sqrt(square / (double)approx->test.points.inner);
+}

@@ -1,0 +1,13 @@
+sources += files('assumptions.c', 'barron.c', 'chain.c', 'fit.c', 'fourier.c', 'initial.c',
+  'interpolate.c', 'keys.c', 'layer.c', 'likeness.c', 'measure.c', 'mismatch.c', 'model.c',
+  'mollified.c', 'mollifier.c', 'path_norm.c', 'points.c', 'ridge.c', 'shape.c', 'spectrum.c',
+  'squares.c', 'target.c', 'theorems.c', 'tracking.c', 'training.c')
+
+foreach name, flags : instruction_sets
+  kernel_libraries += static_library('reflect-' + name, 'reflect.c',
+    c_args: flags + ['-ffp-contract=fast', '-DREFLECT=mrac_reflect_' + name],
+    include_directories: private_include,
+    dependencies: sleef,
+    gnu_symbol_visibility: 'hidden',
+    pic: true)
+endforeach

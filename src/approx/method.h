@@ -1,0 +1,100 @@
+/* What the methods of `mrac approx` share: the model, a thread's runner, and the measurements. */
+#ifndef MRAC_APPROX_METHOD_H
+#define MRAC_APPROX_METHOD_H
+
+#include "approx/points.h"
+#include "approx/spectrum.h"
+#include "base/model.h"
+#include "features/stack.h"
+
+#define MRAC_NETWORK "features.network"
+
+/* Points with the target's values. */
+typedef struct {
+    mrac_points points;
+    mrac_matrix f; /* [points, outputs] */
+} mrac_samples;
+
+typedef struct mrac_approx mrac_approx;
+typedef struct mrac_approx_runner mrac_approx_runner;
+
+typedef struct {
+    bool uses_stack;        /* Phi is the scenario's; otherwise it is 1, x and the runner's layer */
+    const char *activation; /* the only one that it works with, or NULL */
+    /* Once per case: checks, adds its metrics and constants, and returns what its runs share. */
+    void *(*prepare)(mrac_scope *scope, mrac_approx *approx);
+    /* Once per thread: returns that thread's state. May be NULL. */
+    void *(*start)(mrac_scope *scope, mrac_approx_runner *runner);
+    /* Makes one seed's network, and measures it. */
+    void (*run)(mrac_approx_runner *runner, uint64_t seed);
+} mrac_approx_method;
+
+extern const mrac_approx_method mrac_fit_method, mrac_barron_method, mrac_mollified_method,
+    mrac_jones_method, mrac_interpolate_method, mrac_path_norm_method;
+
+struct mrac_approx {
+    mrac_model model;
+    mrac_node *root; /* the model's own copy of the scenario */
+    const mrac_catalog *catalog;
+    mrac_spec spec;
+    mrac_symbols *symbols; /* at their medians */
+    mrac_target target;    /* for set-up; a thread reads its own */
+    mrac_stack stack;
+    mrac_sigma sigma; /* the network's, if there is one */
+    mrac_layer base;  /* approx.base; of width 0 without one */
+    mrac_samples test;
+    double target_rms;
+    const mrac_approx_method *method;
+    void *shared;
+};
+
+struct mrac_approx_runner {
+    mrac_runner runner;
+    const mrac_approx *approx;
+    mrac_target target;
+    mrac_layer layer;
+    mrac_layer active; /* the same without its idle units, which in a mollified network are most */
+    double *values;    /* [test points] the approximant's first output */
+    double *errors;    /* [test points] scratch */
+    void *state;
+};
+
+/* ---- In model.c ---- */
+
+/* Reads the features again, after a change to the tree. */
+void mrac_approx_read_stack(mrac_scope *scope, mrac_approx *approx);
+
+/* Refuses a target with several outputs. `user` is what cannot take them. */
+void mrac_approx_need_scalar(mrac_scope *scope, const mrac_approx *approx, const char *user);
+
+/* ---- In measure.c ---- */
+
+/* `name` is a whole path, such as "metrics/bound" or "theory/constant". */
+void mrac_add_metric(mrac_approx *approx, const char *name);
+void mrac_add_constant(mrac_approx *approx, const char *name, double value);
+void mrac_add_spectrum(mrac_approx *approx, const mrac_spectrum *spectrum);
+void mrac_set_metric(mrac_approx_runner *runner, const char *name, double value);
+
+/* Point counts: `given` if it is not 0, and else enough for a fit with that many features. */
+size_t mrac_point_count(size_t given, size_t features);
+
+/* `key` is the one that set the count. */
+mrac_samples mrac_samples_new(mrac_scope *scope, const mrac_target *target, const char *key,
+                              size_t count);
+
+/* Sets l2_error and sup_error, and leaves the first output at each test point in runner->values.
+ * `approximant` returns its values [outputs] at y. */
+void mrac_measure(mrac_approx_runner *runner, const double *(*approximant)(void *, const double *y),
+                  void *context);
+
+/* Measures the runner's layer, and stores it if the record has room. */
+void mrac_measure_layer(mrac_approx_runner *runner);
+
+/* Writes the layer's value at each inner test point. `runner` is polled, and may be NULL. */
+void mrac_tabulate(const mrac_approx *approx, mrac_runner *runner, const mrac_layer *layer,
+                   double *values);
+
+/* The L2 distance between two such tables. */
+double mrac_distance(const mrac_approx *approx, const double *a, const double *b);
+
+#endif

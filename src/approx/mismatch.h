@@ -1,0 +1,33 @@
+/* What the weights of one run's loop leave uncancelled, anywhere in the domain and at any time. */
+#ifndef MRAC_APPROX_MISMATCH_H
+#define MRAC_APPROX_MISMATCH_H
+
+#include "approx/points.h"
+#include "control/design.h"
+
+/* A place is y [states] in the unit ball, and then the time, scaled to [-1, 1]. */
+typedef struct {
+    const mrac_design *design;
+    const mrac_world *world;
+    mrac_features features;
+    mrac_gains excess; /* Kx - K* / Lambda, and the same for Kr */
+    /* At the latest place. */
+    double *x, *r, *disturbance, *phi;
+    double *movable; /* [count] Phi, with zeros in the blocks that have no gain */
+    double *wanted;  /* [inputs] f with the gains' mismatch, less Theta(0)' Phi */
+} mrac_mismatch;
+
+mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_design *design,
+                                const mrac_world *world, const mrac_gains *ideal, uint64_t seed);
+
+/* Some of the places visit each of the signals' pieces in turn, however short. */
+mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
+                                 size_t count);
+
+void mrac_mismatch_visit(const mrac_mismatch *mismatch, const double *place);
+
+/* |Lambda (f - Theta' Phi)| at a place, with Theta = Theta(0) + change [inputs, count].
+ * It is infinite where f or Phi is not finite. */
+double mrac_mismatch_size(const mrac_mismatch *mismatch, const double *place, const double *change);
+
+#endif

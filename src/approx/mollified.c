@@ -1,0 +1,86 @@
+/* The paper's construction, sections II to IV: a uniform draw on Theta_lambda, with the
+ * coefficients of equation (13). */
+#include "approx/chain.h"
+#include "approx/mollifier.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    double *mollified; /* [inner test points] */
+    bool known;        /* whether `mollified` is filled in */
+    mrac_smear smear;
+    double *unit; /* [dimension + 1] */
+} state;
+
+static void *prepare(mrac_scope *scope, mrac_approx *approx) {
+    mrac_chain *chain = mrac_chain_new(scope, approx);
+    mrac_add_metric(approx, "metrics/mollified_error");
+    mrac_add_metric(approx, "metrics/random_error");
+    mrac_add_metric(approx, "metrics/max_coefficient");
+    return chain;
+}
+
+static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
+    const mrac_chain *chain = runner->approx->shared;
+    state *self = MRAC_NEW(scope, state, 1);
+    self->mollified = MRAC_NEW(scope, double, runner->approx->test.points.inner);
+    self->smear = mrac_smear_new(scope, &chain->base, chain->lambda);
+    self->unit = MRAC_NEW(scope, double, chain->base.dimension + 1);
+    return self;
+}
+
+/* g_lambda of equation (12), times exp(log_factor); alone, either could overflow. */
+static double density(const mrac_chain *chain, const double *unit, double log_factor) {
+    const mrac_layer *base = &chain->base;
+    double sum = 0;
+    for (size_t k = 0; k < base->width; k++) {
+        double exponent = log_factor;
+        for (size_t i = 0; i <= base->dimension && isfinite(exponent); i++)
+            exponent += mrac_log_mollifier(chain->lambda, unit[i] - mrac_layer_get(base, k, i));
+        sum += isfinite(exponent) ? base->coefficients[k] * exp(exponent) : 0;
+    }
+    return sum;
+}
+
+/* The numbers of the stream are those that the closed loop's network takes. */
+static double draw(mrac_approx_runner *runner, uint64_t stream, double *unit) {
+    const mrac_chain *chain = runner->approx->shared;
+    const mrac_layer *layer = &runner->layer;
+    size_t size = layer->dimension + 1;
+    double log_factor =
+        mrac_log_volume(&chain->premises, chain->lambda) - log((double)layer->width);
+    double largest = 0;
+    memcpy(layer->shift, chain->base.shift, size * sizeof(double));
+    for (size_t j = 0; j < layer->width; j++) {
+        for (size_t i = 0; i < size; i++)
+            unit[i] = (chain->premises.sides[i] + 1 / chain->lambda) *
+                      (2 * mrac_uniform(stream, j * size + i) - 1);
+        mrac_layer_set(layer, j, unit, density(chain, unit, log_factor));
+        largest = fmax(largest, fabs(layer->coefficients[j]));
+        mrac_runner_poll(&runner->runner);
+    }
+    return largest;
+}
+
+static void run(mrac_approx_runner *runner, uint64_t seed) {
+    const mrac_approx *approx = runner->approx;
+    const mrac_chain *chain = approx->shared;
+    state *self = runner->state;
+    for (size_t k = 0; !self->known && k < approx->test.points.inner; k++) {
+        self->mollified[k] = mrac_smear_value(&self->smear, mrac_point(&approx->test.points, k));
+        mrac_runner_poll(&runner->runner);
+    }
+    self->known = true;
+    mrac_set_metric(runner, "metrics/max_coefficient",
+                    draw(runner, mrac_stream(seed, mrac_network_block.name), self->unit));
+    mrac_measure_layer(runner);
+    mrac_set_metric(runner, "metrics/mollified_error",
+                    mrac_distance(approx, chain->base_values, self->mollified));
+    mrac_set_metric(runner, "metrics/random_error",
+                    mrac_distance(approx, self->mollified, runner->values));
+    mrac_set_metric(runner, "metrics/bound", exp(chain->log_bound));
+}
+
+const mrac_approx_method mrac_mollified_method = {.prepare = prepare, .start = start, .run = run};

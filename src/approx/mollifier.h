@@ -1,0 +1,29 @@
+/* The mollifier of equations (6) and (7) of the paper, and the mollified network of (5). */
+#ifndef MRAC_APPROX_MOLLIFIER_H
+#define MRAC_APPROX_MOLLIFIER_H
+
+#include "approx/layer.h"
+
+#include <gsl/gsl_spline.h>
+
+/* 1/eta: the integral of exp(-1/(1 - s^2)) over (-1, 1). */
+#define MRAC_BUMP_MASS 0.44399381616807943
+
+/* The logarithm of the one-dimensional mollifier; -infinity outside (-1/lambda, 1/lambda). */
+double mrac_log_mollifier(double lambda, double s);
+
+enum { MRAC_SMEAR_NODES = 32 }; /* on each side of zero */
+
+/* Evaluates the mollified form of a base network. It belongs to one thread. */
+typedef struct {
+    mrac_layer base;
+    double lambda;
+    double *arguments;     /* [width] */
+    gsl_spline *transform; /* the Fourier transform of the mollifier at lambda = 1 */
+    double cosines[2 * MRAC_SMEAR_NODES];
+} mrac_smear;
+
+mrac_smear mrac_smear_new(mrac_scope *scope, const mrac_layer *base, double lambda);
+double mrac_smear_value(const mrac_smear *smear, const double *y);
+
+#endif

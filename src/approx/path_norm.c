@@ -1,0 +1,107 @@
+/* Section 3 of the notes: a ReLU network trained on samples, and the complexity of its class. */
+#include "approx/method.h"
+#include "approx/training.h"
+#include "base/random.h"
+#include "simd/kernels.h"
+
+#include <math.h>
+
+enum { SIGN_DRAWS = 8, CANDIDATES = 256 };
+
+typedef struct {
+    mrac_training training;
+    mrac_points candidates; /* for (w, b) */
+    double *heights;        /* [candidates] */
+    double *signs;          /* [samples] */
+    double *y;              /* [dimension] */
+} state;
+
+static void *prepare(mrac_scope *scope, mrac_approx *approx) {
+    size_t samples = approx->spec.approx.samples;
+    if (approx->stack.network->width > MRAC_MAX_FIT_FEATURES)
+        mrac_refuse(scope, MRAC_NETWORK ".width", "must be at most %d to be trained",
+                    MRAC_MAX_FIT_FEATURES);
+    if (samples * approx->target.dimension > MRAC_MAX_POINT_NUMBERS)
+        mrac_refuse(scope, "approx.samples", "times the dimension must be at most %d",
+                    MRAC_MAX_POINT_NUMBERS);
+    mrac_add_constant(approx, "samples", (double)samples);
+    mrac_add_metric(approx, "metrics/training_risk");
+    mrac_add_metric(approx, "metrics/test_risk");
+    mrac_add_metric(approx, "metrics/rademacher");
+    return NULL;
+}
+
+static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
+    const mrac_approx_spec *spec = &runner->approx->spec.approx;
+    size_t n = runner->layer.dimension;
+    state *self = MRAC_NEW(scope, state, 1);
+    self->training = mrac_training_new(scope, n, runner->layer.width, spec->samples);
+    self->training.penalty = spec->penalty / sqrt((double)spec->samples);
+    self->candidates = mrac_points_new(scope, "rademacher", CANDIDATES, n + 1, 0);
+    self->heights = MRAC_NEW(scope, double, self->candidates.y.rows);
+    self->signs = MRAC_NEW(scope, double, self->training.stride);
+    self->y = MRAC_NEW(scope, double, n);
+    return self;
+}
+
+/* More samples extend fewer. The labels are divided by their rms value, which is returned. */
+static double draw_samples(mrac_approx_runner *runner, uint64_t seed) {
+    const state *self = runner->state;
+    const mrac_training *t = &self->training;
+    uint64_t places = mrac_stream(seed, "samples"), noise = mrac_stream(seed, "noise");
+    for (size_t k = 0; k < t->samples; k++) {
+        mrac_ball_point(places, k, t->dimension, self->y);
+        for (size_t i = 0; i <= t->dimension; i++)
+            t->inputs[i * t->stride + k] = i < t->dimension ? self->y[i] : 1;
+        t->labels[k] = *mrac_target_value(&runner->runner.scope, &runner->target, self->y) +
+                       runner->approx->spec.approx.noise * mrac_normal(noise, k);
+    }
+    double size = sqrt(mrac_dot(t->labels, t->labels, t->samples) / (double)t->samples);
+    mrac_simd_kernels()->scale(size > 0 ? 1 / size : 0, t->labels, t->labels, t->stride);
+    return size;
+}
+
+/* How well one unit of path norm 1 correlates with the signs. */
+static double correlation(void *context, const double *unit) {
+    const state *self = context;
+    const mrac_training *t = &self->training;
+    double norm = sqrt(mrac_dot(unit, unit, t->dimension)) + fabs(unit[t->dimension]);
+    mrac_training_unit(t, unit, mrac_simd_kernels()->relu);
+    return fabs(mrac_simd_kernels()->dot(t->scratch, self->signs, t->stride)) / norm /
+           (double)t->samples;
+}
+
+/* Of the networks of path norm 1. They are the convex hull of single units, by equation (17). */
+static double rademacher(state *self, uint64_t stream) {
+    size_t samples = self->training.samples;
+    mrac_landscape landscape = {correlation, self, self->training.dimension + 1, .starts = 2};
+    double sum = 0;
+    for (size_t draw = 0; draw < SIGN_DRAWS; draw++) {
+        for (size_t k = 0; k < samples; k++)
+            self->signs[k] = mrac_uniform(stream, k * SIGN_DRAWS + draw) < 0.5 ? -1 : 1;
+        for (size_t k = 0; k < self->candidates.y.rows; k++)
+            self->heights[k] = correlation(self, mrac_point(&self->candidates, k));
+        sum += mrac_climb(&landscape, &self->candidates, self->heights);
+    }
+    return sum / SIGN_DRAWS;
+}
+
+static void run(mrac_approx_runner *runner, uint64_t seed) {
+    const mrac_approx *approx = runner->approx;
+    state *self = runner->state;
+    const mrac_training *t = &self->training;
+    double size = draw_samples(runner, seed);
+    mrac_training_run(t, &runner->runner, mrac_stream(seed, "training"), approx->spec.approx.steps);
+    for (size_t j = 0; j < t->width; j++) {
+        const double *unit = t->units + j * (t->dimension + 2);
+        mrac_layer_set(&runner->layer, j, unit, size * unit[t->dimension + 1]);
+    }
+    mrac_measure_layer(runner);
+    mrac_set_metric(runner, "metrics/test_risk",
+                    pow(*mrac_record_values(&runner->runner.record, "metrics/l2_error"), 2) / 2);
+    mrac_set_metric(runner, "metrics/training_risk", size * size * mrac_training_risk(t));
+    mrac_set_metric(runner, "metrics/rademacher", rademacher(self, mrac_stream(seed, "signs")));
+}
+
+const mrac_approx_method mrac_path_norm_method = {
+    .activation = "relu", .prepare = prepare, .start = start, .run = run};

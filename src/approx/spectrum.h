@@ -1,0 +1,38 @@
+/* A target as an affine part plus cosines, and the networks that the proofs sample from it. */
+#ifndef MRAC_APPROX_SPECTRUM_H
+#define MRAC_APPROX_SPECTRUM_H
+
+#include "approx/target.h"
+#include <mrac/approx.h>
+
+typedef struct {
+    int order;          /* each cosine has the weight amplitude |omega|^order */
+    mrac_matrix terms;  /* rows of omega [dimension], the phase and the amplitude */
+    double *cumulative; /* [terms] of the weights */
+    double constant;    /* their sum: gamma_0, C_1 or C_2 */
+    double *shift;      /* [1 + dimension] the affine part; mrac_spectrum_find adds to it f's Taylor
+                           terms below `order` */
+    double growth;      /* the constant over that on a grid half as fine; NaN if it is exact */
+} mrac_spectrum;
+
+/* `target` has one output. */
+mrac_spectrum mrac_spectrum_find(mrac_scope *scope, const mrac_target *target, int order);
+
+/* In fourier.c: sets the terms, the affine part and the growth, for the spectrum's order. */
+void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_spectrum *spectrum);
+
+double mrac_term_weight(const double *term, size_t dimension, int order);
+
+/* Draws `layer`: cosines for order 0 (the notes' Theorem 2.1), and otherwise its activation in
+ * place of steps or ReLUs (the paper's Theorems 4 to 7). */
+void mrac_spectrum_draw(const mrac_spectrum *spectrum, uint64_t stream, const mrac_layer *layer);
+
+/* Makes `exact` the network of steps or ReLUs that a drawn layer stands in for. */
+mrac_layer mrac_limit_layer_new(mrac_scope *scope, const mrac_layer *layer);
+void mrac_limit_layer_match(const mrac_spectrum *spectrum, const mrac_layer *layer,
+                            const mrac_layer *exact);
+
+/* The bound of Theorems 4 to 7, without Delta; NaN if the constant has not converged. */
+double mrac_spectrum_bound(const mrac_spectrum *spectrum, const mrac_layer *layer);
+
+#endif

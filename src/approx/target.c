@@ -1,0 +1,171 @@
+#include "approx/target.h"
+
+#include "control/limiter.h"
+#include "scenario/reader.h"
+
+#include <math.h>
+
+typedef struct {
+    double amplitude, phase;
+    mrac_matrix omega;
+} cosine;
+
+static const mrac_key cosine_keys[] = {
+    {MRAC_KEY(cosine, amplitude, MRAC_KEY_NUMBER), .fallback = "1"},
+    {MRAC_KEY(cosine, omega, MRAC_KEY_MATRIX), .required = true,
+     .help = "A term is amplitude cos(omega . x + phase)."},
+    {MRAC_KEY(cosine, phase, MRAC_KEY_NUMBER), .fallback = "0"},
+    {0}};
+
+static const mrac_key as_cosines[] = {
+    {"target", MRAC_KEY_LIST, .children = cosine_keys, .size = sizeof(cosine)}, {0}};
+static const mrac_key as_expressions[] = {{"target", MRAC_KEY_EXPRESSIONS}, {0}};
+
+static void read_cosines(mrac_scope *scope, mrac_symbols *symbols, mrac_target *target) {
+    size_t n = target->dimension;
+    mrac_list list;
+    mrac_read_values(scope, symbols, scope->root, "", as_cosines, &list);
+    target->cosines = mrac_zeros(scope, list.count, n + 2);
+    for (size_t k = 0; k < list.count; k++) {
+        const cosine *term = (const cosine *)list.items + k;
+        const char *path = mrac_format(scope, "target.%zu.omega", k);
+        const double *omega = mrac_as_matrix(scope, term->omega, n, 1, path).values;
+        for (size_t i = 0; i < n; i++)
+            MRAC_AT(target->cosines, k, i) = omega[i] * target->extent[i];
+        MRAC_AT(target->cosines, k, n) =
+            remainder(term->phase + (term->amplitude < 0 ? M_PI : 0), 2 * M_PI);
+        MRAC_AT(target->cosines, k, n + 1) = fabs(term->amplitude);
+    }
+    target->term = (mrac_plant_term){.count = 1};
+}
+
+static void read_expressions(mrac_scope *scope, mrac_symbols *symbols, mrac_target *target) {
+    mrac_texts texts;
+    mrac_read_values(scope, symbols, scope->root, "", as_expressions, &texts);
+    if (texts.count == 0)
+        mrac_refuse(scope, "target", "is empty; give an expression such as sin(x1)");
+    target->term =
+        (mrac_plant_term){texts.count, mrac_compile(scope, symbols, texts,
+                                                    MRAC_USES_STATE | MRAC_USES_TIME, "target")};
+}
+
+static void read_plant(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
+                       const mrac_spec *spec, mrac_target *target) {
+    mrac_plant plant = mrac_plant_read(scope, symbols, catalog, &spec->plant);
+    if (spec->dimension && spec->dimension != plant.states)
+        mrac_refuse(scope, "dimension", "is %zu, but the plant has %zu states; leave it out",
+                    spec->dimension, plant.states);
+    target->dimension = plant.states;
+    target->commands = spec->reference.B.rows ? mrac_columns_given(scope, spec->reference.B,
+                                                                   plant.states, "reference.B")
+                                              : plant.Bc.columns;
+    target->term = plant.f;
+    if (plant.f.function && plant.time_varying)
+        target->term.expressions.uses = MRAC_USES_TIME;
+}
+
+static void read_dimension(mrac_scope *scope, mrac_symbols *symbols, const mrac_spec *spec,
+                           mrac_target *target) {
+    if (!spec->dimension)
+        mrac_refuse(scope, "dimension",
+                    "is missing. Without a plant, give target, dimension and domain");
+    target->dimension = spec->dimension;
+    mrac_symbols_set_states(scope, symbols, spec->dimension, (mrac_texts){0}, "dimension");
+}
+
+static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_spec *spec,
+                          mrac_target *target) {
+    const mrac_node *given = mrac_node_find(scope->root, "target.0");
+    target->path = "target";
+    if (given && given->kind == MRAC_MAP) {
+        read_cosines(scope, symbols, target);
+    } else if (mrac_node_entry(scope->root, "target")) {
+        read_expressions(scope, symbols, target);
+    } else if (!mrac_plant_term_is_zero(&target->term)) {
+        target->path = target->term.path;
+    } else if (spec->approx.base.weights.rows) {
+        target->path = "approx.base";
+        target->is_base = true;
+        target->term.count = 1;
+    } else {
+        mrac_refuse(scope, "target",
+                    "is missing, and there is no plant.f to approximate in its place");
+    }
+}
+
+static void choose_outputs(mrac_scope *scope, const mrac_approx_spec *spec, mrac_target *target) {
+    if (spec->input > target->term.count)
+        mrac_refuse(scope, "approx.input", "must be at most %zu, the number of entries of %s",
+                    target->term.count, target->path);
+    if (target->term.expressions.uses & MRAC_USES_TIME && isnan(spec->time))
+        mrac_refuse(scope, target->path,
+                    "depends on t, and a network sees only x; set approx.time to take it at one "
+                    "moment");
+    target->first = spec->input ? spec->input - 1 : 0;
+    target->outputs = spec->input ? 1 : target->term.count;
+    target->time = isnan(spec->time) ? 0 : spec->time;
+}
+
+mrac_target mrac_target_read_space(mrac_scope *scope, mrac_symbols *symbols,
+                                   const mrac_catalog *catalog, const mrac_spec *spec) {
+    mrac_target target = {0};
+    if (mrac_node_entry(scope->root, "plant"))
+        read_plant(scope, symbols, catalog, spec, &target);
+    else
+        read_dimension(scope, symbols, spec, &target);
+    if (!isnan(spec->domain.radius))
+        target.extent = mrac_domain_read(scope, &spec->domain, target.dimension).extent;
+    return target;
+}
+
+mrac_target mrac_target_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
+                             const mrac_spec *spec) {
+    mrac_target target = mrac_target_read_space(scope, symbols, catalog, spec);
+    if (!target.extent)
+        mrac_refuse(scope, "domain",
+                    "is missing; add domain: {radius: ...}, the ball to approximate on");
+    choose_source(scope, symbols, spec, &target);
+    choose_outputs(scope, &spec->approx, &target);
+    target.x = MRAC_NEW(scope, double, target.dimension);
+    target.values = MRAC_NEW(scope, double, target.term.count);
+    return target;
+}
+
+const double *mrac_target_state(const mrac_target *target, const double *y) {
+    for (size_t i = 0; i < target->dimension; i++)
+        target->x[i] = y[i] * target->extent[i];
+    return target->x;
+}
+
+static double cosine_sum(mrac_matrix cosines, const double *y) {
+    size_t n = cosines.columns - 2;
+    double sum = 0;
+    for (size_t k = 0; k < cosines.rows; k++) {
+        const double *row = &MRAC_AT(cosines, k, 0);
+        sum += row[n + 1] * cos(mrac_dot(row, y, n) + row[n]);
+    }
+    return sum;
+}
+
+const double *mrac_target_try(const mrac_target *target, const double *y) {
+    if (target->is_base)
+        target->values[0] = mrac_layer_value(&target->base, y);
+    else if (target->cosines.rows)
+        target->values[0] = cosine_sum(target->cosines, y);
+    else
+        mrac_plant_term_evaluate(&target->term, target->time, mrac_target_state(target, y),
+                                 target->values);
+    return target->values + target->first;
+}
+
+/* Squares of the values are summed, so these must stay well within a double's range. */
+const double *mrac_target_value(mrac_scope *scope, const mrac_target *target, const double *y) {
+    const double *values = mrac_target_try(target, y);
+    if (mrac_absolute_sum(values, target->outputs) < 1e100)
+        return values;
+    const char *place = "";
+    for (size_t i = 0; i < target->dimension; i++)
+        place = mrac_format(scope, "%s%s%g", place, i ? ", " : "", y[i] * target->extent[i]);
+    mrac_refuse(scope, target->path,
+                "has no finite value below 1e100 at x = (%s), which is in the domain", place);
+}

@@ -1,0 +1,178 @@
+/* Gathers the cases of an approximation study into series, and writes them as JSON. */
+#include "show_approx.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+const char *const cli_rated_metrics[] = {"metrics/l2_error",     "metrics/sup_error",
+                                         "metrics/random_error", "metrics/test_risk",
+                                         "metrics/rademacher",   NULL};
+
+static double *read_array(const cli_series *series, size_t k, const char *name, size_t rows) {
+    mrac_error error;
+    double *values = cli_allocate(rows, sizeof *values);
+    cli_check(
+        mrac_results_read(series->view->results, series->cases[k], name, 0, rows, values, &error),
+        &error);
+    return values;
+}
+
+double cli_series_value(const cli_series *series, size_t k, const char *name) {
+    const mrac_model_info *info = &series->view->contents->cases[series->cases[k]].info;
+    if (mrac_record_find(&info->constants, name))
+        return *read_array(series, k, name, 1);
+    const mrac_array *array = mrac_record_find(&info->layout, name);
+    const mrac_distribution *of =
+        array ? mrac_summary_find(&series->view->analysis->cases[series->cases[k]],
+                                  mrac_metric_name(array))
+              : NULL;
+    return of ? of->median : NAN;
+}
+
+double cli_series_rms(const cli_series *series, size_t k, const char *name) {
+    const mrac_contents *contents = series->view->contents;
+    if (!mrac_record_find(&contents->cases[series->cases[k]].info.layout, name))
+        return NAN;
+    const double *values = read_array(series, k, name, contents->seed_count);
+    double norm = 0;
+    for (size_t row = 0; row < contents->seed_count; row++)
+        norm = hypot(norm, values[row]);
+    return norm / sqrt((double)contents->seed_count);
+}
+
+double cli_series_rate(const cli_series *series, const char *name) {
+    double *sizes = cli_allocate(series->count, sizeof *sizes), mean = 0, moment = 0, spread = 0;
+    for (size_t k = 0; k < series->count; k++) {
+        sizes[k] = log(cli_series_value(series, k, series->size));
+        mean += sizes[k] / (double)series->count;
+    }
+    for (size_t k = 0; k < series->count; k++) {
+        moment += (sizes[k] - mean) * log(cli_series_rms(series, k, name));
+        spread += (sizes[k] - mean) * (sizes[k] - mean);
+    }
+    return spread > 1e-18 && isfinite(moment) ? moment / spread : NAN;
+}
+
+static cli_series series_of(const cli_view *view, size_t index) {
+    const mrac_case *item = &view->contents->cases[index];
+    mrac_error error;
+    mrac_scenario *scenario =
+        mrac_scenario_parse(item->info.yaml, strlen(item->info.yaml), view->path, NULL, &error);
+    if (!scenario)
+        cli_fail(error.code, "%s", error.message);
+    const char *activation = mrac_scenario_get(scenario, "features.network.activation");
+    bool trained = mrac_record_find(&item->info.constants, "samples");
+    cli_series series = {view, cli_format("%s", mrac_scenario_get(scenario, "approx.method")),
+                         activation ? cli_format("%s", activation) : NULL,
+                         trained ? "samples" : "width"};
+    mrac_scenario_free(scenario);
+    series.label = series.activation ? series.activation : "no network";
+    for (size_t i = 0; i < item->keys.count; i++) {
+        const char *key = item->keys.items[i];
+        if (strcmp(key, trained ? "approx.samples" : "features.network.width") != 0 &&
+            strcmp(key, "features.network.activation") != 0)
+            series.label = cli_format("%s, %s=%s", series.label, key, item->values.items[i]);
+    }
+    return series;
+}
+
+static cli_series *gather(const cli_view *view, size_t *count) {
+    size_t cases = view->contents->case_count;
+    cli_series *all = cli_allocate(cases, sizeof *all);
+    size_t *home = cli_allocate(cases, sizeof *home), *members = cli_allocate(cases, sizeof *home);
+    *count = 0;
+    for (size_t i = 0; i < cases; i++) {
+        all[*count] = series_of(view, i);
+        while (strcmp(all[home[i]].label, all[*count].label) != 0)
+            home[i]++;
+        *count += home[i] == *count;
+    }
+    for (size_t s = 0; s < *count; members += all[s++].count) {
+        all[s].cases = members;
+        for (size_t i = 0; i < cases; i++)
+            if (home[i] == s)
+                members[all[s].count++] = i;
+    }
+    return all;
+}
+
+static void json_case(cJSON *cases, const cli_series *series, size_t k) {
+    const mrac_model_info *info = &series->view->contents->cases[series->cases[k]].info;
+    cJSON *object = cJSON_GetArrayItem(cases, (int)series->cases[k]);
+    cli_json_text(object, "method", series->method);
+    cli_json_text(object, "activation", series->activation);
+    cJSON *theory = cli_json_add(object, "theory", cJSON_CreateObject());
+    for (size_t i = 0; i < info->constants.count; i++) {
+        const mrac_array *array = &info->constants.arrays[i];
+        const char *name = cli_name_in("theory", array);
+        if (name || !strchr(array->name, '/'))
+            cli_json_number(name ? theory : object, name ? name : array->name,
+                            cli_series_value(series, k, array->name));
+    }
+    cJSON *metric;
+    cJSON_ArrayForEach(metric, cJSON_GetObjectItem(object, "metrics")) {
+        cli_json_number(metric, "rms",
+                        cli_series_rms(series, k, cli_format("metrics/%s", metric->string)));
+    }
+}
+
+static void json_series(cJSON *list, const cli_series *series) {
+    cJSON *object = cli_json_add(list, NULL, cJSON_CreateObject());
+    cli_json_text(object, "label", series->label);
+    cli_json_text(object, "against", series->size);
+    cJSON *cases = cli_json_add(object, "cases", cJSON_CreateArray());
+    for (size_t k = 0; k < series->count; k++)
+        cli_json_integer(cases, NULL, series->cases[k]);
+    cJSON *rates = cli_json_add(object, "rates", cJSON_CreateObject());
+    for (const char *const *name = cli_rated_metrics; *name; name++)
+        if (!isnan(cli_series_value(series, 0, *name)))
+            cli_json_number(rates, strchr(*name, '/') + 1, cli_series_rate(series, *name));
+}
+
+static void print_json(const cli_view *view, const cli_series *all, size_t count) {
+    cJSON *root = cli_json_new();
+    cli_json_text(root, "file", view->path);
+    cli_json_text(root, "mode", view->contents->origin.mode);
+    cli_json_text(root, "name", view->contents->cases[0].info.name);
+    cli_json_text(root, "metric", view->analysis->metric);
+    cli_json_integer(root, "seeds", view->contents->seed_count);
+    cli_json_batch(root, view);
+    cJSON *list = cli_json_add(root, "series", cJSON_CreateArray());
+    for (const cli_series *series = all; series < all + count; series++) {
+        json_series(list, series);
+        for (size_t k = 0; k < series->count; k++)
+            json_case(cJSON_GetObjectItem(root, "cases"), series, k);
+    }
+    cli_json_print(root);
+}
+
+static void print_text(const cli_view *view, const cli_series *all, size_t count) {
+    const mrac_contents *contents = view->contents;
+    printf("%s: %s, ", cli_plain(contents->cases[0].info.name), all->method);
+    if (contents->seed_count == 1)
+        printf("seed %" PRIu64 "\n", contents->seeds[0]);
+    else
+        printf("medians over %zu seeds\n", contents->seed_count);
+    for (size_t s = 0; s < count; s++)
+        cli_print_series(&all[s]);
+    cli_print_approx_notes(all, count);
+    printf("\nResults: %s\n", cli_plain(view->path));
+}
+
+static void free_analysis(void *analysis) {
+    mrac_analysis_free(analysis);
+}
+
+void cli_show_approx(const cli_call *call, const char *path) {
+    bool json = cli_flag(call, &cli_option_json);
+    if (!json && cli_flag(call, &cli_option_quiet))
+        return;
+    mrac_error error;
+    mrac_results *results = cli_open_results(path);
+    cli_view view = {path, results, mrac_results_contents(results),
+                     cli_own(mrac_analyse(results, NULL, &error), free_analysis, &error)};
+    size_t count;
+    const cli_series *all = gather(&view, &count);
+    (json ? print_json : print_text)(&view, all, count);
+}

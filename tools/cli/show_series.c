@@ -1,0 +1,202 @@
+/* The tables of an approximation study, and the notes below them. */
+#include "show_approx.h"
+
+#include <math.h>
+#include <mrac/approx.h>
+#include <string.h>
+
+typedef enum { VALUE, SPREAD, RMS, POWER } form;
+
+/* A column is left out if no case has a value for it. */
+typedef struct {
+    const char *heading, *name;
+    form form;
+} column;
+
+static const column errors[] = {{"l2 error", "metrics/l2_error"},
+                                {"5% to 95%", "metrics/l2_error", SPREAD},
+                                {"rms", "metrics/l2_error", RMS},
+                                {"bound", "theory/log10_bound", POWER},
+                                {"bound", "metrics/bound"},
+                                {"Delta", "metrics/delta"},
+                                {"sup error", "metrics/sup_error"},
+                                {"sum |c|", "metrics/coefficient_sum"},
+                                {"|theta|", "metrics/weight_norm"},
+                                {"path norm", "metrics/path_norm"},
+                                {0}};
+
+static const column chain[] = {{"lambda", "theory/mollification"},
+                               {"base to mollified", "metrics/mollified_error"},
+                               {"Theorem 1", "theory/mollified_bound"},
+                               {"to random", "metrics/random_error"},
+                               {"Theorem 2", "theory/log10_random_bound", POWER},
+                               {"max |c|", "metrics/max_coefficient"},
+                               {"its bound", "theory/log10_coefficient_bound", POWER},
+                               {"best lambda", "theory/best_mollification"},
+                               {0}};
+
+static const column risks[] = {
+    {"training risk", "metrics/training_risk"},
+    {"test risk", "metrics/test_risk"},
+    {"5% to 95%", "metrics/test_risk", SPREAD},
+    {"Rademacher complexity per unit of path norm", "metrics/rademacher"},
+    {0}};
+
+static const char *power_of_ten(double exponent) {
+    return exponent > 308 ? cli_format("10^%.1f", exponent) : cli_number(pow(10, exponent));
+}
+
+static const char *cell(const cli_series *series, size_t k, const column *of) {
+    double value = cli_series_value(series, k, of->name);
+    const mrac_summary *summary = &series->view->analysis->cases[series->cases[k]];
+    if (of->form == SPREAD && !isnan(value)) {
+        const mrac_distribution *spread = mrac_summary_find(summary, strchr(of->name, '/') + 1);
+        return cli_format("%.3g to %.3g", spread->q05, spread->q95);
+    }
+    if (of->form == RMS)
+        return cli_number(cli_series_rms(series, k, of->name));
+    return of->form == POWER ? power_of_ten(value) : cli_number(value);
+}
+
+static bool is_shown(const cli_series *series, const column *of) {
+    if ((of->form == SPREAD || of->form == RMS) && series->view->contents->seed_count == 1)
+        return false;
+    for (size_t k = 0; k < series->count; k++)
+        if (!isnan(cli_series_value(series, k, of->name)))
+            return true;
+    return false;
+}
+
+/* Of neighbours with one heading, the first that has values is shown. */
+static void print_table(const cli_series *series, const column *columns) {
+    const char **rows = cli_allocate(series->count, sizeof *rows), *heading = series->size;
+    const column *last = NULL;
+    for (size_t k = 0; k < series->count; k++)
+        rows[k] = cli_format("%.0f", cli_series_value(series, k, series->size));
+    for (const column *of = columns; of->name; of++) {
+        if (!is_shown(series, of) || (last && strcmp(last->heading, of->heading) == 0))
+            continue;
+        last = of;
+        heading = cli_join(heading, "\t", of->heading);
+        for (size_t k = 0; k < series->count; k++)
+            rows[k] = cli_join(rows[k], "\t", cell(series, k, of));
+    }
+    cli_table table = {0};
+    for (size_t k = 0; last && k <= series->count; k++)
+        cli_row(&table, "  %s", k ? rows[k - 1] : heading);
+    if (last)
+        cli_print_table(&table);
+}
+
+static void rate_row(cli_table *table, const cli_series *series) {
+    const char *rates = "";
+    for (const char *const *name = cli_rated_metrics; *name; name++) {
+        double rate = cli_series_rate(series, *name);
+        if (!isnan(rate))
+            rates =
+                cli_join(rates, ", ",
+                         cli_format("%s ~ %s^%.2f", strchr(*name, '/') + 1, series->size, rate));
+    }
+    if (*rates)
+        cli_row(table, "  rate\t%s", rates);
+}
+
+static void constant_row(cli_table *table, const cli_series *series) {
+    static const char *const names[] = {"gamma_0", "C_f,1", "C_f,2"};
+    double order = cli_series_value(series, 0, "theory/order");
+    double growth = cli_series_value(series, 0, "theory/constant_growth");
+    if (isnan(order))
+        return;
+    const char *source = isnan(growth) ? "exact for these cosines" : "an upper estimate by FFT";
+    if (growth > MRAC_SETTLED_GROWTH)
+        source = cli_format("by FFT; it grows by %.0f%% when the grid doubles, so the target seems "
+                            "to be outside the class, and no bound rests on it",
+                            100 * (growth - 1));
+    cli_row(table, "  %s\t%s, %s", names[(int)order],
+            cli_number(cli_series_value(series, 0, "theory/constant")), source);
+}
+
+static void shift_row(cli_table *table, const cli_series *series) {
+    const cli_view *view = series->view;
+    size_t index = series->cases[series->count - 1];
+    const mrac_array *array = mrac_record_find(&view->contents->cases[index].info.layout, "shift");
+    if (!(cli_series_value(series, 0, "theory/order") > 0) || !array)
+        return;
+    mrac_error error;
+    double *shift = cli_allocate(array->shape[0], sizeof *shift);
+    cli_check(mrac_results_read(view->results, index, "shift", 0, 1, shift, &error), &error);
+    const char *text = cli_number(shift[0]);
+    for (size_t i = 1; i < array->shape[0]; i++)
+        if (shift[i] != 0)
+            text = cli_format("%s %c %s x%zu", text, shift[i] < 0 ? '-' : '+',
+                              cli_number(fabs(shift[i])), i);
+    cli_row(table, "  affine shift\t%s (last width, first seed)", text);
+}
+
+static void base_rows(cli_table *table, const cli_series *series) {
+    double error = cli_series_value(series, 0, "theory/base_error");
+    double bound = cli_series_value(series, 0, "theory/base_bound");
+    double exponent = cli_series_value(series, 0, "theory/log10_width_needed");
+    const char *goal = cli_number(cli_series_value(series, 0, "theory/error"));
+    if (isnan(error))
+        return;
+    cli_row(table, "  base\terror %s%s, sum |c| %s", cli_number(error),
+            isnan(bound) ? "" : cli_format(" (bound %s)", cli_number(bound)),
+            cli_number(cli_series_value(series, 0, "theory/base_coefficient_sum")));
+    if (isnan(exponent))
+        cli_row(table, "  width needed\tnone gives an error of %s, as the base's is not below it",
+                goal);
+    else
+        cli_row(table, "  width needed\t%s, at lambda = %s, for Theorem 3 to give an error of %s",
+                power_of_ten(exponent),
+                cli_number(cli_series_value(series, 0, "theory/mollification_needed")), goal);
+}
+
+void cli_print_series(const cli_series *series) {
+    printf("\n%s\n", cli_plain(series->label));
+    const column *const tables[] = {errors, chain, risks};
+    for (size_t i = 0; i < CLI_LENGTH(tables); i++)
+        print_table(series, tables[i]);
+    cli_table table = {0};
+    rate_row(&table, series);
+    cli_row(&table, "  target\trms value %s",
+            cli_number(cli_series_value(series, 0, "theory/target_rms")));
+    double lipschitz = cli_series_value(series, 0, "theory/target_lipschitz");
+    if (!isnan(lipschitz))
+        cli_row(&table, "  Lip(f)\t%s, with the domain scaled to [-1, 1]", cli_number(lipschitz));
+    constant_row(&table, series);
+    shift_row(&table, series);
+    base_rows(&table, series);
+    cli_print_table(&table);
+}
+
+static bool passes_projection(const cli_series *series) {
+    for (size_t k = 0; k < series->count; k++)
+        if (cli_series_value(series, k, "metrics/weight_norm") >
+            cli_series_value(series, k, "theory/projection_bound"))
+            return true;
+    return false;
+}
+
+static void note(const char *text) {
+    putchar('\n');
+    cli_wrap(stdout, 0, text);
+}
+
+void cli_print_approx_notes(const cli_series *all, size_t count) {
+    double confidence = cli_series_value(all, 0, "theory/confidence");
+    if (!isnan(confidence))
+        note(cli_format("The bound is Theorem 3's. It is on the l2 error, not the sup error, and "
+                        "holds with probability %g.",
+                        confidence));
+    else if (!isnan(cli_series_value(all, 0, "metrics/bound")))
+        note("The bound is that of Theorems 4 to 7, plus the measured Delta of Corollary 1. It is "
+             "on the rms of the l2 error over all draws, not on one seed or on the sup error.");
+    bool passes = false;
+    for (size_t s = 0; s < count; s++)
+        passes |= passes_projection(&all[s]);
+    if (passes)
+        note("Some |theta| is above adaptation.projection.bound, so the loop could neither reach "
+             "those weights nor start from them. To fit within it, add "
+             "--set approx.within_projection=true.");
+}
