@@ -12,7 +12,7 @@ static const char *const assumptions[] = {
     "the sup error is right; it comes from a search, not a proof"};
 
 static void print_json(const mrac_tracking *found) {
-    cJSON *root = cli_json_new();
+    json_object *root = cli_json_new();
     cli_json_number(root, "rms_error", found->rms_error);
     cli_json_number(root, "bound", found->bound);
     cli_json_number(root, "sup_error", found->sup_error);

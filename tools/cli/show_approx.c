@@ -97,12 +97,12 @@ static cli_series *gather(const cli_view *view, size_t *count) {
     return all;
 }
 
-static void json_case(cJSON *cases, const cli_series *series, size_t k) {
+static void json_case(json_object *cases, const cli_series *series, size_t k) {
     const mrac_model_info *info = &series->view->contents->cases[series->cases[k]].info;
-    cJSON *object = cJSON_GetArrayItem(cases, (int)series->cases[k]);
+    json_object *object = json_object_array_get_idx(cases, series->cases[k]);
     cli_json_text(object, "method", series->method);
     cli_json_text(object, "activation", series->activation);
-    cJSON *theory = cli_json_add(object, "theory", cJSON_CreateObject());
+    json_object *theory = cli_json_object(object, "theory");
     for (size_t i = 0; i < info->constants.count; i++) {
         const mrac_array *array = &info->constants.arrays[i];
         const char *name = cli_name_in("theory", array);
@@ -110,39 +110,41 @@ static void json_case(cJSON *cases, const cli_series *series, size_t k) {
             cli_json_number(name ? theory : object, name ? name : array->name,
                             cli_series_value(series, k, array->name));
     }
-    cJSON *metric;
-    cJSON_ArrayForEach(metric, cJSON_GetObjectItem(object, "metrics")) {
-        cli_json_number(metric, "rms",
-                        cli_series_rms(series, k, cli_format("metrics/%s", metric->string)));
+    const mrac_summary *summary = &series->view->analysis->cases[series->cases[k]];
+    json_object *metrics = json_object_object_get(object, "metrics");
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        const char *name = summary->metrics[i].name;
+        cli_json_number(json_object_object_get(metrics, name), "rms",
+                        cli_series_rms(series, k, cli_format("metrics/%s", name)));
     }
 }
 
-static void json_series(cJSON *list, const cli_series *series) {
-    cJSON *object = cli_json_add(list, NULL, cJSON_CreateObject());
+static void json_series(json_object *list, const cli_series *series) {
+    json_object *object = cli_json_object(list, NULL);
     cli_json_text(object, "label", series->label);
     cli_json_text(object, "against", series->size);
-    cJSON *cases = cli_json_add(object, "cases", cJSON_CreateArray());
+    json_object *cases = cli_json_list(object, "cases");
     for (size_t k = 0; k < series->count; k++)
         cli_json_integer(cases, NULL, series->cases[k]);
-    cJSON *rates = cli_json_add(object, "rates", cJSON_CreateObject());
+    json_object *rates = cli_json_object(object, "rates");
     for (const char *const *name = cli_rated_metrics; *name; name++)
         if (!isnan(cli_series_value(series, 0, *name)))
             cli_json_number(rates, strchr(*name, '/') + 1, cli_series_rate(series, *name));
 }
 
 static void print_json(const cli_view *view, const cli_series *all, size_t count) {
-    cJSON *root = cli_json_new();
+    json_object *root = cli_json_new();
     cli_json_text(root, "file", view->path);
     cli_json_text(root, "mode", view->contents->origin.mode);
     cli_json_text(root, "name", view->contents->cases[0].info.name);
     cli_json_text(root, "metric", view->analysis->metric);
     cli_json_integer(root, "seeds", view->contents->seed_count);
     cli_json_batch(root, view);
-    cJSON *list = cli_json_add(root, "series", cJSON_CreateArray());
+    json_object *list = cli_json_list(root, "series");
     for (const cli_series *series = all; series < all + count; series++) {
         json_series(list, series);
         for (size_t k = 0; k < series->count; k++)
-            json_case(cJSON_GetObjectItem(root, "cases"), series, k);
+            json_case(json_object_object_get(root, "cases"), series, k);
     }
     cli_json_print(root);
 }
