@@ -37,3 +37,9 @@ mrac_internal_dep = declare_dependency(
     build_by_default: false)] + kernel_libraries,
   include_directories: private_include,
   dependencies: dependencies)
+
+install_subdir('../include/mrac', install_dir: get_option('includedir'))
+# The library is shared only, so its own dependencies are no concern of its users.
+import('pkgconfig').generate(name: 'mrac',
+  description: 'Simulation of closed-loop model reference adaptive control',
+  libraries: ['-L${libdir}', '-lmrac', '-Wl,-rpath,${libdir}'])
