@@ -1,2 +1,20 @@
-scenario_files = files('approx_cosines.yaml', 'approx_mollified.yaml', 'approx_smooth.yaml',
-  'wing_rock.yaml')
+scenario_files = files(
+  'actuator_failure.yaml',
+  'approx_cosines.yaml',
+  'approx_mollified.yaml',
+  'approx_smooth.yaml',
+  'delta_wing.yaml',
+  'freeze_composite.yaml',
+  'freeze_concurrent.yaml',
+  'freeze_plain.yaml',
+  'helicopter.yaml',
+  'lateral_aircraft.yaml',
+  'lekang_lamperski.yaml',
+  'limiter.yaml',
+  'monte_carlo.yaml',
+  'rohrs.yaml',
+  'rohrs_sigma.yaml',
+  'short_period.yaml',
+  'short_period_bump.yaml',
+  'wing_rock.yaml',
+)

@@ -1,0 +1,21 @@
+# The limiter at work. From 10 s to 20 s the command asks for a roll angle far outside the domain.
+# The state stays in the ball, and the hedge keeps the weights from winding up, so tracking resumes.
+# Try --set limiter.type=none, and --set adaptation.hedge=false.
+#
+# The plant, its units and its second-hand source are those of wing_rock.yaml. The rest is chosen.
+name: limiter at work
+plant: {model: wing_rock}
+reference:
+  A: [[0, 1], [-4, -2.8]]
+  B: [[0], [4]]
+command:
+  - {type: sine, amplitude: 1, omega: 0.7}
+  - {type: pulse, amplitude: 10, start: 10, end: 20}
+domain: {radius: 4}
+features:
+  network: {activation: tanh, width: 256}
+adaptation:
+  gain: 500
+  projection: {bound: 50}
+  hedge: true
+simulation: {duration: 40, sample: 0.05}
