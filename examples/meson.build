@@ -1,0 +1,7 @@
+# Built here for the conformance test and the linters; docs/plugins.md builds them as a user would.
+example_plugins = []
+foreach name : ['pendulum', 'squareplus', 'harmonics']
+  example_plugins += shared_module(name, name + '.c', name_prefix: '',
+    dependencies: [mrac_dep, cc.find_library('m')])
+endforeach
+executable('run_scenario', 'run_scenario.c', dependencies: mrac_dep)
