@@ -3,3 +3,6 @@ cmocka = dependency('cmocka', required: false, disabler: true)
 
 subdir('results')
 subdir('study')
+subdir('simd')
+subdir('solver')
+subdir('models')

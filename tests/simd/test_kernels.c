@@ -1,0 +1,181 @@
+/* Every SIMD path that this CPU has, against scalar libm. */
+#include "simd/kernels.h"
+
+#include <float.h>
+#include <math.h>
+#include <mrac/features.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { MOST = 1024, TERMS = 13 };
+
+#define EACH(k) for (const mrac_kernels *const *k = mrac_simd_available(); *(k); (k)++)
+
+/* Around each unrolling, so that every remainder loop runs. */
+static const size_t counts[] = {8, 16, 24, 32, 40, 56, 64, 72, 136, MOST - 8};
+
+static _Alignas(64) double rows[TERMS][MOST], out[MOST];
+
+static void expect(const char *path, const char *what, double at, double found, double exact,
+                   double allowed) {
+    if (found != exact && !(fabs(found - exact) <= allowed))
+        fail_msg("%s %s at %.17g: %.17g, not %.17g", path, what, at, found, exact);
+}
+
+static double elu(double z, double alpha) {
+    return z > 0 ? z : alpha * expm1(z);
+}
+
+#define ACTIVATIONS(X)                                                                             \
+    X(step, fmin(fmax(0.5 + z / 2e-6, 0), 1))                                                      \
+    X(sign, fmin(fmax(z / 1e-6, -1), 1))                                                           \
+    X(sigmoid, 1 / (1 + exp(-z)))                                                                  \
+    X(tanh, tanh(z))                                                                               \
+    X(relu, fmax(z, 0))                                                                            \
+    X(leaky_relu, z > 0 ? z : alpha * z)                                                           \
+    X(elu, elu(z, alpha))                                                                          \
+    X(celu, z > 0 ? z : elu(z / alpha, alpha))                                                     \
+    X(selu, 1.0507009873554805 * elu(z, 1.6732632423543772))                                       \
+    X(gelu, erfc(-z / M_SQRT2) * z / 2)                                                            \
+    X(silu, z / (1 + exp(-z)))                                                                     \
+    X(softplus, fmax(z, 0) + log1p(exp(-fabs(z))))                                                 \
+    X(cos, cos(z))                                                                                 \
+    X(exp, exp(z + alpha))
+
+#define SCALAR(name, formula)                                                                      \
+    static double scalar_##name(double z, double alpha) {                                          \
+        (void)alpha;                                                                               \
+        return formula;                                                                            \
+    }
+ACTIVATIONS(SCALAR)
+
+static void check_map(const char *path, const char *name, mrac_map_kernel *map,
+                      double (*scalar)(double, double), const double *z) {
+    const double alpha = 0.3, scale = 0.7;
+    memcpy(out, z, sizeof out);
+    map(out, MOST, alpha, scale);
+    for (size_t i = 0; i < MOST; i++) {
+        double exact = scale * scalar(z[i], alpha);
+        /* The exp kernel serves Gaussians, and saturates far above their range. */
+        if (scalar != scalar_exp || z[i] < 100)
+            expect(path, name, z[i], out[i], exact, 1e-14 * fmax(1, fabs(exact)));
+    }
+}
+
+static void check_maps(const double *z) {
+#define CHECK(id, formula) check_map((*k)->name, #id, (*k)->id, scalar_##id, z);
+    EACH (k) {
+        ACTIVATIONS(CHECK)
+    }
+}
+
+static void activations_at_ordinary_arguments(void **state) {
+    (void)state;
+    double z[MOST];
+    for (int power = -24; power <= 10; power++) {
+        for (size_t i = 0; i < MOST; i++)
+            z[i] = ldexp(mrac_normal((uint64_t)power, i), power);
+        check_maps(z);
+    }
+}
+
+static void activations_at_extreme_arguments(void **state) {
+    (void)state;
+    const double sizes[] = {0,   DBL_TRUE_MIN, DBL_MIN, 1e-200, 1e-17, 1e-6, 19.1, 37,    88.8, 354,
+                            355, 700,          710,     745.2,  1e4,   1e10, 1e19, 1e155, 1e300};
+    double z[MOST] = {0};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        z[2 * i] = sizes[i];
+        z[2 * i + 1] = -sizes[i];
+    }
+    check_maps(z);
+}
+
+static void fill_rows(void) {
+    for (size_t k = 0; k < TERMS; k++)
+        for (size_t i = 0; i < MOST; i++)
+            rows[k][i] = mrac_normal(k, i);
+}
+
+/* Runs `call` in place on a copy of x. What lies past `count` must stay as it was. */
+#define CHECK_ELEMENTS(call, formula)                                                              \
+    memcpy(out, x, sizeof out);                                                                    \
+    k->call;                                                                                       \
+    for (size_t i = 0; i < MOST; i++)                                                              \
+    expect(k->name, #call, (double)i, out[i], i < count ? (formula) : x[i], 1e-13)
+
+static void check_elementwise(const mrac_kernels *k, size_t count) {
+    const double *x = rows[0], *y = rows[1];
+    CHECK_ELEMENTS(scale(0.3, out, out, count), 0.3 * x[i]);
+    CHECK_ELEMENTS(sum(0.3, out, -2, y, out, count), 0.3 * x[i] - 2 * y[i]);
+    CHECK_ELEMENTS(sum(0.3, y, -2, out, out, count), 0.3 * y[i] - 2 * x[i]);
+    CHECK_ELEMENTS(multiply(out, y, out, count), x[i] * y[i]);
+    CHECK_ELEMENTS(divide(out, y, out, count), x[i] / y[i]);
+}
+
+static double dot(const double *x, const double *y, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
+static double combination(const double *c, size_t terms, size_t i) {
+    double sum = 0;
+    for (size_t j = 0; j < terms; j++)
+        sum += c[j] * rows[j][i];
+    return sum;
+}
+
+static void check_fused(const mrac_kernels *k, size_t count, size_t terms) {
+    const double *x = rows[0], *c = rows[1], *list[TERMS];
+    double dots[TERMS];
+    for (size_t j = 0; j < terms; j++)
+        list[j] = rows[j];
+    k->dots(x, terms, list, 8, count, dots);
+    for (size_t j = 0; j < terms; j++)
+        expect(k->name, "dots", (double)j, dots[j], dot(x + 8, rows[j] + 8, count), 1e-11);
+    list[0] = out;
+    CHECK_ELEMENTS(combine(terms, c, list, out, count), combination(c, terms, i));
+    CHECK_ELEMENTS(combine_rows(terms, c, x, MOST, out, count), combination(c, terms, i));
+}
+
+static void check_reductions(const mrac_kernels *k, size_t count) {
+    const double *x = rows[0], *y = rows[1];
+    for (size_t i = 0; i < count; i++)
+        out[i] = x[i] * y[i];
+    expect(k->name, "dot", (double)count, k->dot(x, y, count), dot(x, y, count), 1e-11);
+    expect(k->name, "weighted_square", (double)count, k->weighted_square(x, y, count),
+           dot(out, out, count), 1e-11);
+}
+
+static void vector_operations(void **state) {
+    (void)state;
+    fill_rows();
+    EACH (k)
+        for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+            check_elementwise(*k, counts[i]);
+            check_reductions(*k, counts[i]);
+            for (size_t terms = 1; terms <= TERMS; terms++)
+                check_fused(*k, counts[i], terms);
+        }
+}
+
+static void the_last_path_is_the_portable_one(void **state) {
+    (void)state;
+    const char *last = "";
+    EACH (k)
+        last = (*k)->name;
+    assert_string_equal(last, "portable");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(activations_at_ordinary_arguments),
+                                       cmocka_unit_test(activations_at_extreme_arguments),
+                                       cmocka_unit_test(vector_operations),
+                                       cmocka_unit_test(the_last_path_is_the_portable_one)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

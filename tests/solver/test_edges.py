@@ -1,0 +1,77 @@
+"""Jumps in time, whether a signal declares them or an expression hides them."""
+import numpy as np
+import pytest
+
+from reference.compare import agree, assert_accurate
+from reference.scenarios import METHODS, NARROW, WIDE, lag, network, rocking
+
+
+def pulse_response(time, start, end=np.inf):
+    def step(at):
+        return -np.expm1(-np.maximum(time - at, 0))
+    return (step(start) - step(end))[:, None]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("section, target", [
+    ("command", "channel"), ("disturbance", "input"), ("disturbance", "state")])
+def test_a_short_pulse_late_in_a_quiet_run_is_felt(mrac, section, target, method):
+    pulse = {"type": "pulse", "start": 90.05, "end": 90.051, target: 1}
+    run = mrac.run(lag(100, 0.1, **{section: [pulse]}), "--set", f"simulation.method={method}")
+    assert_accurate(run, pulse_response(run["time"], 90.05, 90.051))
+
+
+@pytest.mark.parametrize("start", [0.3, 3 * 0.1, 0.3 - 1e-15, 0.3 + 1e-12, 1e-300, 1e-14, 0, -1])
+def test_an_edge_beside_a_sample(mrac, start):
+    run = mrac.run(lag(1, 0.1, command=[{"type": "step", "start": start}]))
+    assert_accurate(run, pulse_response(run["time"], max(start, 0)))
+
+
+def test_a_sample_on_an_edge_has_the_new_value(mrac):
+    run = mrac.run(lag(1, 0.1, command=[{"type": "pulse", "start": 0.3, "end": 0.7}]))
+    assert run["signals/r"][:, 0].tolist() == [0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0]
+
+
+def test_edges_that_differ_by_rounding(mrac):
+    command = [{"type": "pulse", "start": 0.1, "end": 0.3}, {"type": "square", "period": 0.2},
+               {"type": "pulse", "start": 3 * 0.1, "end": 1 - 1e-16}, {"type": "step", "start": 1}]
+    agree(mrac, rocking(1, command=command, adaptation={"gain": 50, "freeze_at": 0.1 * 7}))
+
+
+def test_many_edges_between_two_samples(mrac):
+    run = mrac.run(lag(2, 1, command=[{"type": "square", "period": 0.002}]))
+    swing = np.tanh(0.001 / 2)
+    assert_accurate(run, swing * np.expm1(-run["time"])[:, None])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("place", ["f", "d", "command", "disturbance"])
+def test_a_pulse_in_an_expression_that_lasts_one_sample_is_felt(mrac, place, method):
+    pulse = "t >= 90.03 && t < 90.13 ? 1 : 0"
+    signal = {"type": "expression", "value": pulse}
+    sections = {"command": {"command": [signal]},
+                "disturbance": {"disturbance": [dict(signal, input=1)]}}
+    scenario = lag(100, 0.1, **sections.get(place, {"plant": {place: pulse}}))
+    run = mrac.run(scenario, "--set", f"simulation.method={method}")
+    assert_accurate(run, pulse_response(run["time"], 90.03, 90.13))
+
+
+@pytest.mark.parametrize("size", [1e-9, 1, 1e9])
+def test_a_late_jump_out_of_rest(mrac, size):
+    run = mrac.run(lag(1000, 1, plant={"f": f"t > 990.5 ? {size} : 0"}))
+    assert_accurate(run, size * pulse_response(run["time"], 990.5))
+
+
+@pytest.mark.parametrize("width", [NARROW, WIDE])
+def test_jumps_in_the_plant_and_the_features(mrac, width):
+    plant = {"model": "wing_rock", "effectiveness": "t < 1.23 ? 1 : 0.3",
+             "d": ["t > 2.01 ? 0.2 : 0", 0]}
+    features = {"expressions": {"terms": ["t > 0.77 ? x1 : 1"]}, **network(width)}
+    agree(mrac, rocking(3, plant=plant, features=features), methods=METHODS,
+          edges=[0.77, 1.23, 2.01])
+
+
+def test_a_duration_that_is_no_multiple_of_the_sample(mrac):
+    run = mrac.run(lag(1, 0.3, command=[{"type": "constant"}]))
+    assert run["time"] == pytest.approx([0, 0.3, 0.6, 0.9, 1])
+    assert_accurate(run, pulse_response(run["time"], 0))
