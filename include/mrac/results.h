@@ -9,7 +9,7 @@
 #define MRAC_MAX_CASES 10000
 #define MRAC_MAX_SEEDS 10000000
 #define MRAC_MAX_RUNS 100000000 /* cases times seeds */
-#define MRAC_MAX_FILE_BYTES 1e13
+#define MRAC_MAX_RESULTS_BYTES 1e13
 
 /* The name of each mrac_save, then NULL. */
 MRAC_API const char *const mrac_save_names[];

@@ -121,12 +121,12 @@ void mrac_place_check_room(mrac_scope *scope, const mrac_place *place, double by
     mrac_place_expect(scope, place, fstatvfs(place->file, &disk) == 0);
     double room = (double)disk.f_bavail * (double)disk.f_frsize;
     bool full = disk.f_blocks > 0 && bytes > room; /* some file systems report no size at all */
-    if (full || bytes > MRAC_MAX_FILE_BYTES)
+    if (full || bytes > MRAC_MAX_RESULTS_BYTES)
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "%s: the results need at least %.3g GB, and %s %.3g GB; use fewer seeds, a "
                   "longer simulation.sample or a lower --save",
                   place->output.path, bytes / 1e9, full ? "the disk has room for" : "the limit is",
-                  (full ? room : MRAC_MAX_FILE_BYTES) / 1e9);
+                  (full ? room : MRAC_MAX_RESULTS_BYTES) / 1e9);
 }
 
 void mrac_place_publish(mrac_scope *scope, mrac_place *place) {

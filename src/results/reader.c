@@ -121,7 +121,7 @@ static void read_case(mrac_results *results, size_t index) {
     mrac_attributes_read(h5, group, mrac_case_attributes, item);
     describe_arrays(results, group, &item->info);
     mrac_h5_expect(h5, item->keys.count == item->values.count &&
-                           mrac_case_bytes(&item->info, (double)seeds) <= MRAC_MAX_FILE_BYTES);
+                           mrac_case_bytes(&item->info, (double)seeds) <= MRAC_MAX_RESULTS_BYTES);
     uint8_t *status = results->status + index * seeds;
     read_column(results, index, "status", H5T_NATIVE_UINT8, status);
     for (size_t i = 0; i < seeds; i++)
