@@ -53,6 +53,7 @@ void cli_progress_note(void *context, const mrac_task *task, const mrac_record *
         cli_message("%s: seed %" PRIu64 " failed: %s", task->label, task->seed, record->cause);
     }
     double elapsed = now() - progress->start;
-    if (!progress->quiet && elapsed >= progress->due)
+    bool last = mrac_study_finished(progress->study) == mrac_study_size(progress->study);
+    if (!progress->quiet && !last && elapsed >= progress->due)
         draw(progress, elapsed);
 }
