@@ -38,7 +38,9 @@ static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
     mrac_approx_need_scalar(scope, approx, "a bounded fit");
     if (approx->spec.approx.within_projection)
         mrac_refuse(scope, "approx.bounded", "does not combine with within_projection; give one");
-    if (!network || network->sampling != MRAC_BOX || network->sigma->periodic ||
+    if (!network)
+        mrac_refuse(scope, "approx.bounded", "needs features.network; give it a width");
+    if (network->sampling != MRAC_BOX || network->sigma->periodic ||
         network->seen.count != network->states)
         mrac_refuse(scope, "approx.bounded",
                     "Theorem 3 needs a network that sees every state and is drawn from a box, "

@@ -28,18 +28,24 @@ static double signed_place(const transform *t, size_t index, double unit, double
     return sqrt(mrac_dot(place, place, n));
 }
 
-/* The coarse grid of three dimensions resolves only a gentler edge, which is off by 1e-5. */
+/* From 0 at s = 0 to 1 at s = 1, with five derivatives that vanish at both ends. A smoother edge
+ * is steeper in the middle, and adds more to the constant. */
+static double ease(double s) {
+    return s * s * s * s * s * s *
+           (462 + s * (-1980 + s * (3465 + s * (-3080 + s * (1386 - 252 * s)))));
+}
+
 static void sample(transform *t, double complex *grid) {
     size_t n = t->target->dimension;
     const double *shift = t->spectrum->shift;
-    double y[MOST], steepness = n < MOST ? 4.5 : 3;
+    double y[MOST];
     t->peak = 0;
     for (size_t k = 0; k < t->count && !isnan(t->peak); k++) {
         double radius = signed_place(t, k, 2 * t->reach / (double)t->side, y);
         if (radius >= t->reach)
             continue;
         double value = *mrac_target_try(t->target, y);
-        double fade = erfc(steepness * (2 * radius - t->reach - 1) / (t->reach - 1)) / 2;
+        double fade = radius <= 1 ? 1 : ease((t->reach - radius) / (t->reach - 1));
         grid[k] = fade * (value - shift[0] - mrac_dot(shift + 1, y, n));
         t->peak = fabs(value) < 1e100 ? fmax(t->peak, fade * fabs(value)) : NAN;
     }
@@ -101,15 +107,20 @@ static void analyse(mrac_scope *scope, void *context) {
     collect(t, grid);
 }
 
-/* Returns whether the target is finite out to `reach`. */
-static bool estimate_within(mrac_scope *scope, transform fine, double reach) {
-    fine.reach = reach;
-    transform coarse = fine;
-    coarse.side /= 2;
-    mrac_temporarily(scope, analyse, &coarse);
-    mrac_temporarily(scope, analyse, &fine);
-    fine.spectrum->growth = fine.constant > 1e-9 * fine.peak ? fine.constant / coarse.constant : 1;
-    return !isnan(fine.peak) && !isnan(coarse.peak);
+/* A wide margin gives a low constant, unless the target grows fast or has a pole out there.
+ * Returns 0 if the target is not finite even in the narrowest. */
+static double best_reach(mrac_scope *scope, transform t) {
+    static const double reaches[] = {3, 2, 1.4, 1.1};
+    double best = 0, least = INFINITY;
+    for (size_t i = 0; i < MRAC_LENGTH(reaches); i++) {
+        t.reach = reaches[i];
+        mrac_temporarily(scope, analyse, &t);
+        if (!isnan(t.peak) && t.constant < least) {
+            best = t.reach;
+            least = t.constant;
+        }
+    }
+    return best;
 }
 
 /* Any affine part may come off, since the network gets it back. It would only add to the constant.
@@ -128,10 +139,8 @@ static void take_affine_part(mrac_scope *scope, const mrac_target *target,
     }
 }
 
-/* A wide margin gives a low constant, unless the target has a pole or a kink out there. */
 void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_spectrum *spectrum) {
     static const size_t sides[MOST] = {4096, 256, 96};
-    static const double reaches[] = {2, 1.4, 1.1};
     size_t n = target->dimension;
     if (n > MOST)
         mrac_refuse(scope, target->path,
@@ -141,17 +150,16 @@ void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_s
     transform fine = {target, spectrum, sides[n - 1]};
     spectrum->terms = mrac_zeros(scope, (size_t)pow((double)fine.side, (double)n) / 2 + 2, n + 2);
     take_affine_part(scope, target, spectrum);
-    double widest = 0;
-    for (size_t i = 0; i < MRAC_LENGTH(reaches); i++) {
-        if (!estimate_within(scope, fine, reaches[i]))
-            continue;
-        if (spectrum->growth <= MRAC_SETTLED_GROWTH)
-            return;
-        widest = fmax(widest, reaches[i]);
+    transform coarse = fine;
+    coarse.side /= 2;
+    fine.reach = coarse.reach = best_reach(scope, coarse);
+    if (fine.reach > 0) {
+        mrac_temporarily(scope, analyse, &coarse);
+        mrac_temporarily(scope, analyse, &fine);
     }
-    if (widest == 0)
+    if (fine.reach == 0 || isnan(fine.peak))
         mrac_refuse(scope, target->path,
                     "must be finite out to 1.1 times the domain's radius, since its spectrum is "
                     "that of a smooth extension; use a smaller domain, or the method fit");
-    estimate_within(scope, fine, widest);
+    spectrum->growth = fine.constant > 1e-9 * fine.peak ? fine.constant / coarse.constant : 1;
 }

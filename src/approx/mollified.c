@@ -11,7 +11,8 @@ typedef struct {
     double *mollified; /* [inner test points] */
     bool known;        /* whether `mollified` is filled in */
     mrac_smear smear;
-    double *unit; /* [dimension + 1] */
+    double *unit;      /* [dimension + 1] */
+    double *exponents; /* [base width] */
 } state;
 
 static void *prepare(mrac_scope *scope, mrac_approx *approx) {
@@ -28,24 +29,30 @@ static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
     self->mollified = MRAC_NEW(scope, double, runner->approx->test.points.inner);
     self->smear = mrac_smear_new(scope, &chain->base, chain->lambda);
     self->unit = MRAC_NEW(scope, double, chain->base.dimension + 1);
+    self->exponents = MRAC_NEW(scope, double, chain->base.width);
     return self;
 }
 
 /* g_lambda of equation (12), times exp(log_factor); alone, either could overflow. */
-static double density(const mrac_chain *chain, const double *unit, double log_factor) {
-    const mrac_layer *base = &chain->base;
-    double sum = 0;
-    for (size_t k = 0; k < base->width; k++) {
-        double exponent = log_factor;
-        for (size_t i = 0; i <= base->dimension && isfinite(exponent); i++)
-            exponent += mrac_log_mollifier(chain->lambda, unit[i] - mrac_layer_get(base, k, i));
-        sum += isfinite(exponent) ? base->coefficients[k] * exp(exponent) : 0;
+static double density(const state *self, double log_factor) {
+    const mrac_layer *base = &self->smear.base;
+    double lambda = self->smear.lambda, blunt = 1 / base->sigma.sharpness, sum = 0;
+    for (size_t k = 0; k < base->width; k++)
+        self->exponents[k] = log_factor;
+    for (size_t i = 0; i <= base->dimension; i++) {
+        const double *row = base->ridges.rows + i * base->ridges.stride, here = self->unit[i];
+        for (size_t k = 0; k < base->width; k++)
+            self->exponents[k] += mrac_log_mollifier(lambda, here - blunt * row[k]);
     }
+    for (size_t k = 0; k < base->width; k++)
+        sum += self->exponents[k] > -700 ? base->coefficients[k] * exp(self->exponents[k]) : 0;
     return sum;
 }
 
 /* The numbers of the stream are those that the closed loop's network takes. */
-static double draw(mrac_approx_runner *runner, uint64_t stream, double *unit) {
+static double draw(mrac_approx_runner *runner, uint64_t stream) {
+    const state *self = runner->state;
+    double *unit = self->unit;
     const mrac_chain *chain = runner->approx->shared;
     const mrac_layer *layer = &runner->layer;
     size_t size = layer->dimension + 1;
@@ -57,7 +64,7 @@ static double draw(mrac_approx_runner *runner, uint64_t stream, double *unit) {
         for (size_t i = 0; i < size; i++)
             unit[i] = (chain->premises.sides[i] + 1 / chain->lambda) *
                       (2 * mrac_uniform(stream, j * size + i) - 1);
-        mrac_layer_set(layer, j, unit, density(chain, unit, log_factor));
+        mrac_layer_set(layer, j, unit, density(self, log_factor));
         largest = fmax(largest, fabs(layer->coefficients[j]));
         mrac_runner_poll(&runner->runner);
     }
@@ -74,7 +81,7 @@ static void run(mrac_approx_runner *runner, uint64_t seed) {
     }
     self->known = true;
     mrac_set_metric(runner, "metrics/max_coefficient",
-                    draw(runner, mrac_stream(seed, mrac_network_block.name), self->unit));
+                    draw(runner, mrac_stream(seed, mrac_network_block.name)));
     mrac_measure_layer(runner);
     mrac_set_metric(runner, "metrics/mollified_error",
                     mrac_distance(approx, chain->base_values, self->mollified));

@@ -10,11 +10,6 @@
 
 enum { NODES = MRAC_SMEAR_NODES };
 
-double mrac_log_mollifier(double lambda, double s) {
-    double room = 1 - lambda * s * lambda * s;
-    return room > 0 ? log(lambda / MRAC_BUMP_MASS) - 1 / room : -INFINITY;
-}
-
 static void free_spline(void *spline) {
     gsl_spline_free(spline);
 }

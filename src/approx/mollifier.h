@@ -5,12 +5,16 @@
 #include "approx/layer.h"
 
 #include <gsl/gsl_spline.h>
+#include <math.h>
 
 /* 1/eta: the integral of exp(-1/(1 - s^2)) over (-1, 1). */
 #define MRAC_BUMP_MASS 0.44399381616807943
 
 /* The logarithm of the one-dimensional mollifier; -infinity outside (-1/lambda, 1/lambda). */
-double mrac_log_mollifier(double lambda, double s);
+static inline double mrac_log_mollifier(double lambda, double s) {
+    double room = 1 - lambda * s * lambda * s;
+    return log(lambda / MRAC_BUMP_MASS) - (room > 0 ? 1 / room : INFINITY);
+}
 
 enum { MRAC_SMEAR_NODES = 32 }; /* on each side of zero */
 

@@ -35,12 +35,11 @@ static const column chain[] = {{"lambda", "theory/mollification"},
                                {"best lambda", "theory/best_mollification"},
                                {0}};
 
-static const column risks[] = {
-    {"training risk", "metrics/training_risk"},
-    {"test risk", "metrics/test_risk"},
-    {"5% to 95%", "metrics/test_risk", SPREAD},
-    {"Rademacher complexity per unit of path norm", "metrics/rademacher"},
-    {0}};
+static const column risks[] = {{"training risk", "metrics/training_risk"},
+                               {"test risk", "metrics/test_risk"},
+                               {"5% to 95%", "metrics/test_risk", SPREAD},
+                               {"Rademacher complexity / Q", "metrics/rademacher"},
+                               {0}};
 
 static const char *power_of_ten(double exponent) {
     return exponent > 308 ? cli_format("10^%.1f", exponent) : cli_number(pow(10, exponent));
@@ -110,7 +109,7 @@ static void constant_row(cli_table *table, const cli_series *series) {
     const char *source = isnan(growth) ? "exact for these cosines" : "an upper estimate by FFT";
     if (growth > MRAC_SETTLED_GROWTH)
         source = cli_format("by FFT; it grows by %.0f%% when the grid doubles, so the target seems "
-                            "to be outside the class, and no bound rests on it",
+                            "to be outside the class or too fine for the grid, and no bound rests on it",
                             100 * (growth - 1));
     cli_row(table, "  %s\t%s, %s", names[(int)order],
             cli_number(cli_series_value(series, 0, "theory/constant")), source);
@@ -125,9 +124,12 @@ static void shift_row(cli_table *table, const cli_series *series) {
     mrac_error error;
     double *shift = cli_allocate(array->shape[0], sizeof *shift);
     cli_check(mrac_results_read(view->results, index, "shift", 0, 1, shift, &error), &error);
-    const char *text = cli_number(shift[0]);
+    double rounding = 0;
+    for (size_t i = 0; i < array->shape[0]; i++)
+        rounding = fmax(rounding, 1e-12 * fabs(shift[i]));
+    const char *text = cli_number(fabs(shift[0]) > rounding ? shift[0] : 0);
     for (size_t i = 1; i < array->shape[0]; i++)
-        if (shift[i] != 0)
+        if (fabs(shift[i]) > rounding)
             text = cli_format("%s %c %s x%zu", text, shift[i] < 0 ? '-' : '+',
                               cli_number(fabs(shift[i])), i);
     cli_row(table, "  affine shift\t%s (last width, first seed)", text);
