@@ -26,7 +26,7 @@ static void add_base_bound(mrac_scope *scope, mrac_approx *approx, const mrac_sp
                           mrac_distance(approx, values, chain->base_values));
 }
 
-/* The scenario's own seed draws the base, so that all runs estimate one mollified function. */
+/* No seed changes the base, so that all runs estimate one mollified function. */
 static void find_base(mrac_scope *scope, mrac_approx *approx, mrac_chain *chain) {
     mrac_spectrum spectrum = {0};
     chain->base = approx->base;
@@ -34,7 +34,7 @@ static void find_base(mrac_scope *scope, mrac_approx *approx, mrac_chain *chain)
         spectrum = mrac_spectrum_find(scope, &approx->target, base_order(scope, &approx->sigma));
         chain->base = mrac_layer_new(scope, approx->sigma, approx->spec.approx.base_width,
                                      approx->target.dimension);
-        mrac_spectrum_draw(&spectrum, mrac_stream(approx->spec.seed, "spectrum"), &chain->base);
+        mrac_spectrum_draw(&spectrum, mrac_stream(0, "base"), &chain->base);
         mrac_add_spectrum(approx, &spectrum);
     }
     chain->base_values = MRAC_NEW(scope, double, approx->test.points.inner);

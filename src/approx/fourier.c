@@ -1,6 +1,7 @@
 /* The spectrum of an expression. The target, less an affine part, is faded to zero between the unit
  * ball and a larger one, and transformed on the cube around that. Its Fourier series is one measure
  * that equals the target on the ball, so its constant is an upper estimate of the least one. */
+#include "approx/points.h"
 #include "approx/spectrum.h"
 
 #include <complex.h>
@@ -123,20 +124,20 @@ static double best_reach(mrac_scope *scope, transform t) {
     return best;
 }
 
-/* Any affine part may come off, since the network gets it back. It would only add to the constant.
- */
+/* Any affine part may come off, since the network gets it back. That of the values on the surface
+ * leaves the least to fade out. */
 static void take_affine_part(mrac_scope *scope, const mrac_target *target,
                              mrac_spectrum *spectrum) {
-    double y[MOST] = {0};
-    if (spectrum->order > 0)
-        spectrum->shift[0] = *mrac_target_value(scope, target, y);
-    for (size_t i = 0; spectrum->order > 1 && i < target->dimension; i++) {
+    size_t n = target->dimension;
+    for (size_t i = 0; spectrum->order > 0 && i < n; i++)
         for (int side = -1; side <= 1; side += 2) {
-            y[i] = 0.5 * side;
-            spectrum->shift[1 + i] += side * *mrac_target_value(scope, target, y);
+            double y[MOST] = {0};
+            y[i] = side * MRAC_SURFACE;
+            double half = *mrac_target_value(scope, target, y) / 2;
+            spectrum->shift[0] += half / (double)n;
+            if (spectrum->order > 1)
+                spectrum->shift[1 + i] += half / y[i];
         }
-        y[i] = 0;
-    }
 }
 
 void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_spectrum *spectrum) {

@@ -108,9 +108,10 @@ static void constant_row(cli_table *table, const cli_series *series) {
         return;
     const char *source = isnan(growth) ? "exact for these cosines" : "an upper estimate by FFT";
     if (growth > MRAC_SETTLED_GROWTH)
-        source = cli_format("by FFT; it grows by %.0f%% when the grid doubles, so the target seems "
-                            "to be outside the class or too fine for the grid, and no bound rests on it",
-                            100 * (growth - 1));
+        source =
+            cli_format("by FFT; it grows by %.0f%% when the grid doubles, so the target seems "
+                       "to be outside the class or too fine for the grid, and no bound rests on it",
+                       100 * (growth - 1));
     cli_row(table, "  %s\t%s, %s", names[(int)order],
             cli_number(cli_series_value(series, 0, "theory/constant")), source);
 }
