@@ -82,34 +82,36 @@ static void size_penalty(const bounding *b) {
                       b->out->coupling;
 }
 
-/* Raises the penalty until Theta* is within the projection's inner radius, and returns its level.
- */
-static double solve_within(bounding *b, double level) {
-    for (int attempt = 0; attempt < 40; attempt++, level *= 1 + 0.1 * attempt) {
+/* Raises the penalty's level until Theta* is within the projection's inner radius, if it can. */
+static bool solve_within(bounding *b, double *level) {
+    for (int attempt = 1; attempt <= 40; attempt++) {
         for (size_t j = 0; j < b->squares.unknowns; j++)
-            b->weights[j] = level * b->squares.sizes[j];
+            b->weights[j] = *level * b->squares.sizes[j];
         mrac_squares_solve(&b->squares, b->weights, NULL, b->change);
         conclude(b, b->change, 0);
         if (b->out->weight_norm <= b->design->law.inner)
-            break;
+            return true;
+        *level *= 1 + 0.1 * attempt;
     }
-    return level;
+    return false;
 }
 
-/* The first candidate is Theta(0). Returns false if none lies within the inner radius. */
-static bool choose_weights(bounding *b) {
+/* The first candidate is Theta(0). */
+static void choose_weights(bounding *b) {
     const mrac_tracking *out = b->out;
     double least = INFINITY, level = 0;
-    for (int round = 0;; round++) {
+    for (int round = 0; round <= ROUNDS; round++) {
         conclude(b, b->change, reweigh(b));
         if (out->bound < least && out->weight_norm <= b->design->law.inner) {
             least = out->bound;
             memcpy(b->best, b->change, b->squares.outputs * b->squares.unknowns * sizeof(double));
         }
         if (round == ROUNDS || !isnormal(out->a))
-            return least < INFINITY || isinf(out->a);
+            break;
+        level = fmax(sqrt(out->a / out->bound), 0.8 * level);
         pose(b);
-        level = solve_within(b, fmax(sqrt(out->a / out->bound), 0.8 * level));
+        if (!solve_within(b, &level))
+            break;
     }
 }
 
@@ -157,9 +159,10 @@ static void find_bound(mrac_scope *scope, bounding *b, const mrac_record *run) {
     allocate(scope, b);
     size_penalty(b);
     b->start = mrac_quadratic(b->design->law.P, mrac_record_values(run, "signals/e"));
-    mrac_assume(b->out, choose_weights(b),
-                "no Theta* was found within the projection's inner radius, as Theta(0) is outside");
+    choose_weights(b);
     conclude(b, b->best, search(scope, b, mrac_record_values(run, "signals/x")));
+    mrac_assume(b->out, b->out->weight_norm <= b->design->law.inner,
+                "no Theta* was found within the projection's inner radius, as Theta(0) is outside");
     mrac_assume(b->out, isfinite(b->out->bound),
                 "f or a feature is not finite all over the domain");
 }

@@ -88,7 +88,8 @@ def test_the_fft_finds_a_gaussians_constants(mrac, dimension):
     square = "+".join(f"x{i + 1}^2" for i in range(dimension))
     scenario = study(f"exp(-{a}*({square}))", dimension, method="barron", test_points=500)
     step, relu = mrac.results("approx", scenario, "--activations", "step,relu", "--widths", 4000)
-    assert step["theory/constant"] == pytest.approx(np.sqrt(2 * a) * mean_length[dimension], 5e-3)
+    first = np.sqrt(2 * a) * mean_length[dimension]  # a periodic extension does a little better
+    assert 0.96 * first < step["theory/constant"] < 1.001 * first
     assert relu["theory/constant"] == pytest.approx(2 * a * dimension, 1e-3)
     for case in step, relu:
         assert case["metrics/l2_error"][0] < case["metrics/bound"][0]

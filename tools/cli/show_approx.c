@@ -1,7 +1,6 @@
 /* Gathers the cases of an approximation study into series, and writes them as JSON. */
 #include "show_approx.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,10 +34,14 @@ double cli_series_rms(const cli_series *series, size_t k, const char *name) {
     if (!mrac_record_find(&contents->cases[series->cases[k]].info.layout, name))
         return NAN;
     const double *values = read_array(series, k, name, contents->seed_count);
-    double norm = 0;
+    const uint8_t *status = mrac_results_status(series->view->results, series->cases[k]);
+    double norm = 0, runs = 0;
     for (size_t row = 0; row < contents->seed_count; row++)
-        norm = hypot(norm, values[row]);
-    return norm / sqrt((double)contents->seed_count);
+        if (status[row] != MRAC_PENDING) {
+            norm = hypot(norm, status[row] == MRAC_DONE ? values[row] : INFINITY);
+            runs++;
+        }
+    return norm / sqrt(runs);
 }
 
 double cli_series_rate(const cli_series *series, const char *name) {
@@ -63,7 +66,8 @@ static cli_series series_of(const cli_view *view, size_t index) {
         cli_fail(error.code, "%s", error.message);
     const char *activation = mrac_scenario_get(scenario, "features.network.activation");
     bool trained = mrac_record_find(&item->info.constants, "samples");
-    cli_series series = {view, cli_format("%s", mrac_scenario_get(scenario, "approx.method")),
+    const char *method = mrac_scenario_get(scenario, "approx.method");
+    cli_series series = {view, cli_format("%s", method ? method : "fit"),
                          activation ? cli_format("%s", activation) : NULL,
                          trained ? "samples" : "width"};
     mrac_scenario_free(scenario);
@@ -132,13 +136,9 @@ static void json_series(json_object *list, const cli_series *series) {
             cli_json_number(rates, strchr(*name, '/') + 1, cli_series_rate(series, *name));
 }
 
-static void print_json(const cli_view *view, const cli_series *all, size_t count) {
-    json_object *root = cli_json_new();
-    cli_json_text(root, "file", view->path);
-    cli_json_text(root, "mode", view->contents->origin.mode);
-    cli_json_text(root, "name", view->contents->cases[0].info.name);
-    cli_json_text(root, "metric", view->analysis->metric);
-    cli_json_integer(root, "seeds", view->contents->seed_count);
+void cli_json_approx(json_object *root, const cli_view *view) {
+    size_t count;
+    const cli_series *all = gather(view, &count);
     cli_json_batch(root, view);
     json_object *list = cli_json_list(root, "series");
     for (const cli_series *series = all; series < all + count; series++) {
@@ -146,19 +146,30 @@ static void print_json(const cli_view *view, const cli_series *all, size_t count
         for (size_t k = 0; k < series->count; k++)
             json_case(json_object_object_get(root, "cases"), series, k);
     }
-    cli_json_print(root);
 }
 
-static void print_text(const cli_view *view, const cli_series *all, size_t count) {
-    const mrac_contents *contents = view->contents;
-    printf("%s: %s, ", cli_plain(contents->cases[0].info.name), all->method);
-    if (contents->seed_count == 1)
-        printf("seed %" PRIu64 "\n", contents->seeds[0]);
-    else
-        printf("medians over %zu seeds\n", contents->seed_count);
+void cli_print_approx(const cli_view *view) {
+    size_t count;
+    const cli_series *all = gather(view, &count);
     for (size_t s = 0; s < count; s++)
         cli_print_series(&all[s]);
     cli_print_approx_notes(all, count);
+}
+
+static void print_json(const cli_view *view) {
+    json_object *root = cli_json_new();
+    cli_json_text(root, "file", view->path);
+    cli_json_text(root, "mode", view->contents->origin.mode);
+    cli_json_text(root, "name", view->contents->cases[0].info.name);
+    cli_json_text(root, "metric", view->analysis->metric);
+    cli_json_integer(root, "seeds", view->contents->seed_count);
+    cli_json_approx(root, view);
+    cli_json_print(root);
+}
+
+static void print_text(const cli_view *view) {
+    printf("%s\n", cli_plain(view->contents->cases[0].info.name));
+    cli_print_approx(view);
     printf("\nResults: %s\n", cli_plain(view->path));
 }
 
@@ -173,8 +184,7 @@ void cli_show_approx(const cli_call *call, const char *path) {
     mrac_error error;
     mrac_results *results = cli_open_results(path);
     cli_view view = {path, results, mrac_results_contents(results),
-                     cli_own(mrac_analyse(results, NULL, &error), free_analysis, &error)};
-    size_t count;
-    const cli_series *all = gather(&view, &count);
-    (json ? print_json : print_text)(&view, all, count);
+                     cli_own(mrac_analyse(results, cli_value(call, &cli_option_metric), &error),
+                             free_analysis, &error)};
+    (json ? print_json : print_text)(&view);
 }

@@ -7,6 +7,10 @@
 /* As --json and --quiet ask. */
 void cli_show_approx(const cli_call *call, const char *path);
 
+/* Its body, in place of cli_print_batch and cli_json_batch. */
+void cli_print_approx(const cli_view *view);
+void cli_json_approx(json_object *root, const cli_view *view);
+
 /* Cases that differ only in size: the width, or for path_norm the number of samples. */
 typedef struct {
     const cli_view *view;

@@ -156,7 +156,8 @@ static void base_rows(cli_table *table, const cli_series *series) {
 }
 
 void cli_print_series(const cli_series *series) {
-    printf("\n%s\n", cli_plain(series->label));
+    printf("\n%s: %s%s\n", cli_plain(series->method), cli_plain(series->label),
+           series->view->contents->seed_count > 1 ? " (medians over the seeds)" : "");
     const column *const tables[] = {errors, chain, risks};
     for (size_t i = 0; i < CLI_LENGTH(tables); i++)
         print_table(series, tables[i]);
