@@ -2,11 +2,12 @@
 # A network in alpha learns it, and ends up tracking better than the state features do alone.
 #
 # Radians and seconds. The plant, the LQR weights and the state's gain are second-hand, from public
-# scripts. Chosen: the bump, the command, the domain and the network.
+# scripts. Chosen: the bump, the command, the domain, the network, and Q, which at 100 makes the
+# loop amplify small errors.
 name: short period with a bump
 plant:
   model: short_period
-  parameters: {bump: 3*deg, bump_centre: 1*deg, bump_width: 0.5*deg}
+  parameters: {bump: 5*deg, bump_centre: 1*deg, bump_width: 0.5*deg}
 reference:
   lqr: {Q: [10, 0, 0], R: 1}
 command:
@@ -15,5 +16,5 @@ domain: {radius: 10*deg, scale: [2, 1, 3]}
 features:
   state: {gain: 4000}
   network: {activation: tanh, width: 64, sharpness: 20, inputs: [alpha], gain: 2}
-adaptation: {Q: 100}
+adaptation: {Q: 10}
 simulation: {duration: 140, sample: 0.1}
