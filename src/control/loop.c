@@ -19,10 +19,10 @@ static mrac_layout lay_out(const mrac_design *design) {
 mrac_loop mrac_loop_new(mrac_scope *scope, const mrac_design *design) {
     mrac_loop loop = {design, lay_out(design), .features = mrac_features_new(scope, &design->stack),
                       .history = mrac_history_new(scope, &design->law)};
-    double **arrays[] = {&loop.r,        &loop.disturbance, &loop.lambda, &loop.f_hat,
-                         &loop.recovery, &loop.linear,      &loop.u,      &loop.applied,
-                         &loop.f,        &loop.pushed,      &loop.e,      &loop.error,
-                         &loop.drive,    &loop.target,      &loop.decay,  &loop.scratch};
+    double **arrays[] = {
+        &loop.r,     &loop.disturbance, &loop.lambda, &loop.f_hat,   &loop.recovery, &loop.linear,
+        &loop.u,     &loop.applied,     &loop.f,      &loop.pushed,  &loop.e,        &loop.error,
+        &loop.drive, &loop.target,      &loop.decay,  &loop.scratch, &loop.d};
     for (size_t i = 0; i < MRAC_LENGTH(arrays); i++)
         *arrays[i] =
             mrac_zeros(scope, design->states + design->inputs + design->commands, 1).values;
@@ -71,6 +71,16 @@ void mrac_loop_set_time(mrac_loop *loop, double t) {
         mrac_evaluate(&world->plant.effectiveness, t, NULL, loop->lambda);
 }
 
+void mrac_loop_set_uncertainty(mrac_loop *loop, const double *x) {
+    const mrac_plant *plant = &loop->world->plant;
+    mrac_plant_term_evaluate(&plant->f, loop->time, x, loop->f);
+    mrac_plant_term_evaluate(&plant->d, loop->time, x, loop->d);
+    for (size_t i = 0; i < plant->inputs; i++)
+        loop->f[i] += loop->disturbance[i];
+    for (size_t i = 0; i < plant->states; i++)
+        loop->d[i] += loop->disturbance[plant->inputs + i];
+}
+
 /* mu and u_rec */
 static void limit(mrac_loop *loop, const double *x) {
     const mrac_limiter_design *design = &loop->design->limiter;
@@ -84,19 +94,16 @@ static void limit(mrac_loop *loop, const double *x) {
 static void move_plant(mrac_loop *loop, const double *y, double *rate) {
     const mrac_plant *plant = &loop->world->plant;
     const mrac_actuator *actuator = &loop->world->actuator;
-    mrac_plant_term_evaluate(&plant->f, loop->time, y, loop->f);
-    mrac_plant_term_evaluate(&plant->d, loop->time, y, rate);
+
     for (size_t i = 0; i < plant->inputs; i++) {
         size_t own = loop->at.actuator + i * actuator->order;
         loop->applied[i] = mrac_saturate(actuator, i, loop->u[i]);
-        loop->f[i] += loop->disturbance[i];
+
         loop->pushed[i] =
             loop->lambda[i] *
             (mrac_actuate(actuator, loop->applied[i], y + own, rate + own) + loop->f[i]);
     }
-    for (size_t i = 0; i < plant->states; i++)
-        rate[i] += loop->disturbance[plant->inputs + i];
-    mrac_plant_add_rate(plant, y, loop->pushed, 1 - loop->mu, loop->r, rate);
+    mrac_plant_rate(plant, y, loop->pushed, 1 - loop->mu, loop->r, loop->d, rate);
 }
 
 /* Element i of mu Bc r: the part of the command that the limiter holds back. */
@@ -204,6 +211,7 @@ bool mrac_loop_rate(mrac_loop *loop, double t, const double *y, double *rate) {
     const mrac_layout *at = &loop->at;
     size_t length = design->stack.padded;
     mrac_loop_set_time(loop, t);
+    mrac_loop_set_uncertainty(loop, y);
     mrac_features_evaluate(&loop->features, t, y, loop->r, loop->phi);
     for (size_t i = 0; i < design->inputs; i++)
         loop->f_hat[i] = kernels->dot(y + at->head + i * length, loop->phi, length);

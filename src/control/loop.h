@@ -37,7 +37,8 @@ typedef struct {
     double gauge, mu;          /* x' S x or its radial form, and the limiter's share */
     double *recovery, *linear; /* [inputs] u_rec, and Kx x + Kr r */
     double *u, *applied;       /* [inputs] before and after saturation */
-    double *f, *pushed;        /* [inputs] f with its disturbance, and Lambda (act(u) + f) */
+    double *f, *d;             /* [inputs] and [states], with their disturbances */
+    double *pushed;            /* [inputs] Lambda (act(u) + f) */
     double *e, *error;         /* [states] x - xr, and that less the hedge */
     double *drive;             /* [inputs] error' P B */
     double gate;               /* z */
@@ -61,8 +62,9 @@ double mrac_loop_enter(mrac_loop *loop, double t);
 bool mrac_loop_rate(mrac_loop *loop, double t, const double *y, double *rate);
 
 /* Its stages, for a solver that holds the weights in another form and supplies f_hat itself:
- * the signals at time t, and then the rates of the head and the drive of the law. */
+ * the signals at time t; then f and d; then the rates of the head and the drive of the law. */
 void mrac_loop_set_time(mrac_loop *loop, double t);
+void mrac_loop_set_uncertainty(mrac_loop *loop, const double *x);
 bool mrac_loop_head_rate(mrac_loop *loop, const double *y, double *rate);
 
 /* After an evaluation at y that was not finite: the key at fault, or NULL if it was an overflow. */

@@ -33,12 +33,11 @@ mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
 void mrac_plant_term_evaluate(const mrac_plant_term *term, double t, const double *x, double *out);
 bool mrac_plant_term_is_zero(const mrac_plant_term *term);
 
-/* Adds A x + B pushed + share Bc r to `rate`, where `pushed` is Lambda (input + f). */
-static inline void mrac_plant_add_rate(const mrac_plant *plant, const double *x,
-                                       const double *pushed, double share, const double *r,
-                                       double *rate) {
+/* A x + B pushed + share Bc r + d, where `pushed` is Lambda (input + f). */
+static inline void mrac_plant_rate(const mrac_plant *plant, const double *x, const double *pushed,
+                                   double share, const double *r, const double *d, double *rate) {
     for (size_t i = 0; i < plant->states; i++)
-        rate[i] += mrac_row_dot(plant->A, i, x) + mrac_row_dot(plant->B, i, pushed);
+        rate[i] = mrac_row_dot(plant->A, i, x) + mrac_row_dot(plant->B, i, pushed) + d[i];
     for (size_t i = 0; i < plant->Bc.rows; i++)
         rate[i] += share * mrac_row_dot(plant->Bc, i, r);
 }

@@ -8,29 +8,30 @@ static double global_time(const mrac_integrator *self, double local) {
 }
 
 /* The state is only a trial, so a rate that is not finite may yet be avoided. */
-static int verdict(mrac_integrator *self, bool finite, N_Vector y) {
+static int full_rate(void *data, mrac_occasion occasion, double local, const double *y,
+                     double *rate) {
+    (void)occasion;
+    mrac_integrator *self = data;
     self->evaluations++;
-    if (finite)
+    if (mrac_loop_rate(self->loop, global_time(self, local), y, rate))
         return FINE;
-    self->culprit = mrac_loop_blame(self->loop, mrac_values(y));
-    return TRY_SHORTER;
+    self->culprit = mrac_loop_blame(self->loop, y);
+    return mrac_integrator_endure(self, 1) ? TRY_SHORTER : STOP;
 }
 
-static int full_rate(double local, N_Vector y, N_Vector rate, void *data) {
+/* A Phi that is not finite spoils the Gram matrix, so the plain solver takes over then too. */
+static int windowed_rate(void *data, mrac_occasion occasion, double local, const double *y,
+                         double *rate) {
     mrac_integrator *self = data;
-    return verdict(
-        self,
-        mrac_loop_rate(self->loop, global_time(self, local), mrac_values(y), mrac_values(rate)), y);
-}
-
-static int windowed_rate(double local, N_Vector y, N_Vector rate, void *data) {
-    mrac_integrator *self = data;
-    bool finite = mrac_window_rate(self->window, global_time(self, local), local, mrac_values(y),
-                                   mrac_values(rate));
-    /* A Phi that is not finite spoils the Gram matrix, so the plain solver takes over. */
-    self->window->outgrown |= !finite;
     self->evaluations++;
-    return self->window->outgrown ? STOP : FINE;
+    return mrac_window_rate(self->window, occasion, global_time(self, local), y, rate) ? FINE
+                                                                                       : STOP;
+}
+
+static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
+    bool windowed = ((mrac_integrator *)data)->mode == MRAC_WINDOWED;
+    return (windowed ? windowed_rate : full_rate)(data, MRAC_AT_START, local, mrac_values(y),
+                                                  mrac_values(rate));
 }
 
 static bool weights_are_stale(mrac_integrator *self, N_Vector y, double weights_norm) {
@@ -56,7 +57,8 @@ static int full_weights(N_Vector y, N_Vector weights, void *data) {
 
 static int windowed_weights(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
-    if (weights_are_stale(self, y, mrac_window_norm(self->window))) {
+    self->window->solution = mrac_values(y) + self->loop->at.head;
+    if (weights_are_stale(self, y, mrac_window_norm(self->window, self->window->solution))) {
         mrac_tolerance_head(&self->tolerance, mrac_values(weights));
         self->window->weight = 1 / (self->tolerance.relative * self->tolerance.weights_size);
     }
@@ -83,11 +85,11 @@ static int precondition(double local, N_Vector y, N_Vector rate, N_Vector right,
 }
 
 mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_mode mode) {
-    if (mode == MRAC_STIFF)
-        return (mrac_cvode_setup){self, full_rate,          full_weights,
-                                  5,    .prepare = prepare, .precondition = precondition};
-    int order = 12;
     if (mode == MRAC_WINDOWED)
-        return (mrac_cvode_setup){self, windowed_rate, windowed_weights, order};
-    return (mrac_cvode_setup){self, full_rate, full_weights, order};
+        return (mrac_cvode_setup){self, cvode_rate, windowed_weights, MRAC_WINDOW_ORDER,
+                                  .correct = windowed_rate};
+    if (mode == MRAC_PLAIN)
+        return (mrac_cvode_setup){self, cvode_rate, full_weights, .correct = full_rate};
+    return (mrac_cvode_setup){self, cvode_rate, full_weights, .prepare = prepare,
+                              .precondition = precondition};
 }

@@ -2,7 +2,6 @@
 
 #include <sundials/sundials_config.h>
 #include <sunlinsol/sunlinsol_spgmr.h>
-#include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
 
 enum { KRYLOV_VECTORS = 10, STEPS_PER_JACOBIAN = 20 };
 
@@ -16,10 +15,6 @@ static void free_cvode(void *cvode) {
 
 static void free_linear(void *solver) {
     SUNLinSolFree(solver);
-}
-
-static void free_nonlinear(void *solver) {
-    SUNNonlinSolFree(solver);
 }
 
 SUNContext mrac_sundials_context(mrac_scope *scope) {
@@ -42,15 +37,11 @@ SUNContext mrac_sundials_context(mrac_scope *scope) {
 static int use_newton(mrac_scope *scope, void *cvode, N_Vector y, const mrac_cvode_setup *setup) {
     SUNLinearSolver gmres =
         mrac_own(scope, SUNLinSol_SPGMR(y, SUN_PREC_RIGHT, KRYLOV_VECTORS, y->sunctx), free_linear);
-    return CVodeSetLinearSolver(cvode, gmres, NULL) ||
+    return CVodeSetNonlinearSolver(cvode, mrac_newton_corrector_new(scope, y)) ||
+           CVodeSetLinearSolver(cvode, gmres, NULL) ||
            CVodeSetPreconditioner(cvode, setup->prepare, setup->precondition) ||
            CVodeSetLSNormFactor(cvode, 1) || CVodeSetJacEvalFrequency(cvode, STEPS_PER_JACOBIAN) ||
            CVodeSetStabLimDet(cvode, SUNTRUE) || SUNLinSolInitialize(gmres);
-}
-
-static int use_fixed_point(mrac_scope *scope, void *cvode, N_Vector y) {
-    return CVodeSetNonlinearSolver(
-        cvode, mrac_own(scope, SUNNonlinSol_FixedPoint(y, 0, y->sunctx), free_nonlinear));
 }
 
 typedef struct {
@@ -66,11 +57,13 @@ static void configure(mrac_scope *scope, void *context) {
 #if SUNDIALS_VERSION_MAJOR < 7
     CVodeSetErrFile(cvode, NULL);
 #endif
-    if (CVodeSetMaxOrd(cvode, setup->max_order) || CVodeInit(cvode, setup->rate, 0, asked->y) ||
-        CVodeSetUserData(cvode, setup->data) || CVodeWFtolerances(cvode, setup->weights) ||
-        CVodeSetMaxHnilWarns(cvode, -1) || CVodeSetMaxStep(cvode, setup->max_step) ||
-        (setup->prepare ? use_newton(scope, cvode, asked->y, setup)
-                        : use_fixed_point(scope, cvode, asked->y)))
+    if ((setup->max_order && CVodeSetMaxOrd(cvode, setup->max_order)) ||
+        CVodeInit(cvode, setup->rate, 0, asked->y) || CVodeSetUserData(cvode, setup->data) ||
+        CVodeWFtolerances(cvode, setup->weights) || CVodeSetMaxHnilWarns(cvode, -1) ||
+        CVodeSetMaxStep(cvode, setup->max_step) ||
+        (setup->prepare
+             ? use_newton(scope, cvode, asked->y, setup)
+             : CVodeSetNonlinearSolver(cvode, mrac_corrector_new(scope, asked->y, setup->correct))))
         mrac_fail(scope, MRAC_FAILURE, "CVODE could not be set up");
 }
 

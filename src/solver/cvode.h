@@ -2,7 +2,7 @@
 #ifndef MRAC_SOLVER_CVODE_H
 #define MRAC_SOLVER_CVODE_H
 
-#include "solver/vector.h"
+#include "solver/corrector.h"
 
 #include <cvode/cvode.h>
 
@@ -10,9 +10,11 @@ typedef struct {
     void *data;
     CVRhsFn rate;
     CVEwtFn weights;
-    int max_order;
+
+    int max_order;   /* 0 for CVODE's own */
     double max_step; /* 0 for none */
-    /* With these it is BDF with Newton and GMRES; without, Adams with fixed-point iteration. */
+    /* Adams has the first of these, and BDF, with Newton and GMRES, the other two. */
+    mrac_rate_function *correct;
     CVLsPrecSetupFn prepare;
     CVLsPrecSolveFn precondition;
 } mrac_cvode_setup;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_RESCUES = 12 };
+enum { RESCUE = 15, MOST_TROUBLE = 200 }; /* a rate that is not finite counts as 1 */
 
 /* A step below this share of CVODE's time has too few digits left, so that time is restarted. */
 static const double shortest_share = 1e-10;
@@ -48,8 +48,8 @@ void mrac_integrator_start(mrac_integrator *self, uint64_t seed, mrac_size_guess
     self->stiff = self->loop->design->spec.simulation.method == MRAC_BDF;
     self->mode = MRAC_PLAIN;
     self->must_restart = true;
-    self->t = self->origin = self->local = self->rescue_time = 0;
-    self->rescues = 0;
+    self->t = self->origin = self->local = self->trouble_time = 0;
+    self->trouble = 0;
     self->culprit = NULL;
     self->steps = self->stiff_steps = self->evaluations = 0;
 }
@@ -86,7 +86,7 @@ static void resume(mrac_integrator *self, bool may_use_window) {
     CVodeSetInitStep(solver->cvode, self->first_step);
     if (!self->stiff)
         mrac_stiffness_restart(&self->stiffness);
-    self->must_restart = false;
+    self->must_restart = self->crowded = false;
 }
 
 /* The first step is set here, since CVODE's own choice would depend on the output times. */
@@ -99,14 +99,18 @@ bool mrac_integrator_restart(mrac_integrator *self) {
     return finite;
 }
 
-/* Returns false once rescues have stopped making headway. */
-static bool rescue(mrac_integrator *self, double first_step) {
-    if (self->t - self->rescue_time > 1e-9 * self->loop->design->clock.duration) {
-        self->rescues = 0;
-        self->rescue_time = self->t;
+bool mrac_integrator_endure(mrac_integrator *self, int trouble) {
+    if (self->t - self->trouble_time > 1e-9 * self->loop->design->clock.duration) {
+        self->trouble = 0;
+        self->trouble_time = self->t;
     }
+    self->trouble += trouble;
+    return self->trouble <= MOST_TROUBLE;
+}
+
+static bool rescue(mrac_integrator *self, double first_step) {
     stop(self, fmax(first_step, 1e-300));
-    return ++self->rescues <= MOST_RESCUES;
+    return mrac_integrator_endure(self, RESCUE);
 }
 
 /* Chooses between Adams and BDF, and restarts if the choice changes. */
@@ -116,10 +120,8 @@ static void review_method(mrac_integrator *self) {
     if (stiff) {
         stiff = !mrac_stiffness_has_passed(monitor, self->step * self->arrow.radius);
     } else if (mrac_stiffness_count(monitor, self->step)) {
-        long failures;
-        CVodeGetNumNonlinSolvConvFails(self->solvers[self->mode].cvode, &failures);
-        double step =
-            mrac_stiffness_suspect(monitor, failures, self->loop->design->clock.duration - self->t);
+
+        double step = mrac_stiffness_suspect(monitor, self->loop->design->clock.duration - self->t);
         stiff =
             step > 0 &&
             mrac_arrow_linearise(&self->arrow, self->t, mrac_integrator_observe(self, self->t)) &&
@@ -139,12 +141,12 @@ static void accept(mrac_integrator *self, bool at_end) {
     self->t = at_end ? self->end : fmin(self->origin + self->local, self->end);
     self->steps++;
     if (self->mode == MRAC_WINDOWED) {
-        int next;
-        CVodeGetCurrentOrder(cvode, &next);
-        double reached;
-        CVodeGetCurrentTime(cvode, &reached);
-        mrac_window_accept(self->window, reached, (size_t)(next > self->order ? next : self->order),
-                           mrac_integrator_head(self) + self->loop->at.head);
+        N_Vector change = self->solvers[MRAC_WINDOWED].whole;
+        size_t head = self->loop->at.head;
+        CVodeGetEstLocalErrors(cvode, change);
+        self->crowded =
+            !mrac_window_accept(self->window, (size_t)self->order,
+                                mrac_integrator_head(self) + head, mrac_values(change) + head);
     } else if (self->mode == MRAC_STIFF) {
         self->stiff_steps++;
         self->evaluations++; /* Newton's last evaluation was at a shifted state */
@@ -157,6 +159,8 @@ bool mrac_integrator_step(mrac_integrator *self) {
     if (!self->must_restart && self->step < shortest_share * self->local &&
         !rescue(self, self->step))
         return false;
+    if (!self->must_restart && self->crowded)
+        stop(self, 0.01 * self->step);
     if (!self->must_restart && automatic)
         review_method(self);
     for (;;) {
@@ -171,8 +175,7 @@ bool mrac_integrator_step(mrac_integrator *self) {
             return true;
         }
         CVodeGetCurrentStep(solver->cvode, &tried);
-        bool outgrown = self->mode == MRAC_WINDOWED && self->window->outgrown;
-        may_use_window &= !outgrown;
+        may_use_window = false;
         if (automatic && flag == CV_CONV_FAILURE)
             self->stiff = !self->stiff;
         if (!rescue(self, 0.01 * (self->local > 0 && tried > 0 ? tried : 1e-4 * self->first_step)))

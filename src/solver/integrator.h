@@ -28,6 +28,7 @@ typedef struct {
     mrac_mode mode;
     bool stiff;        /* the mode from the next restart on */
     bool must_restart; /* before the next step */
+    bool crowded;      /* the window has run out of slots */
     double *state;     /* [size] the full state at a restart */
     double *scratch;   /* [size] */
 
@@ -36,8 +37,8 @@ typedef struct {
     double step;          /* the last one's length */
     int order;            /* and its order */
     double first_step;    /* after a restart */
-    double rescue_time;   /* of the last restart that got the solver past trouble */
-    int rescues;          /* since it last made headway */
+    double trouble_time;  /* when the present trouble began */
+    int trouble;          /* how much there has been since */
     const char *culprit;  /* the key behind the last rate that was not finite, or NULL */
     size_t steps, stiff_steps, evaluations;
 } mrac_integrator;
@@ -54,6 +55,9 @@ bool mrac_integrator_restart(mrac_integrator *self);
 /* Takes one step towards self->end, and leaves the loop evaluated there.
  * Returns false if no step can be taken. */
 bool mrac_integrator_step(mrac_integrator *self);
+
+/* Counts trouble. Returns false once there has been too much of it without headway. */
+bool mrac_integrator_endure(mrac_integrator *self, int trouble);
 
 /* The head [head] now, or at a time within the last step. */
 const double *mrac_integrator_head(const mrac_integrator *self);

@@ -1,11 +1,9 @@
-sources += files('arrow.c', 'callbacks.c', 'cvode.c', 'integrator.c', 'loop_model.c',
+sources += files('arrow.c', 'callbacks.c', 'corrector.c', 'cvode.c', 'integrator.c', 'loop_model.c',
   'loop_runner.c', 'metrics.c', 'samples.c', 'simulate.c', 'stiffness.c', 'tolerance.c',
   'vector.c', 'window.c')
 
 # SUNDIALS has no pkg-config file. Version 7 moved its common parts to sundials_core.
 dependencies += [
   cc.find_library('sundials_cvode', has_headers: 'cvode/cvode.h'),
-  cc.find_library('sundials_sunlinsolspgmr'),
-  cc.find_library('sundials_sunnonlinsolfixedpoint'),
   cc.find_library('sundials_core', required: false),
 ]

@@ -5,12 +5,12 @@
 enum {
     ADAMS_STRETCH = 64,
     BDF_STRETCH = 128,
-    MANY_FAILURES = 4,  /* in a stretch */
-    MANY_STEPS = 10000, /* to the end of the run, at the stretch's pace */
-    MOST_PATIENCE = 64
+
+    MANY_STEPS = 4000, /* to the end of the run, were all as long as the stretch's longest */
+    MOST_PATIENCE = 4096
 };
 
-static const double adams_limit = 0.25, break_even = 2.5, most_credit = 50;
+static const double adams_limit = 0.1, break_even = 2.5, most_credit = 50;
 
 void mrac_stiffness_restart(mrac_stiffness *monitor) {
     *monitor = (mrac_stiffness){.patience = monitor->patience, .waiting = monitor->waiting};
@@ -23,15 +23,16 @@ static void back_off(mrac_stiffness *monitor) {
 }
 
 bool mrac_stiffness_count(mrac_stiffness *monitor, double step) {
-    monitor->distance += step;
+    if (step > monitor->longest)
+        monitor->longest = step;
     return ++monitor->steps == ADAMS_STRETCH;
 }
 
-double mrac_stiffness_suspect(mrac_stiffness *monitor, long failures, double time_left) {
-    double step = monitor->distance / ADAMS_STRETCH;
-    bool slow = failures - monitor->failures >= MANY_FAILURES || time_left > MANY_STEPS * step;
+double mrac_stiffness_suspect(mrac_stiffness *monitor, double time_left) {
+    double step = monitor->longest;
+    bool slow = time_left > MANY_STEPS * step;
     mrac_stiffness_restart(monitor);
-    monitor->failures = failures;
+
     if (monitor->waiting == 0)
         return slow ? step : 0;
     monitor->waiting--;

@@ -7,24 +7,24 @@
 #include <stdbool.h>
 
 typedef struct {
-    int steps;       /* in the present stretch */
-    double distance; /* the time that they covered */
-    double reach;    /* BDF: the sum of step times radius */
-    long failures;   /* Adams: the corrector's, at the start of the stretch */
-    int patience;    /* stretches to wait after a false alarm; it doubles with each */
+    int steps;      /* in the present stretch */
+    double longest; /* Adams: of those steps */
+    double reach;   /* BDF: the sum of step times radius */
+
+    int patience; /* stretches to wait after a false alarm; it doubles with each */
     int waiting;
 } mrac_stiffness;
 
-/* Starts a new stretch after the solver, and so its count of failures, was restarted. */
+/* Starts a new stretch. */
 void mrac_stiffness_restart(mrac_stiffness *monitor);
 
 /* Counts an Adams step. Returns true at the end of a stretch. */
 bool mrac_stiffness_count(mrac_stiffness *monitor, double step);
 
-/* Then: returns the stretch's mean step if it is worth measuring the radius, and otherwise 0. */
-double mrac_stiffness_suspect(mrac_stiffness *monitor, long failures, double time_left);
+/* Then: returns the stretch's longest step if it is worth measuring the radius, and otherwise 0. */
+double mrac_stiffness_suspect(mrac_stiffness *monitor, double time_left);
 
-/* Given that mean step times the radius: whether to move to BDF. */
+/* Given that step times the radius: whether to move to BDF. */
 bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach);
 
 /* Counts a BDF step. Returns whether to move back to Adams. */

@@ -86,7 +86,7 @@ static void size_weights(mrac_tolerance *tolerance) {
     const mrac_law *law = &design->law;
     double states = sqrt(mrac_dot(tolerance->size, tolerance->size, design->states));
     tolerance->weights_size =
-        fmin(fmax(tolerance->weights_peak + tolerance->least_P * states, 1e-140),
+        fmin(fmax(tolerance->weights_peak + 3 * tolerance->least_P * states, 1e-140),
              law->inner / sqrt(law->top_gain));
     /* The size of Gamma^(1/2) Phi at which adaptation is as fast as the reference model. */
     double coupling = 0;

@@ -15,18 +15,19 @@ bool mrac_window_suits(const mrac_design *design) {
            design->spec.simulation.tolerance >= tightest_tolerance;
 }
 
-/* a' G a, with G a left in window->product. */
-static double gram_square(mrac_window *window, const double *a) {
-    const mrac_kernels *kernels = mrac_simd_kernels();
-    kernels->combine_rows(MRAC_SLOTS, a, window->gram[0], MRAC_SLOTS, window->product, MRAC_SLOTS);
-    return kernels->dot(a, window->product, MRAC_SLOTS);
-}
-
+/* CVODE takes the solution's own norm at each step only to see that the tolerance is above
+ * rounding. */
 static double weighted_square(void *owner, const double *a) {
     mrac_window *window = owner;
+    const mrac_kernels *kernels = mrac_simd_kernels();
+    if (a == window->solution)
+        return 0;
     double square = 0;
-    for (size_t i = 0; i < window->loop->design->inputs; i++)
-        square += gram_square(window, a + i * MRAC_SLOTS);
+    for (size_t i = 0; i < window->loop->design->inputs; i++, a += MRAC_SLOTS) {
+        kernels->combine_rows(window->reach, a, window->gram[0], MRAC_SLOTS, window->product,
+                              MRAC_SLOTS);
+        square += kernels->dot(a, window->product, MRAC_SLOTS);
+    }
     return fabs(square) * window->weight * window->weight;
 }
 
@@ -39,11 +40,9 @@ mrac_window *mrac_window_new(mrac_scope *scope, SUNContext context, mrac_loop *l
         mrac_space_new(scope, context, loop->at.head + inputs * MRAC_SLOTS, loop->at.head);
     window->space->tail_square = weighted_square;
     window->space->owner = window;
-    for (size_t k = 0; k < MRAC_SLOTS; k++)
+    for (size_t k = 0; k < MRAC_NORM_SLOT; k++)
         window->slots[k] = MRAC_NEW(scope, double, loop->design->stack.padded);
-    window->overlap = MRAC_NEW(scope, double, inputs *MRAC_SLOTS);
-    window->base_square = MRAC_NEW(scope, double, inputs);
-    window->square = MRAC_NEW(scope, double, inputs);
+    window->f_base = MRAC_NEW(scope, double, inputs);
     window->vectors = MRAC_NEW(scope, const double *, MRAC_SLOTS + inputs);
     window->sums = MRAC_NEW(scope, double, 2 * (MRAC_SLOTS + inputs));
     return window;
@@ -57,20 +56,18 @@ static bool within(const mrac_law *law, double square, double share) {
 bool mrac_window_open(mrac_window *window, double *a) {
     const mrac_law *law = &window->loop->design->law;
     bool roomy = true;
+    memset(a, 0, law->inputs * MRAC_SLOTS * sizeof *a);
     for (size_t i = 0; i < law->inputs; i++) {
         const double *theta = window->base + i * law->stack->padded;
-        window->square[i] = window->base_square[i] = mrac_law_inner(law, theta, theta);
-        roomy &= within(law, window->square[i], 0.9);
+        a[i * MRAC_SLOTS + MRAC_NORM_SLOT] = mrac_law_inner(law, theta, theta);
+        roomy &= within(law, a[i * MRAC_SLOTS + MRAC_NORM_SLOT], 0.9);
     }
-    memset(a, 0, law->inputs * MRAC_SLOTS * sizeof *a);
-    memset(window->overlap, 0, law->inputs * MRAC_SLOTS * sizeof *a);
     memset(window->gram, 0, sizeof window->gram);
     for (size_t k = 0; k < MRAC_SLOTS; k++)
         window->order[k] = k;
     window->accepted = 0;
-    window->accepted_time = 0;
-    window->newest_time = NAN;
-    window->reloaded = window->backwards = window->outgrown = false;
+    window->reach = 1;
+    window->reloaded = window->backwards = false;
     return roomy;
 }
 
@@ -109,45 +106,44 @@ static void measure_newest(mrac_window *window) {
         window->gram[slot][window->order[k]] = window->gram[window->order[k]][slot] =
             window->sums[k];
     for (size_t i = 0; i < law->inputs; i++)
-        window->overlap[i * MRAC_SLOTS + slot] = window->sums[slots + i];
+        window->f_base[i] = window->sums[slots + i];
+    if (slot >= window->reach)
+        window->reach = slot + 1;
 }
 
 /* A failed attempt's slot is used again. After repeated failures, CVODE evaluates once more at the
  * start of the step and builds on that, so that slot is kept. */
-static void take_sample(mrac_window *window, double t, double local, const double *y) {
+static void take_sample(mrac_window *window, bool reload, double t, const double *x) {
     mrac_loop *loop = window->loop;
-    bool reload = local == window->accepted_time;
     window->newest = window->accepted + (window->reloaded && !reload);
     window->reloaded |= reload;
-    window->newest_time = local;
-    mrac_features_evaluate(&loop->features, t, y, loop->r,
+    mrac_loop_set_time(loop, t);
+    mrac_features_evaluate(&loop->features, t, x, loop->r,
                            window->slots[window->order[window->newest]]);
     measure_newest(window);
-    for (size_t i = 0; i < loop->design->inputs; i++) {
-        const double *a = y + loop->at.head + i * MRAC_SLOTS;
-        window->square[i] =
-            window->base_square[i] + gram_square(window, a) +
-            2 * mrac_simd_kernels()->dot(a, window->overlap + i * MRAC_SLOTS, MRAC_SLOTS);
-        window->outgrown |= !within(&loop->design->law, window->square[i], 0.99);
-    }
+    mrac_loop_set_uncertainty(loop, x);
 }
 
-bool mrac_window_rate(mrac_window *window, double t, double local, const double *y, double *rate) {
+bool mrac_window_rate(mrac_window *window, mrac_occasion occasion, double t, const double *y,
+                      double *rate) {
     mrac_loop *loop = window->loop;
-    size_t inputs = loop->design->inputs;
-    mrac_loop_set_time(loop, t);
-    if (local != window->newest_time)
-        take_sample(window, t, local, y);
+    size_t inputs = loop->design->inputs, head = loop->at.head;
+    if (occasion != MRAC_AT_CORRECTION)
+        take_sample(window, occasion == MRAC_AT_START, t, y);
     size_t slot = window->order[window->newest];
     for (size_t i = 0; i < inputs; i++)
-        loop->f_hat[i] = window->overlap[i * MRAC_SLOTS + slot] +
-                         mrac_simd_kernels()->dot(y + loop->at.head + i * MRAC_SLOTS,
-                                                  window->gram[slot], MRAC_SLOTS);
-    memset(rate, 0, window->space->length * sizeof *rate);
-    bool finite = mrac_loop_head_rate(loop, y, rate);
-    for (size_t i = 0; i < inputs; i++)
-        rate[loop->at.head + i * MRAC_SLOTS + slot] = loop->gate * loop->drive[i];
-    return finite;
+        loop->f_hat[i] =
+            window->f_base[i] +
+            mrac_simd_kernels()->dot(y + head + i * MRAC_SLOTS, window->gram[slot], MRAC_SLOTS);
+    if (occasion != MRAC_AT_CORRECTION)
+        memset(rate, 0, window->space->length * sizeof *rate);
+    bool valid = mrac_loop_head_rate(loop, y, rate);
+    for (size_t i = 0, first = head; i < inputs; i++, first += MRAC_SLOTS) {
+        rate[first + slot] = loop->gate * loop->drive[i];
+        rate[first + MRAC_NORM_SLOT] = 2 * rate[first + slot] * loop->f_hat[i];
+        valid &= within(&loop->design->law, y[first + MRAC_NORM_SLOT], 0.99);
+    }
+    return valid;
 }
 
 static void add_to_column(const mrac_window *window, double factor, size_t slot, double *theta) {
@@ -164,10 +160,8 @@ static void fold_oldest(mrac_window *window, const double *a) {
     const mrac_design *design = window->loop->design;
     size_t slot = window->order[0];
     for (size_t i = 0; i < design->inputs; i++) {
-        double c = a[i * MRAC_SLOTS + slot], *overlap = window->overlap + i * MRAC_SLOTS;
-        add_to_column(window, c, slot, window->base + i * design->stack.padded);
-        window->base_square[i] += c * (2 * overlap[slot] + c * window->gram[slot][slot]);
-        mrac_simd_kernels()->sum(1, overlap, c, window->gram[slot], overlap, MRAC_SLOTS);
+        add_to_column(window, a[i * MRAC_SLOTS + slot], slot,
+                      window->base + i * design->stack.padded);
         for (size_t v = 0; v < window->space->count; v++)
             window->space->members[v][window->space->head + i * MRAC_SLOTS + slot] = 0;
     }
@@ -176,13 +170,26 @@ static void fold_oldest(mrac_window *window, const double *a) {
     window->order[window->accepted] = slot;
 }
 
-void mrac_window_accept(mrac_window *window, double local, size_t order, const double *a) {
+/* When CVODE lowers its order, it mixes older samples into its history, where they stay for some
+ * more steps. A slot that the history still holds shows in the step's correction. */
+static bool oldest_is_spent(const mrac_window *window, const double *change) {
+    for (size_t i = 0; i < window->loop->design->inputs; i++, change += MRAC_SLOTS) {
+        double largest = 0;
+        for (size_t k = 1; k < window->accepted; k++)
+            largest = mrac_larger(largest, fabs(change[window->order[k]]));
+        if (fabs(change[window->order[0]]) > 1e-11 * largest)
+            return false;
+    }
+    return true;
+}
+
+bool mrac_window_accept(mrac_window *window, size_t order, const double *a, const double *change) {
     window->accepted = window->newest + 1;
-    window->accepted_time = local;
-    window->newest_time = NAN;
+
     window->reloaded = false;
-    while (window->accepted > order + 1)
+    while (window->accepted > order + 1 && oldest_is_spent(window, change))
         fold_oldest(window, a);
+    return window->accepted + 2 <= MRAC_NORM_SLOT;
 }
 
 void mrac_window_weights(const mrac_window *window, const double *a, double *theta) {
@@ -195,9 +202,9 @@ void mrac_window_weights(const mrac_window *window, const double *a, double *the
                           theta + i * design->stack.padded);
 }
 
-double mrac_window_norm(const mrac_window *window) {
+double mrac_window_norm(const mrac_window *window, const double *a) {
     double square = 0;
     for (size_t i = 0; i < window->loop->design->inputs; i++)
-        square += window->square[i];
+        square += a[i * MRAC_SLOTS + MRAC_NORM_SLOT];
     return sqrt(fabs(square));
 }
