@@ -9,6 +9,8 @@ extern const cli_command cli_command_compare;
 extern const cli_command cli_command_approx;
 extern const cli_command cli_command_bound;
 extern const cli_command cli_command_summary;
+extern const cli_command cli_command_plot;
+extern const cli_command cli_command_report;
 extern const cli_command cli_command_merge;
 extern const cli_command cli_command_export;
 extern const cli_command cli_command_list;
@@ -23,6 +25,8 @@ const cli_command *const cli_commands[] = {
     &cli_command_approx,
     &cli_command_bound,
     &cli_command_summary,
+    &cli_command_plot,
+    &cli_command_report,
     &cli_command_merge,
     &cli_command_export,
     &cli_command_list,

@@ -14,6 +14,7 @@ cli_sources = files(
   'options.c',
   'perform.c',
   'plan.c',
+  'plot.c',
   'process.c',
   'progress.c',
   'run.c',
@@ -28,7 +29,7 @@ cli_sources = files(
 cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',
   command: [find_program('embed.sh'), '@INPUT@'], capture: true)
 
-cli_dependencies = [mrac_dep, dependency('json-c', version: '>=0.14'), cc.find_library('m')]
+cli_dependencies = [mrac_dep, python_dep, dependency('json-c', version: '>=0.14'), cc.find_library('m')]
 
 # Every command, without main() and without the choice between threads.c and mpi.c.
 cli_dep = declare_dependency(

@@ -1,0 +1,51 @@
+"""Calls the mrac command, and turns its messages into exceptions."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+from typing import Any, Union
+
+PathLike = Union[str, "os.PathLike[str]"]
+Json = dict[str, Any]
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class Error(Exception):
+    """Something that mrac could not do."""
+
+
+class InputError(Error, ValueError):
+    """A scenario, an option or a file that mrac refuses."""
+
+
+def executable() -> str:
+    wanted = os.environ.get("MRAC_COMMAND") or "mrac"
+    found = shutil.which(wanted)
+    if not found:
+        raise Error(f"cannot find the command {wanted}; put mrac on the PATH, "
+                    "or set MRAC_COMMAND to its path")
+    return found
+
+
+def operand(path: PathLike) -> str:
+    """A path that cannot be taken for an option."""
+    text = os.fspath(path)
+    return os.path.join(os.curdir, text) if text.startswith("-") else text
+
+
+def call(*words: str) -> tuple[Json, str | None]:
+    """The JSON that a command prints, and its message if some of its runs failed."""
+    done = subprocess.run([executable(), *words, "--json"], capture_output=True,
+                          encoding="utf-8", errors="replace")
+    message = done.stderr.strip() or f"mrac {words[0]} ended with status {done.returncode}"
+    if done.returncode == INTERRUPTED:
+        raise KeyboardInterrupt(message)
+    if done.returncode == BAD_INPUT:
+        raise InputError(message)
+    if done.returncode < 0 or not done.stdout:
+        raise Error(message)
+    return json.loads(done.stdout), message if done.returncode else None

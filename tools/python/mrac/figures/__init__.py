@@ -1,0 +1,61 @@
+"""Picks the figure that suits a results file."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from ..command import InputError, Json
+from ..results import Case, Results
+from ..words import counted, losses
+from . import approximation, batch, comparison, single, sweep
+from .style import add_title, styled
+
+# Without a date in it, the same figure gives the same file.
+FORMATS: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None},
+                                       "pdf": {"CreationDate": None}}
+
+
+def draw_case(results: Results, case: Case, summary: Json, seed: int | None,
+              states: Sequence[str] | None) -> tuple[Figure, str]:
+    if results.mode == "approx" and (seed is not None or len(case.seeds) == 1):
+        raise InputError("one run of mrac approx is a number, not a figure; see mrac summary")
+    if seed is not None or len(case.seeds) == 1:
+        return single.draw(case, int(case.seeds[0]) if seed is None else seed, states)
+    return batch.draw(case, summary["metric"])
+
+
+def draw_study(results: Results, summary: Json) -> tuple[Figure, str]:
+    if not any(case["runs"] for case in summary["cases"]):
+        raise InputError("there are no finished runs to plot yet")
+    kind = {"compare": comparison, "approx": approximation}.get(results.mode, sweep)
+    ranked = summary.get("tuning") and f"ranked on the {summary['cases'][0]['runs']} odd ones"
+    notes = [counted(summary["seeds"], "seed"), ranked, losses(summary["cases"]),
+             summary["pending"] and f"{counted(summary['pending'], 'run')} pending"]
+    return kind.draw(summary), "; ".join(filter(None, notes))
+
+
+def draw(results: Results, summary: Json, *, case: int | str | None = None, seed: int | None = None,
+         states: Sequence[str] | None = None, title: str | None = None) -> Figure:
+    """A study's figure, or with `case` or `seed` that of one case or one run."""
+    if case is None and len(results) > 1 and seed is not None:
+        raise InputError("this file has several cases; choose one with --case")
+    whole = case is None and seed is None and (len(results) > 1 or results.mode == "approx")
+    chosen = results[case or 0]
+    if states and (whole or seed is None and len(chosen.seeds) > 1):
+        raise InputError("--states is for the figure of one run; choose one with --seed")
+    with styled():
+        figure, note = (draw_study(results, summary) if whole else
+                        draw_case(results, chosen, summary, seed, states))
+        name = chosen.name if whole or len(results) == 1 else f"{chosen.name}: {chosen.label}"
+        add_title(figure, name if title is None else title, note)
+    return figure
+
+
+def render(figure: Figure, suffix: str) -> bytes:
+    buffer = io.BytesIO()
+    with styled():
+        figure.savefig(buffer, format=suffix, metadata=FORMATS[suffix])
+    return buffer.getvalue()

@@ -1,0 +1,150 @@
+"""A comparison: the contenders in rank order, and each one's paired difference from the first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from ..command import Json
+from ..results import Array
+from ..words import number, settings_text
+from . import curves, sweep
+from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, new_figure, numbers
+
+ROW_HEIGHT = 0.22
+
+
+@dataclass
+class Column:
+    """An estimate and its interval [rows, 2] for each contender."""
+
+    values: Array
+    intervals: Array
+
+
+def limits(column: Column, baseline: Array, logarithmic: bool) -> tuple[float, float] | None:
+    """The range of the activations, with those baselines that would not squeeze them."""
+    points = np.column_stack([column.values, column.intervals])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        points = np.log10(points) if logarithmic else points
+    own = points[~baseline][np.isfinite(points[~baseline])]
+    others = points[baseline][np.isfinite(points[baseline])]
+    if own.size and np.ptp(own) > 0:
+        others = others[abs(others - np.median(own)) < 3 * np.ptp(own)]
+    shown = np.hstack([own, others])
+    if not shown.size:
+        return None
+    span = np.ptp(shown) or abs(shown[0]) or 1
+    low, high = shown.min() - 0.06 * span, shown.max() + 0.06 * span
+    return (10**low, 10**high) if logarithmic else (low, high)
+
+
+def draw_row(axes: Axes, row: int, value: float, interval: Array, style: Json) -> None:
+    """A value beyond the axis is written at the edge."""
+    low, high = axes.get_xlim()
+    if not low <= value <= high:
+        left = value < low
+        text = f"← {number(value, 3)}" if left else f"{number(value, 3)} →"
+        axes.text(0.01 if left else 0.99, row, "no finite value" if np.isnan(value) else text,
+                  color=style["color"], transform=axes.get_yaxis_transform(), fontsize=7.5,
+                  ha="left" if left else "right", va="center")
+        return
+    if np.isfinite(interval).any():
+        axes.hlines(row, *np.where(np.isnan(interval), (low, high), interval),
+                    color=style["color"], linewidth=1.2)
+    axes.plot(value, row, zorder=3, **style)
+
+
+def marker(baseline: bool, leading: bool) -> Json:
+    colour = GREY if baseline else BLUE
+    return {"color": colour, "marker": "s" if baseline else "o", "markersize": 4.5,
+            "markerfacecolor": colour if leading else "white", "linestyle": "none"}
+
+
+def draw_column(axes: Axes, cases: list[Json], column: Column) -> None:
+    baseline = np.array([case["baseline"] for case in cases])
+    logarithmic = is_wide(column.values[~baseline])
+    axes.set_xscale("log" if logarithmic else "linear")
+    axes.set_xlim(limits(column, baseline, logarithmic) or (0, 1))
+    if not logarithmic:
+        axes.locator_params(axis="x", nbins=4)
+    for row, case in enumerate(cases):
+        leading = row == 0 or cases[0]["label"] in case["ties"]
+        draw_row(axes, row, column.values[row], column.intervals[row],
+                 marker(case["baseline"], leading))
+
+
+def differences(summary: Json) -> Column:
+    """Each contender minus the first. The summary's pairs have the opposite sign."""
+    first = summary["cases"][0]["label"]
+    pairs = {pair["b"]: pair for pair in summary["pairs"] if pair["a"] == first}
+    rows = [pairs.get(case["label"], {"difference": 0, "interval": (0, 0)})
+            for case in summary["cases"]]
+    return Column(-numbers(row["difference"] for row in rows),
+                  -numbers(row["interval"] for row in rows)[:, ::-1])
+
+
+def label_rows(left: Axes, right: Axes, cases: list[Json]) -> None:
+    names = [case["contender"] + (f" ({settings_text(case['settings'])})" if case["settings"]
+                                  else "") for case in cases]
+    left.set_yticks(range(len(cases)), [literal(name, 60) for name in names])
+    left.set_ylim(len(cases) - 0.4, -0.6)
+    for axes in left, right:
+        axes.tick_params(axis="y", length=0)
+    for row, case in enumerate(cases):
+        lost = [f"{case[outcome]} {outcome}" for outcome in ("diverged", "failed") if case[outcome]]
+        if lost:
+            right.text(1.02, row, ", ".join(lost), transform=right.get_yaxis_transform(),
+                       va="center", color=VERMILION, fontsize=7.5)
+
+
+def add_key(axes: Axes, first: str) -> None:
+    axes.set_axis_off()
+    axes.legend(loc="upper center", ncol=4, handletextpad=0.4, handles=[
+        Line2D([], [], label=f"not told apart from {first}", **marker(False, True)),
+        Line2D([], [], label="told apart", **marker(False, False)),
+        Line2D([], [], label="baseline", **marker(True, False)),
+        Line2D([], [], label="95% interval", color=BLUE)])
+
+
+def draw_ranking(figure: Figure, summary: Json) -> None:
+    cases = summary["cases"]
+    first = literal(cases[0]["contender"])
+    grid = figure.add_gridspec(2, 2, height_ratios=[1, 0.02])
+    left = figure.add_subplot(grid[0, 0], xlabel=f"median {summary['metric']}")
+    right = figure.add_subplot(grid[0, 1], sharey=left, xlabel=f"paired difference from {first}")
+    right.tick_params(labelleft=False)
+    draw_column(left, cases, Column(numbers(case["median"] for case in cases),
+                                    numbers(case["interval"] for case in cases)))
+    draw_column(right, cases, differences(summary))
+    right.axvline(0, color=INK, linewidth=0.6)
+    for case in cases:
+        if case["baseline"] and case["median"] is not None:
+            left.axvline(case["median"], color=GREY, linestyle=":", linewidth=0.8)
+    label_rows(left, right, cases)
+    add_key(figure.add_subplot(grid[1, :]), first)
+
+
+def tuning_chart(summary: Json) -> curves.Chart | None:
+    """How each activation fared at each setting, on the seeds that chose the best."""
+    cases = [{**case, "settings": {**case["settings"], "activation": case["contender"]}}
+             for case in summary["tuning"] if not case["baseline"]]
+    return sweep.chart(cases, f"{summary['metric']}, even seeds") if cases else None
+
+
+def draw(summary: Json) -> Figure:
+    height = 1.2 + ROW_HEIGHT * len(summary["cases"])
+    tuning = tuning_chart(summary)
+    if not tuning:
+        figure = new_figure(height)
+        draw_ranking(figure, summary)
+        return figure
+    figure = new_figure(height + tuning.height)
+    above, below = figure.subfigures(2, 1, height_ratios=[height, tuning.height])
+    draw_ranking(above, summary)
+    curves.draw(below, tuning)
+    return figure

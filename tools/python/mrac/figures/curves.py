@@ -1,0 +1,161 @@
+"""Medians with their intervals against a swept value, in one panel or in small multiples."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from ..results import Array
+from .style import COLOURS, FAINT, GREY, INK, MARKERS, is_wide, literal, tick_at
+
+PANELS_SHOWN = 20
+BOUND = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
+
+
+@dataclass
+class Curve:
+    """The arrays run along x. NaN leaves a gap."""
+
+    label: str
+    x: Array
+    median: Array
+    low: Array
+    high: Array
+    lost: Array  # the runs that diverged or failed
+    bound: Array | None = None
+
+
+@dataclass
+class Chart:
+    """Panels, by title, with the same axes."""
+
+    panels: dict[str, list[Curve]]
+    x_label: str
+    y_label: str
+    band: str  # what `low` to `high` is
+    categories: Sequence[str] = ()  # the names at x = 0, 1, ... when x is not a number
+    logarithmic: bool = False
+    context: bool = False  # whether each panel shows the others' curves in grey
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for panel in self.panels.values() for curve in panel]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        count = min(len(self.panels), PANELS_SHOWN)
+        rows = -(-count // (5 if count > 12 else 4))
+        return rows, -(-count // rows)
+
+    @property
+    def height(self) -> float:
+        return 3.1 if len(self.panels) == 1 else 0.8 + 1.6 * self.shape[0]
+
+
+def arrange(curves: list[Curve]) -> dict[str, list[Curve]]:
+    """One panel while the colours last, and otherwise a panel for each curve."""
+    if len(curves) <= len(COLOURS):
+        return {"": curves}
+    return {curve.label: [curve] for curve in curves}
+
+
+def shifted(axes: Axes, x: Array, share: float) -> Array:
+    """Curves stand a little apart, so that their intervals do not hide each other."""
+    along = axes.xaxis.get_transform()
+    span = np.ptp(along.transform(np.array(axes.get_xlim())))
+    return along.inverted().transform(along.transform(x) + share * span)
+
+
+def count_losses(axes: Axes, x: Array, curve: Curve, index: int) -> None:
+    """Above the point or, when so many runs were lost that there is none, at the top."""
+    text = {"textcoords": "offset points", "color": COLOURS[index], "fontsize": 7, "ha": "center"}
+    for place, median, lost in zip(x, curve.median, curve.lost):
+        if lost and np.isfinite(median):
+            axes.annotate(f"×{lost:.0f}", (place, median), (0, 5), **text)
+        elif lost:
+            axes.annotate(f"×{lost:.0f}", (place, 1), (0, -8 * (index + 1)),
+                          ("data", "axes fraction"), **text)
+
+
+def draw_curve(axes: Axes, x: Array, curve: Curve, index: int, joined: bool) -> None:
+    colour = COLOURS[index]
+    axes.plot(x, curve.median, color=colour, marker=MARKERS[index], zorder=3,
+              linestyle="-" if joined else "none", label=literal(curve.label, 60))
+    known = np.isfinite(curve.low + curve.high)
+    axes.vlines(x[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
+    if curve.bound is not None:
+        axes.plot(x, curve.bound, color=colour, marker="_" if len(x) == 1 else None, **BOUND)
+    count_losses(axes, x, curve, index)
+
+
+def draw_panel(axes: Axes, chart: Chart, title: str) -> None:
+    for other in chart.curves if chart.context else ():
+        axes.plot(other.x, other.median, color=FAINT, linewidth=0.6, zorder=1)
+    curves = chart.panels[title]
+    gap = 0.025 if chart.categories else 0.008 * chart.shape[1]
+    for i, curve in enumerate(curves):
+        x = shifted(axes, curve.x, gap * (i - (len(curves) - 1) / 2))
+        draw_curve(axes, x, curve, i, not chart.categories)
+    axes.set_title(literal(title, 90 // chart.shape[1]))
+
+
+def scale(axes: Axes, chart: Chart) -> None:
+    x = np.hstack([curve.x for curve in chart.curves])
+    y = np.hstack([curve.median for curve in chart.curves])
+    if is_wide(y, 1 if chart.logarithmic else 5):
+        axes.set_yscale("log")
+    if chart.categories:
+        crowded = sum(map(len, chart.categories)) > 60 // chart.shape[1]
+        axes.set_xticks(range(len(chart.categories)), [literal(n, 24) for n in chart.categories])
+        axes.tick_params(axis="x", labelrotation=90 * crowded)
+        axes.set_xlim(-0.5, len(chart.categories) - 0.5)
+        return
+    geometric = is_wide(x, 3) and np.median(np.unique(x)) < 0.45 * (x.min() + x.max())
+    if geometric or chart.logarithmic:
+        axes.set_xscale("log")
+    axes.update_datalim(np.column_stack([x, x]), updatey=False)  # also where every run was lost
+    axes.margins(x=0.08)
+    tick_at(axes.xaxis, x)
+
+
+def add_key(key: Axes, chart: Chart, first: Axes) -> None:
+    named = not chart.context and len(next(iter(chart.panels.values()))) > 1
+    handles = first.get_legend_handles_labels()[0] if named else []
+    spread = any(np.isfinite(curve.low).any() for curve in chart.curves)
+    if spread:
+        handles.append(Line2D([], [], color=INK, marker="|", markersize=8, linestyle="none",
+                              label=chart.band))
+    if any(curve.bound is not None for curve in chart.curves):
+        handles.append(Line2D([], [], color=INK, label="bound", **BOUND))
+    if chart.context:
+        handles.append(Line2D([], [], color=FAINT, label="the other panels"))
+    if any(curve.lost.any() for curve in chart.curves):
+        handles.append(Line2D([], [], color=GREY, marker=r"$\times n$", markersize=12,
+                              markeredgewidth=0, linestyle="none", label="runs diverged or failed"))
+    longest = max((len(handle.get_label()) for handle in handles), default=0)
+    key.set_axis_off()
+    key.legend(handles=handles, loc="upper center", ncol=max(1, 110 // (longest + 9)))
+
+
+def draw(figure: Figure, chart: Chart) -> None:
+    rows, columns = chart.shape
+    titles = list(chart.panels)[:PANELS_SHOWN]
+    grid = figure.add_gridspec(rows + 1, columns, height_ratios=[1] * rows + [0.02])
+    panels: list[Axes] = []
+    for i, title in enumerate(titles):
+        axes = figure.add_subplot(grid[i], sharey=panels[0] if panels else None)
+        panels.append(axes)
+        scale(axes, chart)
+        draw_panel(axes, chart, title)
+        axes.tick_params(which="both", labelleft=i % columns == 0)
+        axes.set(xlabel=literal(chart.x_label, 100 // columns) if i + columns >= len(titles) else
+                 None, ylabel=None if i % columns else chart.y_label)
+    key = figure.add_subplot(grid[rows, :])
+    add_key(key, chart, panels[0])
+    if len(titles) < len(chart.panels):
+        key.set_title(f"the first {len(titles)} of {len(chart.panels)} panels", loc="right")

@@ -1,0 +1,50 @@
+"""The phase plane. With more than two states, it shows the shadows of the ball and ellipsoid."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ..results import Array, Case
+from .style import BLUE, GREY, INK, ORANGE, legend_above, literal
+
+
+def shadow(shape: Array, pair: list[int]) -> Array:
+    """The outline [2, points] of the set x' inv(shape) x <= 1, seen in the plane of two states."""
+    angles = np.linspace(0, 2 * np.pi, 241)
+    return np.linalg.cholesky(shape[np.ix_(pair, pair)]) @ [np.cos(angles), np.sin(angles)]
+
+
+def draw_domain(axes: Axes, case: Case, pair: list[int]) -> None:
+    extent = case["domain/radius"] * case["domain/scale"]
+    axes.plot(*shadow(np.diag(extent**2), pair), color=GREY, linewidth=0.8, label="ball")
+    axes.set_aspect(extent[pair[0]] / extent[pair[1]], adjustable="datalim")
+    if "limiter/S" not in case:
+        return
+    edge = shadow(np.linalg.inv(case["limiter/S"]), pair)
+    inner = (1 - case["limiter/band"]) * edge[:, ::-1]
+    axes.plot(*edge, color=ORANGE, linewidth=0.9, label="ellipsoid")
+    axes.fill(*np.hstack([edge, inner]), color=ORANGE, alpha=0.25, linewidth=0, label="band")
+
+
+def liveliest(case: Case, x: Array) -> list[int]:
+    """The two states that go farthest, each in its own unit."""
+    reach = np.nan_to_num(abs(x)).max(axis=0) / (case["domain/scale"] if "domain/scale" in case
+                                                 else 1)
+    return sorted(np.argsort(-reach, kind="stable")[:2].tolist())
+
+
+def draw(axes: Axes, case: Case, signals: dict[str, Array], pair: list[int] | None) -> None:
+    pair = pair or liveliest(case, signals["x"])
+    path = signals["x"][:, pair].T
+    axes.plot(*path, color=BLUE, linewidth=0.9, zorder=3)
+    axes.plot(*path[:, 0], "o", color=BLUE, markeredgecolor="white", zorder=5, label="start")
+    if "domain/radius" in case:
+        draw_domain(axes, case, pair)
+    # The reference may go far outside the ball, so it does not set the limits.
+    axes.add_artist(Line2D(*signals["x_ref"][:, pair].T, color=INK, linestyle=(0, (4, 2)),
+                           linewidth=0.6, zorder=4))
+    axes.set_xlabel(literal(case.states[pair[0]]))
+    axes.set_ylabel(literal(case.states[pair[1]]))
+    legend_above(axes, handletextpad=0.4, handlelength=1.2)

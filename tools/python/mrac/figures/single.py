@@ -1,0 +1,148 @@
+"""One run: its signals against time, beside the phase plane."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..command import InputError
+from ..results import Array, Case
+from ..words import number
+from . import phase
+from .style import BLUE, COLOURS, INK, VERMILION, legend_above, literal, new_figure
+
+STATES_SHOWN, INPUTS_SHOWN = 6, 4
+PHASE_HEIGHT = 3.2  # in panels
+DASHED = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
+
+
+@dataclass
+class Panel:
+    """Each line has its values and its style."""
+
+    label: str
+    lines: list[tuple[Array, dict[str, Any]]]
+    limits: dict[str, float] = field(default_factory=dict)
+
+
+def pick_states(case: Case, names: Sequence[str] | None) -> list[int]:
+    if not names:
+        return list(range(len(case.states)))[:STATES_SHOWN]
+    known = {name: i for i, state in enumerate(case.states) for name in (f"x{i + 1}", state)}
+    for name in names:
+        if name not in known:
+            raise InputError(f"there is no state {name!r}; the states are {', '.join(case.states)}")
+    return list(dict.fromkeys(known[name] for name in names))
+
+
+def input_lines(values: Array) -> list[tuple[Array, dict[str, Any]]]:
+    return [(line, {"color": colour, "linestyle": dashes,
+                    "label": f"input {i + 1}" if values.shape[1] > 1 else None})
+            for i, (line, colour, dashes) in enumerate(zip(values.T, COLOURS, DASHES))]
+
+
+def state_panels(case: Case, signals: dict[str, Array], states: list[int]) -> list[Panel]:
+    if "x" not in signals:
+        return [Panel(f"error in {literal(case.states[i])}",
+                      [(signals["e"][:, i], {"color": BLUE})]) for i in states]
+    return [Panel(literal(case.states[i], 16), [
+        (signals["x"][:, i], {"color": BLUE, "label": "plant" if i == states[0] else None}),
+        (signals["x_ref"][:, i], {**DASHED, "label": "reference" if i == states[0] else None}),
+    ]) for i in states]
+
+
+def learning_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
+    inputs = signals["f"].shape[1]
+    panels = [Panel(f"f, input {i + 1}" if inputs > 1 else "f", [
+        (signals["f_hat"][:, i], {"color": VERMILION, "label": None if i else "estimate"}),
+        (signals["f"][:, i], {**DASHED, "label": None if i else "uncertainty"}),
+    ]) for i in range(min(inputs, INPUTS_SHOWN))]
+    if "theta" in case:
+        panels.append(Panel("weights ‖θ‖", input_lines(signals["theta_norm"]), {"bottom": 0}))
+    if "limiter/band" in case:
+        panels.append(Panel("limiter μ", [(signals["mu"], {"color": BLUE})],
+                            {"bottom": -0.08, "top": 1.08}))
+    return panels
+
+
+def draw_panel(axes: Axes, time: Array, panel: Panel) -> None:
+    for values, style in panel.lines:
+        axes.plot(time, values, **style)
+    axes.set_ylabel(panel.label)
+    axes.set_ylim(**panel.limits)
+    axes.locator_params(axis="y", nbins=4)
+    if any(style.get("label") for _, style in panel.lines):
+        legend_above(axes)
+
+
+def draw_column(column: Sequence[Axes], panels: list[Panel], time: Array,
+                stop: float | None) -> None:
+    """`stop` is when the run diverged or failed."""
+    for axes, panel in zip(column, panels):
+        draw_panel(axes, time, panel)
+        axes.set_xlim(0, min(time[-1], 1.04 * stop) if stop else time[-1])
+        axes.tick_params(labelbottom=axes is column[-1])
+        if stop:
+            axes.axvline(stop, color=VERMILION, linestyle=":")
+    column[-1].set_xlabel("time (s)")
+
+
+def lay_out(left: int, right: int, with_phase: bool) -> tuple[Figure, list[Axes], list[Axes]]:
+    """Two columns of panels. The phase plane, if there is one, heads the second."""
+    heights = [PHASE_HEIGHT] * with_phase + [1.0] * right
+    figure = new_figure(0.9 * max(left, sum(heights)) + 0.9)
+    if not heights:
+        return figure, list(figure.subplots(left)), []
+    first, second = figure.subfigures(1, 2)
+    return figure, list(first.subplots(left)), list(second.subplots(
+        len(heights), squeeze=False, gridspec_kw={"height_ratios": heights})[:, 0])
+
+
+def read_signals(case: Case, seed: int) -> dict[str, Array]:
+    if "e" not in case.signals:
+        raise InputError("this file holds no signals; to plot a run, repeat it with "
+                         f"`mrac run RESULTS --case {case.index} --seed {seed}`")
+    if case.status[case.row(seed)] == "pending":
+        raise InputError(f"the run with seed {seed} is still pending")
+    return {name: case.read(f"signals/{name}", seed=seed)
+            for name in case.signals if name != "theta"}
+
+
+def describe(case: Case, seed: int, stop: float | None, signals: dict[str, Array],
+             states: list[int]) -> str:
+    notes = [f"seed {seed}"]
+    if stop is not None:
+        notes.append(f"{case.status[case.row(seed)]} at t = {number(stop)} s")
+    if len(states) < len(case.states):
+        notes.append(f"{len(states)} of {len(case.states)} states")
+    if "u" in signals and signals["u"].shape[1] > INPUTS_SHOWN:
+        notes.append(f"{INPUTS_SHOWN} of {signals['u'].shape[1]} inputs")
+    return "; ".join(notes)
+
+
+def draw(case: Case, seed: int, names: Sequence[str] | None) -> tuple[Figure, str]:
+    signals, states, time = read_signals(case, seed), pick_states(case, names), case.time
+    finished = case.status[case.row(seed)] == "ok"
+    stop = None if finished else float(case.read("metrics/end_time", seed=seed))
+    left, right = state_panels(case, signals, states), []
+    left.append(Panel("error ‖e‖", [(np.linalg.norm(signals["e"], axis=1), {"color": BLUE})],
+                      {"bottom": 0}))
+    if "u" in signals:
+        left.append(Panel("control u", input_lines(signals["u"])))
+        right = learning_panels(case, signals)
+    with_phase = "x" in signals and len(states) > 1
+    figure, first, second = lay_out(len(left), len(right), with_phase)
+    draw_column(first, left, time, stop)
+    if right:
+        draw_column(second[with_phase:], right, time, stop)
+    if with_phase:
+        phase.draw(second[0], case, signals, states[:2] if names else None)
+    for column in filter(None, (first, second)):
+        figure.align_ylabels(column)
+    return figure, describe(case, seed, stop, signals, states)

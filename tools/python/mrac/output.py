@@ -1,0 +1,66 @@
+"""Figures and reports as files. Matplotlib is slow to import, so that waits until it is used."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .command import InputError, PathLike
+from .results import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def format_of(output: PathLike, formats: Collection[str]) -> str:
+    suffix = Path(output).suffix.lower()[1:]
+    if suffix not in formats:
+        raise InputError(f"{os.fspath(output)}: the name must end with one of ."
+                         + ", .".join(formats))
+    return suffix
+
+
+def write(output: PathLike, data: bytes, force: bool) -> None:
+    try:
+        with open(output, "wb" if force else "xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise InputError(f"{os.fspath(output)}: the file exists; "
+                         "add force=True to replace it") from None
+
+
+def opened(results: Results | PathLike) -> Results:
+    return results if isinstance(results, Results) else Results(results)
+
+
+def plot(results: Results | PathLike, output: PathLike | None = None, *, force: bool = False,
+         metric: str | None = None, case: int | str | None = None, seed: int | None = None,
+         states: str | Sequence[str] | None = None, title: str | None = None) -> Figure:
+    """The figure that `mrac plot` draws. With `output`, it is also saved as PNG, SVG or PDF."""
+    from .figures import FORMATS, draw, render
+    suffix = format_of(output, FORMATS) if output else ""
+    study = opened(results)
+    if isinstance(states, str):
+        states = states.replace(",", " ").split()
+    figure = draw(study, study.summary(metric), case=case, seed=seed, states=states, title=title)
+    if output:
+        write(output, render(figure, suffix), force)
+    return figure
+
+
+def report(results: Results | PathLike, output: PathLike, *, force: bool = False,
+           metric: str | None = None) -> None:
+    """Writes a self-contained page (.html), or the main table alone (.md or .tex)."""
+    from .markup import latex, markdown
+    from .page import page
+    from .tables import tables
+    suffix = format_of(output, ("html", "md", "tex"))
+    study = opened(results)
+    summary = study.summary(metric)
+    if suffix == "html":
+        text = page(study, summary)
+    else:
+        text = (markdown if suffix == "md" else latex)(tables(summary)[0])
+    write(output, text.encode("utf-8", "replace"), force)

@@ -1,0 +1,223 @@
+"""Reads results files. An array is read when it is asked for, and no file is held open."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from .command import Error, InputError, Json, PathLike, call, operand
+
+if TYPE_CHECKING:
+    import pandas
+    import xarray
+
+Array = NDArray[Any]
+
+FORMAT_VERSION = 1
+STATUS_NAMES = ("pending", "ok", "diverged", "failed")
+PENDING = STATUS_NAMES.index("pending")
+
+
+def open_file(path: str) -> h5py.File:
+    os.stat(path)
+    try:
+        return h5py.File(path, "r")
+    except OSError as error:
+        raise InputError(f"{path}: not a results file, or a damaged one: {error}") from None
+
+
+class Group(Mapping[str, Array]):
+    """The arrays in one folder of a case, such as its metrics, by name."""
+
+    def __init__(self, case: Case, folder: str) -> None:
+        self._case = case
+        self._paths = {path[len(folder) + 1:]: path for path in case.axes
+                       if path.startswith(folder + "/")}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._paths:
+            raise KeyError(f"no {name!r} here; there are: {', '.join(self) or 'none'}")
+        return self._case.read(self._paths[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __repr__(self) -> str:
+        return f"<arrays: {', '.join(self)}>"
+
+
+class Case:
+    """One resolved scenario. The first axis of each per-run array follows `seeds`."""
+
+    def __init__(self, results: Results, index: int, attributes: Mapping[str, Any]) -> None:
+        self._results = results
+        self.index = index
+        self.label: str = attributes["label"]
+        self.name: str = attributes["name"]
+        self.scenario: str = attributes["scenario"]
+        self.states: list[str] = list(attributes["states"])
+        self.settings: dict[str, str] = dict(zip(attributes["keys"], attributes["values"]))
+        self.contender: str = attributes["contender"]
+        self.baseline = bool(attributes["baseline"])
+
+    @contextmanager
+    def _group(self) -> Iterator[h5py.Group]:
+        with open_file(self._results.path) as file:
+            group = file.get(f"cases/{self.index}")
+            if (group is None or file.attrs["command"] != self._results.command
+                    or group.attrs["scenario"] != self.scenario):
+                raise Error(f"{self._results.path}: replaced since it was loaded; load it again")
+            yield group
+
+    @cached_property
+    def axes(self) -> dict[str, tuple[str, ...]]:
+        """The names of the axes of every array, by its path, such as "signals/x"."""
+        found = {}
+
+        def visit(path: str, item: h5py.HLObject) -> None:
+            if "axes" in item.attrs:
+                found[path] = tuple(item.attrs["axes"])
+
+        with self._group() as group:
+            group.visititems(visit)
+        return found
+
+    def read(self, path: str, *, seed: int | None = None, samples: slice = slice(None)) -> Array:
+        """An array, or only its part for one seed or some samples. Pending runs read as NaN."""
+        if path not in self.axes:
+            raise KeyError(f"no {path!r} in this case; there are: {', '.join(self.axes)}")
+        rows = slice(None) if seed is None else self.row(seed)
+        parts: dict[str, int | slice] = {"seed": rows, "time": samples}
+        with self._group() as group:
+            pending = group["status"][rows] == PENDING  # first, as a study may still be writing
+            values = np.asarray(group[path][tuple(parts.get(axis, slice(None))
+                                                  for axis in self.axes[path])])
+        if "seed" in self.axes[path] and values.dtype.kind == "f":
+            values[pending] = np.nan
+        return values
+
+    __getitem__ = read
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.axes
+
+    def row(self, seed: int) -> int:
+        """The position of a seed along the first axis."""
+        row = int(np.searchsorted(self.seeds, np.uint64(seed))) if 0 <= seed < 2**64 else -1
+        if not 0 <= row < len(self.seeds) or int(self.seeds[row]) != seed:
+            raise InputError(f"there is no seed {seed}; the file has {len(self.seeds)}, "
+                             f"from {self.seeds[0]} to {self.seeds[-1]}")
+        return row
+
+    @cached_property
+    def seeds(self) -> Array:
+        with self._group() as group:
+            return group["seed"][()]
+
+    @property
+    def status(self) -> Array:
+        """For each seed: "pending", "ok", "diverged" or "failed"."""
+        with self._group() as group:
+            return np.array(STATUS_NAMES)[group["status"][()]]
+
+    @property
+    def time(self) -> Array:
+        return self.read("time")
+
+    @property
+    def metrics(self) -> Group:
+        return Group(self, "metrics")
+
+    @property
+    def signals(self) -> Group:
+        return Group(self, "signals")
+
+    @property
+    def parameters(self) -> Group:
+        return Group(self, "parameters")
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A row for each run: the swept values, seed, status, metrics and drawn parameters."""
+        from .convert import table
+        return table(self)
+
+    def to_xarray(self, names: Iterable[str] | None = None) -> xarray.Dataset:
+        """The signals, metrics and drawn parameters, or those named, with labelled axes."""
+        from .convert import dataset
+        return dataset(self, names)
+
+    def __repr__(self) -> str:
+        return f"<mrac.Case {self.index}: {self.label!r}, {len(self.seeds)} seeds>"
+
+
+class Results:
+    """A results file: its cases, by number or by label."""
+
+    def __init__(self, path: PathLike, summary: Json | None = None) -> None:
+        self.path = os.path.abspath(path)
+        self._given_path = operand(path)
+        self._summary = summary
+        with open_file(self.path) as file:
+            self._check_format(file.attrs)
+            self.mode: str = file.attrs["mode"]
+            self.version: str = file.attrs["version"]
+            self.command: str = file.attrs["command"]
+            self.sources: list[str] = list(file.attrs["sources"])
+            self.metric: str = file.attrs["metric"]
+            groups = file["cases"]
+            self.cases = [Case(self, i, groups[str(i)].attrs) for i in range(len(groups))]
+
+    def _check_format(self, attributes: Mapping[str, Any]) -> None:
+        if str(attributes.get("format")) != "mrac":
+            raise InputError(f"{self.path}: an HDF5 file, but not a results file of mrac")
+        if attributes["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{self.path}: written by a newer mrac, in format version "
+                             f"{attributes['format_version']}; update the mrac package")
+
+    def summary(self, metric: str | None = None) -> Json:
+        """What `mrac summary --json` prints: medians, intervals, ranks and the verdict."""
+        if self._summary and metric in (None, self._summary["metric"]):
+            return self._summary
+        # The commands in a summary are easier to reuse with the path as it was given.
+        path = self._given_path if os.path.abspath(self._given_path) == self.path else self.path
+        return call("summary", path, *([f"--metric={metric}"] if metric else []))[0]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The tables of all cases, one below the other."""
+        import pandas
+        return pandas.concat([case.to_pandas() for case in self], ignore_index=True)
+
+    def __getitem__(self, key: int | str) -> Case:
+        if not isinstance(key, str):
+            return self.cases[key]
+        for case in self:
+            if case.label == key:
+                return case
+        raise KeyError(f"no case {key!r}; there are: {'; '.join(case.label for case in self)}")
+
+    def __iter__(self) -> Iterator[Case]:
+        return iter(self.cases)
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __repr__(self) -> str:
+        return f"<mrac.Results of {self.mode} in {self.path!r}, {len(self)} cases>"
+
+
+def load(path: PathLike) -> Results:
+    """Opens a results file. This does not need the mrac command."""
+    return Results(path)
