@@ -99,7 +99,7 @@ class Case:
         """An array, or only its part for one seed or some samples. Pending runs read as NaN."""
         if path not in self.axes:
             raise KeyError(f"no {path!r} in this case; there are: {', '.join(self.axes)}")
-        rows = slice(None) if seed is None else self.row(seed)
+        rows: int | slice = slice(None) if seed is None else self.row(seed)
         parts: dict[str, int | slice] = {"seed": rows, "time": samples}
         with self._group() as group:
             pending = group["status"][rows] == PENDING  # first, as a study may still be writing

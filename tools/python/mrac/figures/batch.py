@@ -66,9 +66,9 @@ def draw_histogram(axes: Axes, values: Array, metric: str) -> None:
         return
     count = int(np.clip(2 * np.sqrt(finite.size), 6, 40))
     margin = 0 if np.ptp(finite) > 1e-9 * abs(finite[0]) else 0.1 * abs(finite[0]) or 0.5
-    spaced = np.geomspace if is_wide(finite) else np.linspace
-    edges = spaced(finite.min() - margin, finite.max() + margin, count + 1)
+    edges = np.linspace(finite.min() - margin, finite.max() + margin, count + 1)
     if is_wide(finite):
+        edges = np.geomspace(finite.min(), finite.max(), count + 1)
         axes.set_xscale("log")
     axes.hist(finite, edges, color=BLUE, alpha=0.55, edgecolor="white", linewidth=0.4)
     median = quantiles(values)[LEVELS.index(0.5)]

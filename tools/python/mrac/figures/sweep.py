@@ -46,11 +46,12 @@ def lost_runs(case: Json) -> int:
 
 
 def curve(label: str, cases: list[Json], key: str, values: list[str]) -> Curve:
-    cases = sorted(cases, key=lambda case: values.index(case["settings"][key]))
-    place = float if is_numeric(values) else values.index
+    numeric = is_numeric(values)
+    places = {value: float(value) if numeric else i for i, value in enumerate(values)}
+    cases = sorted(cases, key=lambda case: places[case["settings"][key]])
     low, high = (numbers(case.get("interval", (None, None))[end] for case in cases)
                  for end in (0, 1))
-    return Curve(label, numbers(place(case["settings"][key]) for case in cases),
+    return Curve(label, numbers(places[case["settings"][key]] for case in cases),
                  numbers(case["median"] for case in cases), low, high,
                  numbers(map(lost_runs, cases)))
 
