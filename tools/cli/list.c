@@ -96,7 +96,9 @@ static const char *describe_example(const char *text) {
         length = (int)strcspn(text, "\n");
         comment = cli_join(comment, " ", cli_format("%.*s", length, text));
     }
-    const char *stop = strstr(comment, ". ");
+    const char *stop = strpbrk(comment, ".?");
+    while (stop && stop[1] != ' ')
+        stop = strpbrk(stop + 1, ".?");
     return stop ? cli_format("%.*s", (int)(stop + 1 - comment), comment) : comment;
 }
 
