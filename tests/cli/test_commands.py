@@ -127,3 +127,9 @@ def test_a_name_cannot_drive_the_terminal(mrac, brief):
         text = mrac(*words, brief).stdout
         assert "<script>" in text and not set(text) & set("\x1b\x9b\t")
     assert mrac.json("run", brief)["name"] == HOSTILE
+
+
+def test_an_approximation_study_is_summarised_and_exported(mrac, wing_rock):
+    made = mrac.json("approx", wing_rock, "--widths", "4,8", "--seeds", 2, "-o", "approx.h5")
+    assert mrac.json("summary", "approx.h5")["series"] == made["series"]
+    assert "l2_error" in mrac("export", "approx.h5").stdout.splitlines()[0]

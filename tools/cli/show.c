@@ -1,6 +1,7 @@
 /* mrac summary, which also ends every command that makes a results file. */
 #include "show.h"
 
+#include "show_approx.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,6 +13,19 @@ static bool is_run(const cli_view *view) {
     const mrac_contents *contents = view->contents;
     return !strcmp(contents->origin.mode, "run") && contents->seed_count == 1 &&
            view->analysis->cases;
+}
+
+typedef struct {
+    void (*print)(const cli_view *view);
+    void (*json)(json_object *root, const cli_view *view);
+} form;
+
+static form form_of(const cli_view *view) {
+    if (view->analysis->comparison)
+        return (form){cli_print_comparison, cli_json_comparison};
+    if (strcmp(view->contents->origin.mode, "approx") == 0)
+        return (form){cli_print_approx, cli_json_approx};
+    return (form){cli_print_batch, cli_json_batch};
 }
 
 static size_t count_status(const cli_view *view, mrac_status status) {
@@ -48,7 +62,7 @@ static void print_text(const cli_view *view, const mrac_record *last) {
         return;
     }
     print_heading(view);
-    (view->analysis->comparison ? cli_print_comparison : cli_print_batch)(view);
+    form_of(view).print(view);
     printf("\nResults: %s\n", cli_plain(view->path));
 }
 
@@ -62,7 +76,7 @@ static void print_json(const cli_view *view, const mrac_record *last) {
     cli_json_integer(root, "pending", count_status(view, MRAC_PENDING));
     if (is_run(view))
         cli_json_run(root, view, last);
-    (view->analysis->comparison ? cli_json_comparison : cli_json_batch)(root, view);
+    form_of(view).json(root, view);
     cli_json_print(root);
 }
 
@@ -89,7 +103,7 @@ const cli_command cli_command_summary = {
     .least = 1,
     .most = 1,
     .summary = "Summarise a results file, finished or not",
-    .description = "Prints the summary of a run, a batch or a comparison from its results file "
+    .description = "Prints the summary of a run or a study from its results file "
                    "alone. The file may be unfinished, or still being written.",
     .example = "mrac summary wing_rock.h5 --metric max_error",
     .options = CLI_OPTIONS(&cli_option_metric, &cli_option_json),
