@@ -75,3 +75,14 @@ def test_a_duration_that_is_no_multiple_of_the_sample(mrac):
     run = mrac.run(lag(1, 0.3, command=[{"type": "constant"}]))
     assert run["time"] == pytest.approx([0, 0.3, 0.6, 0.9, 1])
     assert_accurate(run, pulse_response(run["time"], 0))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_jump_wherever_it_falls_within_a_step(mrac, method):
+    scenario = lag(20, 0.1, {"f": "t > start && t < start + length ? 1 : 0"},
+                   parameters={"start": {"uniform": [1, 15]}, "length": {"loguniform": [0.1, 3]}})
+    scenario["simulation"]["method"] = method
+    case, = mrac.results("batch", scenario, "--seeds", 150, "--save", "all")
+    for seed, (start, length) in enumerate(zip(case["parameters/start"],
+                                               case["parameters/length"])):
+        assert_accurate(case.row(seed), pulse_response(case["time"], start, start + length))

@@ -63,3 +63,12 @@ def test_what_is_saved_changes_no_bit(mrac, solved, save):
     scenario, whole, _ = solved
     for name, values in mrac.run(scenario, "--save", save).items():
         assert np.array_equal(values, whole[name], equal_nan=True), name
+
+
+@pytest.mark.parametrize("activation", ["relu", "selu"])
+def test_the_weights_at_every_sample_while_the_order_changes(mrac, activation):
+    scenario = rocking(features=network(activation=activation), adaptation={"gain": 500},
+                       simulation={"duration": 4, "sample": 0.002})
+    run, exact = agree(mrac, scenario)
+    for name in ("theta", "f_hat", "u"):
+        assert misfit(run["signals/" + name], exact.signals[name]) < 1e-4, name
