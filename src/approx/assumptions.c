@@ -61,7 +61,7 @@ static void check_plant(mrac_scope *scope, const mrac_design *design, const mrac
 }
 
 static void check_run(const mrac_design *design, const mrac_record *run, mrac_tracking *t) {
-    mrac_assume(t, design->domain.extent, "there is no domain to take the sup error on");
+    mrac_assume(t, design->domain.extent, "there is no domain to take the sup error on; add one");
     mrac_assume(t, run->status != MRAC_DIVERGED, "the simulation diverged");
     mrac_assume(t, run->status != MRAC_FAILED, "the simulation failed; `mrac run` says why");
     mrac_assume(t, !(*mrac_record_values(run, "metrics/limiter_time") > 0),

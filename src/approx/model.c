@@ -115,6 +115,9 @@ static void read_base(mrac_scope *scope, mrac_approx *approx) {
     size_t width = spec->coefficients.rows * spec->coefficients.columns;
     if (!approx->stack.network)
         mrac_refuse(scope, "approx.base", "takes its activation from features.network; add that");
+    if (approx->target.is_base && approx->method->activation)
+        mrac_refuse(scope, "target",
+                    "is missing; approx.base cannot serve, as this method sets its own activation");
     if (width > MRAC_MAX_FIT_FEATURES)
         mrac_refuse(scope, "approx.base", "has %zu units; the limit is %d", width,
                     MRAC_MAX_FIT_FEATURES);

@@ -25,16 +25,16 @@ static void read_cosines(mrac_scope *scope, mrac_symbols *symbols, mrac_target *
     size_t n = target->dimension;
     mrac_list list;
     mrac_read_values(scope, symbols, scope->root, "", as_cosines, &list);
-    target->cosines = mrac_zeros(scope, list.count, n + 2);
-    for (size_t k = 0; k < list.count; k++) {
+    mrac_matrix rows = target->cosines = mrac_zeros(scope, list.count, n + 2);
+    for (size_t k = 0; k < rows.rows; k++) {
         const cosine *term = (const cosine *)list.items + k;
         const char *path = mrac_format(scope, "target.%zu.omega", k);
         const double *omega = mrac_as_matrix(scope, term->omega, n, 1, path).values;
+        double *row = &MRAC_AT(rows, k, 0);
         for (size_t i = 0; i < n; i++)
-            MRAC_AT(target->cosines, k, i) = omega[i] * target->extent[i];
-        MRAC_AT(target->cosines, k, n) =
-            remainder(term->phase + (term->amplitude < 0 ? M_PI : 0), 2 * M_PI);
-        MRAC_AT(target->cosines, k, n + 1) = fabs(term->amplitude);
+            row[i] = omega[i] * target->extent[i];
+        row[n] = remainder(term->phase + (term->amplitude < 0 ? M_PI : 0), 2 * M_PI);
+        row[n + 1] = fabs(term->amplitude);
     }
     target->term = (mrac_plant_term){.count = 1};
 }

@@ -2,6 +2,7 @@
 
 import re
 
+import h5py
 import numpy as np
 import pytest
 
@@ -32,6 +33,7 @@ def test_the_summary_gives_the_spread_the_rate_and_the_bound(mrac):
              "step,relu", "--widths", "10,40,90", "--seeds", 9, "-o", "out.h5", "--force")
     text, summary = mrac(*words).stdout, mrac.json(*words)
     cases = mrac.read("out.h5")
+    assert (text, summary) == (mrac("summary", "out.h5").stdout, mrac.json("summary", "out.h5"))
     assert [series["label"] for series in summary["series"]] == ["step", "relu"]
     for series in summary["series"]:
         errors = [cases[i]["metrics/l2_error"] for i in series["cases"]]
@@ -51,6 +53,20 @@ def test_shards_merge_into_the_whole_study(mrac):
         mrac(*words, "--shard", f"{shard}/2", "-o", f"{shard}.h5")
     mrac("merge", "0.h5", "1.h5", "-o", "both.h5")
     assert [c.bits() for c in mrac.read("both.h5")] == [c.bits() for c in mrac.results(*words)]
+
+
+def test_an_unfinished_file_is_summarised_and_resumed(mrac):
+    words = "approx", small("barron"), "--widths", "5,9", "--seeds", 3, "-o", "out.h5"
+    mrac(*words)
+    whole = mrac.read("out.h5")
+    with h5py.File(mrac.folder / "out.h5", "r+") as file:
+        file["cases/0/status"][2] = 0
+        file["cases/1/status"][:] = 0
+    assert "4 of 6 runs are pending" in mrac("summary", "out.h5").stdout
+    first = mrac.json("summary", "out.h5")["cases"][0]["metrics"]["l2_error"]
+    assert first["rms"] == pytest.approx(rms(whole[0]["metrics/l2_error"][:2]))
+    mrac(*words, "--resume")
+    assert [case.bits() for case in mrac.read("out.h5")] == [case.bits() for case in whole]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -81,6 +97,8 @@ def test_a_target_in_time_is_taken_at_the_given_moment(mrac):
     (small("fit"), ["--set", "target=null"], "target: is missing"),
     (study("x1*x2", 2, method="interpolate"), [], "one dimension, and this target has 2"),
     (study("x1*x6", 6, method="barron"), [], "at most 3 dimensions, not 6"),
+    ({**small("jones"), "approx": {"base": {"weights": 1, "biases": 0, "coefficients": 1}}},
+     ["--set", "target=null", "--method", "jones"], "approx.base cannot serve"),
     (study("log(x1)", 1), [], "no finite value.*x = "),
     (study("sqrt(1 - x1^2)", 1, method="jones"), [], "finite out to 1.1"),
     (study("t*x1", 1), [], "depends on t.*approx.time"),

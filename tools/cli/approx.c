@@ -1,5 +1,5 @@
 /* mrac approx: a study of approximation error against width. */
-#include "show_approx.h"
+#include "study.h"
 
 #include <mrac/approx.h>
 #include <string.h>
@@ -22,9 +22,13 @@ static const cli_option mollification = {
     "mollification", 0, "L1,L2,...",
     "The values of lambda to study (the scenario's, or the one that minimises the bound)."};
 
+/* As in the scenario reader, letter case is free, and - or a space may stand for _. */
 static bool is_method(const mrac_scenario *scenario, const char *name) {
-    const char *chosen = mrac_scenario_get(scenario, "approx.method");
-    return strcasecmp(chosen ? chosen : "fit", name) == 0;
+    const char *typed = mrac_scenario_get(scenario, "approx.method");
+    char *chosen = cli_format("%s", typed ? typed : "fit");
+    for (char *gap = chosen; (gap = strpbrk(gap, "- "));)
+        *gap = '_';
+    return strcasecmp(chosen, name) == 0;
 }
 
 static bool is_covered(const mrac_scenario *scenario, const mrac_activation_type *activation) {
@@ -99,7 +103,7 @@ static int approx(const cli_call *call) {
     plan.model_new = mrac_approx_new;
     add_sweeps(call, &plan);
     cli_outcome outcome = cli_perform(call, &plan);
-    cli_show_approx(call, outcome.path);
+    cli_show(call, outcome.path, NULL);
     return outcome.status;
 }
 

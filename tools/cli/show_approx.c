@@ -155,36 +155,3 @@ void cli_print_approx(const cli_view *view) {
         cli_print_series(&all[s]);
     cli_print_approx_notes(all, count);
 }
-
-static void print_json(const cli_view *view) {
-    json_object *root = cli_json_new();
-    cli_json_text(root, "file", view->path);
-    cli_json_text(root, "mode", view->contents->origin.mode);
-    cli_json_text(root, "name", view->contents->cases[0].info.name);
-    cli_json_text(root, "metric", view->analysis->metric);
-    cli_json_integer(root, "seeds", view->contents->seed_count);
-    cli_json_approx(root, view);
-    cli_json_print(root);
-}
-
-static void print_text(const cli_view *view) {
-    printf("%s\n", cli_plain(view->contents->cases[0].info.name));
-    cli_print_approx(view);
-    printf("\nResults: %s\n", cli_plain(view->path));
-}
-
-static void free_analysis(void *analysis) {
-    mrac_analysis_free(analysis);
-}
-
-void cli_show_approx(const cli_call *call, const char *path) {
-    bool json = cli_flag(call, &cli_option_json);
-    if (!json && cli_flag(call, &cli_option_quiet))
-        return;
-    mrac_error error;
-    mrac_results *results = cli_open_results(path);
-    cli_view view = {path, results, mrac_results_contents(results),
-                     cli_own(mrac_analyse(results, cli_value(call, &cli_option_metric), &error),
-                             free_analysis, &error)};
-    (json ? print_json : print_text)(&view);
-}

@@ -4,10 +4,6 @@
 
 #include "show.h"
 
-/* As --json and --quiet ask. */
-void cli_show_approx(const cli_call *call, const char *path);
-
-/* Its body, in place of cli_print_batch and cli_json_batch. */
 void cli_print_approx(const cli_view *view);
 void cli_json_approx(json_object *root, const cli_view *view);
 
