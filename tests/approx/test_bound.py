@@ -26,6 +26,7 @@ def test_the_simulated_error_never_exceeds_the_bound(mrac, loop, activation):
     loop["features"]["network"]["activation"] = activation
     loop["adaptation"]["gain"] = 5
     for seed in range(6):
+        loop["reference"]["feedback"] = seed % 2
         found = mrac.json("bound", loop, "--seed", seed)
         assert found["bound"] / 10 < found["rms_error"] <= found["bound"]
     assert found["rms_error"] == mrac.run(loop, "--seed", 5)["metrics/rms_error"]

@@ -135,3 +135,14 @@ def test_a_bound_past_a_double_is_printed_as_a_power_of_ten(mrac):
     case, = mrac.read("out.h5")
     assert case["theory/log10_bound"] > 81 * np.log10(2e5 / MASS / np.e) > 400
     assert f"10^{case['theory/log10_bound']:.1f}" in text and not re.search(r"\b(inf|nan)\b", text)
+
+
+def test_a_plugged_in_activation_goes_through_the_chain(mrac, build):
+    """Squareplus tends to the ReLU, and its slope to 1."""
+    f = Cosines(1)
+    case, = mrac.results("approx", f.scenario(method="mollified", test_points=200), "--widths", 50,
+                         "--activations", "squareplus", "--set", "features.network.sharpness=20",
+                         "--plugin", build / "examples" / "squareplus.so")
+    assert case["theory/constant"] == pytest.approx(f.constant(2))
+    assert case["theory/lipschitz"] == pytest.approx(20, rel=1e-5)
+    assert case["theory/base_error"] < case["theory/base_bound"]
