@@ -1,4 +1,4 @@
-"""The built-in plants, and the published answers that they must give."""
+"""The built-in plants, and the known answers that they must give."""
 import numpy as np
 import pytest
 import yaml
@@ -61,7 +61,7 @@ def shipped(root):
     ("delta_wing", {"effectiveness": 0.75},
      {"P": [1.414286, 0.5, 0.5, 0.714286], "Kx": [-1.309333, -1.886667], "Kr": [1.333333]}),
     ("helicopter", None, {"Kx": [0.509774], "Kr": [-0.601504]})])
-def test_published_gains(mrac, shipped, name, controller, answers):
+def test_known_gains(mrac, shipped, name, controller, answers):
     scenario = shipped(name)
     scenario["simulation"] = {"duration": 0.1}
     if controller:
@@ -71,7 +71,7 @@ def test_published_gains(mrac, shipped, name, controller, answers):
         assert run["design/" + key].ravel() == pytest.approx(value, rel=2e-6)
 
 
-def test_rohrs_published_trajectory(mrac, shipped):
+def test_rohrs_known_trajectory(mrac, shipped):
     run = mrac.run(shipped("rohrs"), "--save", "weights")
     gains = np.array([-0.65, 1.14]) - run["signals/theta"][:, :, 0]
     assert run["time"][[1000, 2000]] == pytest.approx([10, 20])
