@@ -1,5 +1,5 @@
-# An actuator failure. At 20 s the aileron, which lags and saturates, loses 70% of its effect. The
-# error jumps, and adaptation brings it back down. Try --set adaptation.freeze_at=20.
+# At 20 s the aileron, which lags and has a limit, loses 70% of its effect.
+# The error jumps, and adaptation brings it back down. Try --set adaptation.freeze_at=20.
 #
 # The plant, its units and its second-hand source are those of wing_rock.yaml. The rest is chosen.
 name: actuator failure

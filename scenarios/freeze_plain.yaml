@@ -1,6 +1,6 @@
-# Learn, then freeze. The plain law tracks well through its high gain, and has learned little: once
-# the weights stop at 90 s, the error grows several times. Compare rms_error_tail, the frozen 30 s,
-# with that of freeze_composite.yaml and freeze_concurrent.yaml.
+# Learn with the plain law, then freeze the weights. It tracks well through its high gain, and has
+# learned little: once the weights stop at 90 s, the error grows several times. Compare
+# rms_error_tail, the frozen 30 s, with that of freeze_composite.yaml and freeze_concurrent.yaml.
 #
 # The plant, its units and its second-hand source are those of wing_rock.yaml. The rest is chosen.
 name: freeze, plain law

@@ -1,8 +1,8 @@
-# The example that comes with Lekang and Lamperski's paper, from their repository
-# tylerlekang/CDC2024: an unstable plant follows a large sine while an affine shift and 1000 ReLUs
-# learn f. The numbers carry no units; time is in seconds.
+# The example that comes with Lekang and Lamperski's paper. An unstable plant follows a large sine
+# while an affine shift and 1000 ReLUs cancel f.
 #
-# They taper f to zero beyond +-10, where this run does not go. Chosen: x0, the seed, and the domain.
+# No units; time in seconds. From their repository tylerlekang/CDC2024. They taper f to zero beyond
+# +-10, where this run does not go. Chosen: x0, the domain, the range of the biases, and the seed.
 name: Lekang and Lamperski
 plant:
   A: [[0, 1], [-2, 1]]

@@ -1,4 +1,4 @@
-# The limiter at work. From 10 s to 20 s the command asks for a roll angle far outside the domain.
+# The limiter at work, against a command far outside the domain from 10 s to 20 s.
 # The state stays in the ball, and the hedge keeps the weights from winding up, so tracking resumes.
 # Try --set limiter.type=none, and --set adaptation.hedge=false.
 #

@@ -1,6 +1,6 @@
-# A dispersed Monte Carlo study: mrac batch monte_carlo.yaml --seeds 1000
-# Each seed draws a plant, a gust and a network. One controller, designed at the medians, has to fly
-# them all, and a weaker aileron means a larger error.
+# A Monte Carlo study in which each seed draws a plant, a gust and a network. One controller,
+# designed at the medians, has to fly them all, and a weaker aileron means a larger error.
+#   mrac batch monte_carlo.yaml --seeds 1000
 #
 # The plant, its units and its second-hand source are those of wing_rock.yaml. The rest is chosen.
 name: dispersed wing rock

@@ -1,6 +1,6 @@
 # Rohrs' counterexample: classical MRAC, stable in theory, diverges once a fast actuator that the
 # design ignores meets a command at the wrong frequency. |x| passes 10 at 20.69 s.
-# rohrs_sigma.yaml is the cure.
+# To plot the drift that leads there, --set simulation.escape=10. rohrs_sigma.yaml is the cure.
 #
 # No units; time in seconds. Second-hand, from public scripts that cite IEEE Transactions on
 # Automatic Control 30(9), 1985. Chosen: the duration and the sample time.

@@ -1,8 +1,8 @@
 # An aircraft holds a commanded angle of attack through integral action. The uncertainty makes it
 # statically unstable, so the LQR design diverges by itself; adaptation restores its response.
 #
-# x = (integral of alpha - r, alpha, pitch rate) in radians and seconds. The numbers are second-hand,
-# from public scripts. Chosen: the features and the sample time.
+# x = (integral of alpha - r, alpha, pitch rate) in radians and seconds. The numbers are
+# second-hand, from public scripts. Chosen: the features and the sample time.
 name: short period
 plant: {model: short_period}
 reference:
