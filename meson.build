@@ -18,4 +18,10 @@ subdir('scenarios')
 subdir('tools/python')
 subdir('tools/cli')
 subdir('examples')
-subdir('tests')
+subdir('tools/generate')
+if get_option('tests')
+  subdir('tests')
+endif
+
+install_data(scenario_files, install_dir: get_option('datadir') / 'mrac' / 'scenarios')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'mrac', strip_directory: true)

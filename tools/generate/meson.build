@@ -1,0 +1,11 @@
+generate = executable('generate', 'completion.c', 'main.c', 'manual.c', 'schema.c',
+  '../cli/threads.c', dependencies: cli_dep)
+
+foreach kind, place : {
+  'manual': [get_option('mandir') / 'man1', 'mrac.1'],
+  'completion': [get_option('datadir') / 'bash-completion' / 'completions', 'mrac.bash'],
+  'schema': [get_option('datadir') / 'mrac', 'scenario.schema.json'],
+}
+  custom_target(kind, command: [generate, kind], capture: true, output: place[1],
+    install: true, install_dir: place[0])
+endforeach
