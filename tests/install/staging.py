@@ -34,7 +34,8 @@ def sanitizers(build):
 def compiler(build):
     """A command line whose programs can link to this build's library."""
     flags = [f"-fsanitize={sanitizers(build)}"] if sanitizers(build) else []
-    program, *words = introspect(build, "compilers")["host"]["c"]["exelist"]
+    program, *words = next(part["compiler"] for target in introspect(build, "targets")
+                           for part in target["target_sources"] if part.get("language") == "c")
     return shlex.join([shutil.which(program), *words, *flags])
 
 

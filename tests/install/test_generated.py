@@ -25,8 +25,8 @@ def test_the_manual_has_every_command_option_and_key(mrac, generated):
     sections = {part.split()[0]: part for part in manual.split(".SS mrac ")[1:]}
     assert list(sections) == re.findall(r"(?m)^  (\w+)  ", mrac("--help").stdout)
     for command, section in sections.items():
-        options = re.findall(r"(?m)^  (?:-\w, )?(--\w+)", mrac(command, "--help").stdout)
-        assert re.findall(r"\\fB(--\w+)", section) + ["--help"] == options
+        options = re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", mrac(command, "--help").stdout)
+        assert re.findall(r"\\fB(--[\w-]+)", section) + ["--help"] == options
     for key in mrac.json("list", "keys")["keys"]:
         assert f".B {key['name']}\n" in manual
 

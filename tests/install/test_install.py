@@ -47,23 +47,27 @@ def test_this_build_installs_whole_and_can_be_moved(build, root, tmp_path):
         assert {*os.listdir(prefix / installed)} == {*os.listdir(root / source)} - {"meson.build"}
 
 
-@pytest.mark.parametrize("origin", ["git", "archive"])
-def test_the_last_commit_installs_and_outlives_its_source(origin, build, root, tmp_path):
+def files_in(folder):
+    paths = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+    return {path: (folder / path).read_bytes() for path in paths if path.parts[0] != ".git"}
+
+
+def test_the_last_commit_installs_and_outlives_its_source(build, root, tmp_path):
+    """One build stands for a git URL and for `meson dist`, once their files are shown equal."""
     if sanitizers(build):
         pytest.skip("makes its own build, so the sanitizers would add nothing")
     if not (root / ".git").exists():
         pytest.skip("not a git checkout")
     work, prefix = tmp_path / "checkout", tmp_path / "prefix"
-    source = work / "clone"
     options = ["--prefix", prefix, "--buildtype=plain", "-Dmpi=disabled", "-Dtests=false"]
-    call("git", "clone", "--depth=1", root.as_uri(), source)
-    if origin == "archive":
-        call("meson", "setup", "build", *options, cwd=source)
-        call("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=source)
-        call("tar", "xf", *source.glob("build/meson-dist/*.tar.gz"), cwd=work)
-        [source] = work.glob("mrac-*")
-    call("meson", "setup", "build", *options, cwd=source)
-    call("meson", "install", "-C", "build", cwd=source)
+    call("git", "clone", "--depth=1", root.as_uri(), work / "clone")
+    call("meson", "setup", "pack", "clone", *options, cwd=work)
+    call("meson", "dist", "-C", "pack", "--no-tests", "--formats=gztar", cwd=work)
+    call("tar", "xf", *work.glob("pack/meson-dist/*.tar.gz"), cwd=work)
+    [source] = work.glob("mrac-*")
+    assert files_in(source) == files_in(work / "clone")
+    call("meson", "setup", "build", source, *options, cwd=work)
+    call("meson", "install", "-C", "build", cwd=work)
     shutil.rmtree(work)
     use(prefix, tmp_path / "work", "cc")
 

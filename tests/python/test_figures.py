@@ -68,7 +68,6 @@ def test_ten_thousand_runs_are_not_loaded_at_once(risky):
         errors = file["cases/0/signals/e"]
         errors[...] = np.arange(1.0, 10_001)[:, None, None] * np.linspace(1, 2, 1001)[:, None]
         size = errors.size * 8
-    package.plot(results, seed=0)
     tracemalloc.start()
     figure = package.plot(results)
     peak = tracemalloc.get_traced_memory()[1]

@@ -26,7 +26,7 @@ def test_force_replaces_a_file_but_never_the_results(mrac, results, tmp_path):
     (tmp_path / "old.PDF").write_text("mine")
     assert "--force" in mrac.refusal("plot", results, "-o", "old.PDF")
     assert "input" in mrac.refusal("plot", results, "-o", results, "--force")
-    done = mrac("plot", results, "-o", "old.PDF", "--force", "--quiet", "--title", "",
+    done = mrac("plot", results, "-o", "old.PDF", "--force", "--quiet", "--no-title",
                 "--case", "adaptation.gain=2", "--seed", 1, "--states", "x2")
     assert done.stdout == "" and (tmp_path / "old.PDF").read_bytes().startswith(b"%PDF")
 

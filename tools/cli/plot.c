@@ -19,8 +19,8 @@ static const cli_option seed = {"seed", 0, "N", "Plot the one run with this seed
 static const cli_option states = {
     "states", 0, "A,B,...",
     "The states of one run to show (the first six). The first two named span the phase plane."};
-static const cli_option title = {"title", 0, "TEXT",
-                                 "The title, in place of the scenario's name; empty for none."};
+static const cli_option title = {"title", 0, "TEXT", "The title, in place of the scenario's name."};
+static const cli_option no_title = {"no-title", 0, NULL, "Leave the title to a paper's caption."};
 
 static const char *advice(const cli_call *call) {
     return cli_format("mrac %s needs Python 3.9 or later with h5py, NumPy and matplotlib:\n"
@@ -70,8 +70,6 @@ static const char *output_path(const cli_call *call, const cli_option *option, c
     const char *path = cli_value(call, option);
     if (!path)
         return free_name(call->operands.items[0], suffix);
-    if (!*path)
-        cli_fail(MRAC_BAD_INPUT, "-o needs the name of a file");
     cli_protect_operands(call, path);
     if (access(path, F_OK) == 0 && !cli_flag(call, &cli_option_force))
         cli_fail(MRAC_BAD_INPUT, "%s: the file exists; add --force to replace it", path);
@@ -91,8 +89,8 @@ static void add_arguments(json_object *arguments, const cli_call *call, const ch
         cli_json_integer(arguments, "seed", cli_integer(call, &seed, 0));
     if (cli_flag(call, &states))
         cli_json_text(arguments, "states", cli_value(call, &states));
-    if (cli_flag(call, &title))
-        cli_json_text(arguments, "title", cli_value(call, &title));
+    if (cli_flag(call, &title) || cli_flag(call, &no_title))
+        cli_json_text(arguments, "title", cli_flag(call, &no_title) ? "" : cli_value(call, &title));
 }
 
 static _Noreturn void hand_over(const cli_call *call, const char *output) {
@@ -128,7 +126,7 @@ const cli_command cli_command_plot = {
                    "against width. It needs Python with h5py and matplotlib.",
     .example = "mrac plot wing_rock.h5 -o wing_rock.pdf",
     .options = CLI_OPTIONS(&picture, &cli_option_force, &cli_option_metric, &cli_option_case, &seed,
-                           &states, &title, &cli_option_quiet),
+                           &states, &title, &no_title, &cli_option_quiet),
     .run = plot};
 
 const cli_command cli_command_report = {
