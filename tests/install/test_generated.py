@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 from conftest import ROOT
-from staging import call
+from install.staging import call
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from staging import call, compiler, sanitizers, stage, with_pkg_config
+from install.staging import call, compiler, sanitizers, stage, with_pkg_config
 
 PROGRAM = """
 #include <mrac/mrac.h>

@@ -94,7 +94,7 @@ def test_other_files_are_refused(study, tmp_path):
     h5py.File("foreign.h5", "w").close()
     with h5py.File("results.h5", "r+") as file:
         file.attrs["format_version"] = 2
-    for name, cause in [("cut", "damaged"), ("foreign", "not a results file"), ("results", "newer")]:
+    for name, cause in ("cut", "damaged"), ("foreign", "not a results file"), ("results", "newer"):
         with pytest.raises(package.InputError, match=cause):
             package.load(name + ".h5")
     with pytest.raises(FileNotFoundError):

@@ -30,7 +30,7 @@ def figure_section(results: Results, summary: Json) -> list[str]:
         figure = draw(results, summary, title="")
     except InputError as error:  # the tables are still worth having
         return [element("p", f"There is no figure: {error}.")]
-    picture = base64.b64encode(render(figure, "svg")).decode()
+    picture = base64.b64encode(render(figure, "svg", outlines=True)).decode()
     return [f'<img alt="The figure of this {html_text(results.mode)}" '
             f'style="width: {figure.get_figwidth() * 7.5:.0f}rem" '
             f'src="data:image/svg+xml;base64,{picture}">']
@@ -60,8 +60,7 @@ def command_section(results: Results, summary: Json) -> list[str]:
 
 def scenario_section(results: Results, summary: Json) -> list[str]:
     case = results[summary["cases"][0]["case"]]
-    note = (f"This is case {case.index}, {case.label}. mrac export RESULTS --scenario --case N "
-            "prints another.")
+    note = f"Case {case.index}: {case.label}."
     return ["<h2>Scenario</h2>", element("p", note) if len(results) > 1 else "",
             element("pre", case.scenario)]
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ..command import InputError, Json
 from ..results import Case, Results
 from ..words import counted, losses
 from . import approximation, batch, comparison, single, sweep
-from .style import add_title, styled
+from .style import add_title, label_short_log_axes, styled
 
 # Without a date in it, the same figure gives the same file.
 FORMATS: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None},
@@ -49,13 +50,15 @@ def draw(results: Results, summary: Json, *, case: int | str | None = None, seed
     with styled():
         figure, note = (draw_study(results, summary) if whole else
                         draw_case(results, chosen, summary, seed, states))
+        label_short_log_axes(figure)
         name = chosen.name if whole or len(results) == 1 else f"{chosen.name}: {chosen.label}"
         add_title(figure, name if title is None else title, note)
     return figure
 
 
-def render(figure: Figure, suffix: str) -> bytes:
+def render(figure: Figure, suffix: str, *, outlines: bool = False) -> bytes:
+    """With `outlines`, an SVG looks the same whatever fonts its reader has."""
     buffer = io.BytesIO()
-    with styled():
+    with styled(), rc_context({"svg.fonttype": "path" if outlines else "none"}):
         figure.savefig(buffer, format=suffix, metadata=FORMATS[suffix])
     return buffer.getvalue()

@@ -10,11 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ..command import Json
 from ..results import Array
 from .style import COLOURS, FAINT, GREY, INK, MARKERS, is_wide, literal, tick_at
 
 PANELS_SHOWN = 20
-BOUND = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
+BOUND: Json = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
+LONE_BOUND: Json = {"linestyle": "none", "marker": "_", "markersize": 9}
 
 
 @dataclass
@@ -59,13 +61,13 @@ class Chart:
 
 def arrange(curves: list[Curve]) -> dict[str, list[Curve]]:
     """One panel while the colours last, and otherwise a panel for each curve."""
-    if len(curves) <= len(COLOURS):
+    if 1 < len(curves) <= len(COLOURS):
         return {"": curves}
     return {curve.label: [curve] for curve in curves}
 
 
 def shifted(axes: Axes, x: Array, share: float) -> Array:
-    """Curves stand a little apart, so that their intervals do not hide each other."""
+    """x moved by a share of the axis, so that intervals do not hide each other."""
     along = axes.xaxis.get_transform()
     span = np.ptp(along.transform(np.array(axes.get_xlim())))
     return along.inverted().transform(along.transform(x) + share * span)
@@ -73,50 +75,54 @@ def shifted(axes: Axes, x: Array, share: float) -> Array:
 
 def count_losses(axes: Axes, x: Array, curve: Curve, index: int) -> None:
     """Above the point or, when so many runs were lost that there is none, at the top."""
-    text = {"textcoords": "offset points", "color": COLOURS[index], "fontsize": 7, "ha": "center"}
+    text = {"textcoords": "offset points", "color": COLOURS[index], "fontsize": 7}
     for place, median, lost in zip(x, curve.median, curve.lost):
         if lost and np.isfinite(median):
-            axes.annotate(f"×{lost:.0f}", (place, median), (0, 5), **text)
+            axes.annotate(f"×{lost:.0f}", (place, median), (4, 3), **text)
         elif lost:
-            axes.annotate(f"×{lost:.0f}", (place, 1), (0, -8 * (index + 1)),
+            axes.annotate(f"↑ ×{lost:.0f}", (place, 1), (4, -8 * (index + 1)),
                           ("data", "axes fraction"), **text)
 
 
-def draw_curve(axes: Axes, x: Array, curve: Curve, index: int, joined: bool) -> None:
-    colour = COLOURS[index]
+def draw_curve(axes: Axes, curve: Curve, index: int, beside: Array, joined: bool) -> None:
+    """The interval stands `beside` x. So do the points, unless they are joined into a curve."""
+    colour, x = COLOURS[index], curve.x if joined else beside
     axes.plot(x, curve.median, color=colour, marker=MARKERS[index], zorder=3,
+              markerfacecolor="none" if index else colour, markeredgewidth=0.8,
               linestyle="-" if joined else "none", label=literal(curve.label, 60))
     known = np.isfinite(curve.low + curve.high)
-    axes.vlines(x[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
+    axes.vlines(beside[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
     if curve.bound is not None:
-        axes.plot(x, curve.bound, color=colour, marker="_" if len(x) == 1 else None, **BOUND)
+        style = BOUND if joined and len(x) > 1 else LONE_BOUND
+        axes.plot(x, curve.bound, color=colour, **style)
     count_losses(axes, x, curve, index)
 
 
 def draw_panel(axes: Axes, chart: Chart, title: str) -> None:
     for other in chart.curves if chart.context else ():
         axes.plot(other.x, other.median, color=FAINT, linewidth=0.6, zorder=1)
-    curves = chart.panels[title]
-    gap = 0.025 if chart.categories else 0.008 * chart.shape[1]
+    curves, columns = chart.panels[title], chart.shape[1]
+    gap = 0.025 if chart.categories else 0.005 * columns
     for i, curve in enumerate(curves):
-        x = shifted(axes, curve.x, gap * (i - (len(curves) - 1) / 2))
-        draw_curve(axes, x, curve, i, not chart.categories)
-    axes.set_title(literal(title, 90 // chart.shape[1]))
+        beside = shifted(axes, curve.x, gap * (i - (len(curves) - 1) / 2))
+        draw_curve(axes, curve, i, beside, not chart.categories)
+    parts = title.split(", ") if columns > 2 else [title]
+    axes.set_title("\n".join(literal(part, 110 // columns) for part in parts))
 
 
 def scale(axes: Axes, chart: Chart) -> None:
     x = np.hstack([curve.x for curve in chart.curves])
     y = np.hstack([curve.median for curve in chart.curves])
-    if is_wide(y, 1 if chart.logarithmic else 5):
+    if is_wide(y, 0 if chart.logarithmic else 5):
         axes.set_yscale("log")
     if chart.categories:
-        crowded = sum(map(len, chart.categories)) > 60 // chart.shape[1]
+        crowded = len(chart.categories) * max(map(len, chart.categories)) > 70 // chart.shape[1]
         axes.set_xticks(range(len(chart.categories)), [literal(n, 24) for n in chart.categories])
         axes.tick_params(axis="x", labelrotation=90 * crowded)
         axes.set_xlim(-0.5, len(chart.categories) - 0.5)
         return
     geometric = is_wide(x, 3) and np.median(np.unique(x)) < 0.45 * (x.min() + x.max())
-    if geometric or chart.logarithmic:
+    if geometric or chart.logarithmic and x.min() > 0:
         axes.set_xscale("log")
     axes.update_datalim(np.column_stack([x, x]), updatey=False)  # also where every run was lost
     axes.margins(x=0.08)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from ..results import Array, Case
-from .style import BLUE, GREY, INK, ORANGE, legend_above, literal
+from .style import BLUE, GREY, INK, ORANGE, legend_above, literal, plot_until
 
 
 def shadow(shape: Array, pair: list[int]) -> Array:
@@ -35,16 +34,18 @@ def liveliest(case: Case, x: Array) -> list[int]:
     return sorted(np.argsort(-reach, kind="stable")[:2].tolist())
 
 
-def draw(axes: Axes, case: Case, signals: dict[str, Array], pair: list[int] | None) -> None:
+def draw(axes: Axes, case: Case, signals: dict[str, Array], pair: list[int] | None,
+         fitted: int | None) -> None:
     pair = pair or liveliest(case, signals["x"])
     path = signals["x"][:, pair].T
-    axes.plot(*path, color=BLUE, linewidth=0.9, zorder=3)
+    plot_until(axes, path[0], path[1], fitted, color=BLUE, linewidth=0.9, zorder=3)
     axes.plot(*path[:, 0], "o", color=BLUE, markeredgecolor="white", zorder=5, label="start")
     if "domain/radius" in case:
         draw_domain(axes, case, pair)
     # The reference may go far outside the ball, so it does not set the limits.
-    axes.add_artist(Line2D(*signals["x_ref"][:, pair].T, color=INK, linestyle=(0, (4, 2)),
-                           linewidth=0.6, zorder=4))
+    reference = signals["x_ref"][:, pair].T
+    plot_until(axes, reference[0], reference[1], 1, color=INK, linestyle=(0, (4, 2)),
+               linewidth=0.6, zorder=4)
     axes.set_xlabel(literal(case.states[pair[0]]))
     axes.set_ylabel(literal(case.states[pair[1]]))
     legend_above(axes, handletextpad=0.4, handlelength=1.2)

@@ -14,7 +14,7 @@ from ..command import InputError
 from ..results import Array, Case
 from ..words import number
 from . import phase
-from .style import BLUE, COLOURS, INK, VERMILION, legend_above, literal, new_figure
+from .style import BLUE, COLOURS, INK, VERMILION, legend_above, literal, new_figure, plot_until
 
 STATES_SHOWN, INPUTS_SHOWN = 6, 4
 PHASE_HEIGHT = 3.2  # in panels
@@ -71,9 +71,16 @@ def learning_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
     return panels
 
 
-def draw_panel(axes: Axes, time: Array, panel: Panel) -> None:
+def calm_samples(time: Array, stop: float | None) -> int | None:
+    """How many samples set the scales. A blow-up would flatten all that led to it."""
+    return None if stop is None else max(2, int(np.searchsorted(time, 0.95 * stop)))
+
+
+def draw_panel(axes: Axes, time: Array, panel: Panel, fitted: int | None) -> None:
     for values, style in panel.lines:
-        axes.plot(time, values, **style)
+        plot_until(axes, time, values, fitted, **style)
+    if fitted:
+        axes.margins(y=0.5)
     axes.set_ylabel(panel.label)
     axes.set_ylim(**panel.limits)
     axes.locator_params(axis="y", nbins=4)
@@ -85,7 +92,7 @@ def draw_column(column: Sequence[Axes], panels: list[Panel], time: Array,
                 stop: float | None) -> None:
     """`stop` is when the run diverged or failed."""
     for axes, panel in zip(column, panels):
-        draw_panel(axes, time, panel)
+        draw_panel(axes, time, panel, calm_samples(time, stop))
         axes.set_xlim(0, min(time[-1], 1.04 * stop) if stop else time[-1])
         axes.tick_params(labelbottom=axes is column[-1])
         if stop:
@@ -142,7 +149,8 @@ def draw(case: Case, seed: int, names: Sequence[str] | None) -> tuple[Figure, st
     if right:
         draw_column(second[with_phase:], right, time, stop)
     if with_phase:
-        phase.draw(second[0], case, signals, states[:2] if names else None)
+        phase.draw(second[0], case, signals, states[:2] if names else None,
+                   calm_samples(time, stop))
     for column in filter(None, (first, second)):
         figure.align_ylabels(column)
     return figure, describe(case, seed, stop, signals, states)

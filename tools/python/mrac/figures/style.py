@@ -36,8 +36,7 @@ SETTINGS = {
     "lines.linewidth": 1.1, "lines.markersize": 4,
     "legend.frameon": False, "legend.columnspacing": 1.2, "legend.handlelength": 1.8,
     "legend.borderaxespad": 0.1, "savefig.dpi": 200, "agg.path.chunksize": 20000,
-    # Text stays text, in fonts that publishers accept.
-    "svg.fonttype": "none", "svg.hashsalt": "mrac", "pdf.fonttype": 42,
+    "svg.hashsalt": "mrac", "pdf.fonttype": 42,  # TrueType, as publishers refuse Type 3
 }
 
 
@@ -62,7 +61,7 @@ def add_title(figure: Figure, name: str, note: str) -> None:
 
 
 def legend_above(axes: Axes, columns: int = 4, **options: Any) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=columns, **options)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=columns, **options)
 
 
 def numbers(values: Iterable[float | None]) -> Array:
@@ -83,3 +82,23 @@ def tick_at(axis: Axis, values: Array) -> None:
     if gaps.size == 0 or gaps.min() > gaps.sum() / 8:
         axis.set_ticks(places, [f"{place:.6g}" for place in places])
         axis.set_minor_locator(ticker.NullLocator())
+
+
+def label_short_log_axes(figure: Figure) -> None:
+    """Over less than two decades or so, powers of ten alone are too few to read a scale from."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if axis.get_scale() != "log" or not isinstance(axis.get_major_locator(), ticker.LogLocator):
+            continue
+        decades = np.ptp(np.log10(axis.get_view_interval()))
+        if decades < 2.3:
+            steps = (1, 2, 5) if decades < 1.3 else (1, 3)
+            axis.set_major_locator(ticker.MaxNLocator(4) if decades < 0.7
+                                   else ticker.LogLocator(subs=steps, numticks=9))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def plot_until(axes: Axes, x: Array, y: Array, fitted: int | None, **style: Any) -> None:
+    """A line of which only the first `fitted` points, or all, have to fit the axes."""
+    [line] = axes.plot(x[:fitted], y[:fitted], **style)
+    line.set_data(x, y)

@@ -51,9 +51,10 @@ def curve(label: str, cases: list[Json], key: str, values: list[str]) -> Curve:
     cases = sorted(cases, key=lambda case: places[case["settings"][key]])
     low, high = (numbers(case.get("interval", (None, None))[end] for case in cases)
                  for end in (0, 1))
+    bounds = numbers(case.get("bound") for case in cases)
     return Curve(label, numbers(places[case["settings"][key]] for case in cases),
                  numbers(case["median"] for case in cases), low, high,
-                 numbers(map(lost_runs, cases)))
+                 numbers(map(lost_runs, cases)), bounds if np.isfinite(bounds).any() else None)
 
 
 def chart(cases: Sequence[Json], y_label: str) -> Chart:
