@@ -1,0 +1,132 @@
+"""Runs the code blocks of README.md and docs/: each page in order, in a folder of its own.
+
+  sh, console  run by bash, with an installed mrac on the PATH (in console, the lines after "$ ")
+  python       run in one namespace for the page
+  yaml         a whole scenario, or a fragment that starts with "# add to scenarios/NAME.yaml"
+  c            compiled
+  matlab       the arrays that it reads must exist
+  text, json   output, or commands that need a cluster
+
+In blocks of every kind, and in the scenarios' comments, each mrac command and option must exist.
+"""
+
+import os
+import re
+import shutil
+from functools import lru_cache
+from pathlib import Path
+
+import h5py
+import pytest
+import yaml
+from conftest import ROOT
+from install.staging import call, compiler, stage, with_pkg_config
+
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+
+# The programs that do nothing here, and why. The rest of their block still runs.
+NOT_RUN = {
+    "sudo": "needs root",
+    "apt-get": "needs root and the network",
+    "conda": "needs the network",
+    "git": "needs the network; tests/install clones and builds",
+    "meson": "tests/install builds and installs",
+    "ninja": "tests/install builds and installs",
+    "pip": "would change the user's Python; tests/install installs the wheel",
+    "sbatch": "needs a cluster",
+    "srun": "needs a cluster",
+}
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^ *```(\w*)\n(.*?)^ *```$", page.read_text(encoding="utf-8"))
+
+
+def stand_in_for_tools(folder):
+    """Those scripts run this test or take minutes. Empty copies still catch a wrong name."""
+    for path in [*ROOT.glob("tools/**/*"), *ROOT.glob(".ci/*")]:
+        if path.is_file():
+            copy = folder / path.relative_to(ROOT)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.touch(path.stat().st_mode)
+
+
+@pytest.fixture(scope="module")
+def environment(build, tmp_path_factory):
+    prefix = stage(build, tmp_path_factory.mktemp("prefix"))
+    scripts = {**dict.fromkeys(NOT_RUN, ":"), "cc": f'exec {compiler(build)} "$@"'}
+    for name, line in scripts.items():
+        (prefix / "bin" / name).write_text(f"#!/bin/sh\n{line}\n")
+        (prefix / "bin" / name).chmod(0o755)
+    return {**with_pkg_config(prefix), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+
+
+class Reader:
+    """Does with each kind of block what a reader would."""
+
+    def __init__(self, environment):
+        self.environment, self.namespace = environment, {}
+
+    def sh(self, text):
+        call("bash", "-euo", "pipefail", "-c", text, env=self.environment)
+
+    def console(self, text):
+        self.sh("\n".join(re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", text)))
+
+    def python(self, text):
+        exec(text, self.namespace)
+
+    def yaml(self, text):
+        base = re.match(r"# add to (\S+)", text)
+        if base:
+            own = yaml.safe_load(text)
+            text += yaml.safe_dump({key: value for key, value in
+                                    yaml.safe_load(Path(base[1]).read_text()).items()
+                                    if key not in own})
+        Path("scenarios/block.yaml").write_text(text, encoding="utf-8")
+        command = "run" if "simulation" in yaml.safe_load(text) else "approx"
+        self.sh(f"mrac {command} scenarios/block.yaml")
+
+    def c(self, text):
+        Path("block.c").write_text(text, encoding="utf-8")
+        self.sh("cc -fsyntax-only block.c $(pkg-config --cflags mrac)")
+
+    def matlab(self, text):
+        for name, path, attribute in re.findall(r"h5read\w*\('(.+?)', '(.+?)'(?:, '(.+?)')?", text):
+            with h5py.File(name, "r") as file:
+                assert path in file and (not attribute or attribute in file[path].attrs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_block_runs(page, environment, binary, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MRAC_COMMAND", str(binary))
+    shutil.copytree(ROOT / "scenarios", "scenarios")
+    shutil.copytree(ROOT / "examples", "examples")
+    if "examples/" in page.read_text(encoding="utf-8"):
+        shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    stand_in_for_tools(tmp_path)
+    Path("build/tools/cli").mkdir(parents=True)
+    Path("build/tools/cli/mrac").symlink_to(binary)
+    reader = Reader(environment)
+    for kind, text in blocks(page):
+        if kind not in ("text", "json"):
+            assert hasattr(reader, kind), f"a block of the kind {kind!r} would go unchecked"
+            getattr(reader, kind)(text)
+
+
+@lru_cache
+def options_of(binary, command):
+    return set(re.findall(r"--[\w-]+", call(binary, command, "--help")))
+
+
+@pytest.mark.parametrize("page", PAGES + sorted(ROOT.glob("scenarios/*.yaml")),
+                         ids=lambda page: page.name)
+def test_commands_options_and_links_exist(page, binary):
+    whole = page.read_text(encoding="utf-8")
+    for text in [text for _, text in blocks(page)] if page.suffix == ".md" else [whole]:
+        lines = text.replace("\\\n", " ")
+        for command, rest in re.findall(r"\bmrac(?:-mpi)? ([a-z]+) (\S+\.(?:yaml|h5).*)", lines):
+            assert set(re.findall(r"--[\w-]+", rest)) <= options_of(binary, command), rest
+    for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", whole):
+        assert (page.parent / link).exists(), link
