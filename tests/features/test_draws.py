@@ -34,7 +34,7 @@ def test_the_network_is_the_documented_function_of_the_seed(mrac, sampling, acti
     # Archimedes: each coordinate of a point on the sphere in three dimensions is uniform.
     ({"sampling": "sphere"}, stats.uniform(-3, 6), stats.uniform(-3, 6)),
     ({"sampling": "gaussian"}, stats.norm(0, 3), stats.norm(0, 3)),
-    ({"activation": "cos"}, stats.uniform(-3, 6), stats.uniform(0, 2 * np.pi))], ids=str)
+    ({"activation": "cos"}, stats.uniform(-3, 6), stats.uniform(0, 2 * np.pi))])
 def test_sampling_laws(mrac, keys, w_law, b_law):
     w, b, _ = drawn(mrac, width=5000, **keys)
     assert min(stats.kstest(column, w_law.cdf).pvalue for column in w.T) > 1e-3
