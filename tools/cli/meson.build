@@ -42,7 +42,8 @@ mrac_exe = executable('mrac', 'main.c', 'threads.c',
   dependencies: cli_dep, install: true, install_rpath: cli_rpath)
 
 mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
-if mpi.found()
+# Conda's compiler finds the system's MPI, but cannot link to it.
+if mpi.found() and (get_option('mpi').enabled() or cc.has_function('MPI_Init', dependencies: mpi))
   executable('mrac-mpi', 'main.c', 'mpi.c',
     dependencies: [cli_dep, mpi], install: true, install_rpath: cli_rpath)
 endif
