@@ -42,8 +42,9 @@ typedef struct {
 mrac_formula mrac_translate(mrac_scope *scope, mrac_symbols *symbols, const char *text, int allowed,
                             const char *path);
 
-/* Refuses text with a character that no expression or matrix has, such as a typographic minus. */
-void mrac_check_ascii(mrac_scope *scope, const char *text, const char *path);
+/* What is wrong with text that has a character which no number or expression has, such as a
+ * typographic minus. NULL for ASCII text. */
+const char *mrac_foreign_character(mrac_scope *scope, const char *text);
 
 /* The length of the name at the start of `text`; 0 if there is none. */
 size_t mrac_name_length(const char *text);

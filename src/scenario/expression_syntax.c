@@ -60,21 +60,21 @@ size_t mrac_state_number(const char *name) {
     return strtoul(name + 1, NULL, 10);
 }
 
-void mrac_check_ascii(mrac_scope *scope, const char *text, const char *path) {
-    for (const char *c = text; *c; c++) {
-        if ((unsigned char)*c < 0x80)
-            continue;
-        int bytes = 1;
-        while ((c[bytes] & 0xc0) == 0x80)
-            bytes++;
-        const char *letter = mrac_copy_text(scope, c, (size_t)bytes);
-        if (bytes == 3 && strstr("\u2212\u2010\u2011\u2012\u2013\u2014", letter))
-            mrac_refuse(scope, path, "'%s' is a typographic minus or dash; type - instead", letter);
-        if (bytes > 1 && strstr("\u00a0\u2009\u202f", letter))
-            mrac_refuse(scope, path, "has a no-break or thin space; type an ordinary one");
-        mrac_refuse(scope, path, "'%s' cannot be part of a number or an expression; use ASCII",
-                    letter);
-    }
+const char *mrac_foreign_character(mrac_scope *scope, const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    if (!*text)
+        return NULL;
+    size_t bytes = 1;
+    while ((text[bytes] & 0xc0) == 0x80)
+        bytes++;
+    const char *letter = mrac_copy_text(scope, text, bytes);
+    if (bytes == 3 && strstr("\u2212\u2010\u2011\u2012\u2013\u2014", letter))
+        return mrac_format(scope, "'%s' is a typographic minus or dash; type - instead", letter);
+    if (bytes > 1 && strstr("\u00a0\u2009\u202f", letter))
+        return "has a no-break or thin space; type an ordinary one";
+    return mrac_format(scope, "'%s' cannot be part of a number or an expression; use ASCII",
+                       letter);
 }
 
 static _Noreturn void refuse(const translator *in, const char *problem) {
@@ -204,8 +204,10 @@ mrac_formula mrac_translate(mrac_scope *scope, mrac_symbols *symbols, const char
     if (length > MRAC_MAX_EXPRESSION_BYTES)
         mrac_refuse(scope, path, "an expression may have at most %d characters",
                     MRAC_MAX_EXPRESSION_BYTES);
-    mrac_check_ascii(scope, text, path);
     translator in = {scope, symbols, path, text, text, allowed};
+    const char *foreign = mrac_foreign_character(scope, text);
+    if (foreign)
+        refuse(&in, foreign);
     in.formula.text = in.out = mrac_allocate_small(scope, length * LONGEST_REWRITE + 1);
     in.formula.parameters = mrac_allocate_small(scope, length * sizeof(size_t));
     while (*in.at) {

@@ -94,7 +94,9 @@ static void split(splitter *in, const char *text) {
 }
 
 mrac_cells mrac_split_matrix(mrac_scope *scope, const char *text, const char *path) {
-    mrac_check_ascii(scope, text, path);
+    const char *foreign = mrac_foreign_character(scope, text);
+    if (foreign)
+        mrac_refuse(scope, path, "%s", foreign);
     splitter counted = {scope, path}, in = {scope, path};
     split(&counted, text);
     in.cells.entries = mrac_allocate_small(scope, counted.count * sizeof(char *));

@@ -105,8 +105,11 @@ static bool find_data(table *in, size_t *time_column) {
 }
 
 static void check_row(const table *in, const row *found) {
-    for (size_t i = 0; i < 2; i++)
-        mrac_check_ascii(in->scope, found->text[i], in->path);
+    for (size_t i = 0; i < 2; i++) {
+        const char *foreign = mrac_foreign_character(in->scope, found->text[i]);
+        if (foreign)
+            refuse(in, foreign);
+    }
     if (!is_data(found))
         refuse(in,
                mrac_format(in->scope, "expected a time and a value, but found '%s' and '%s'%s",
