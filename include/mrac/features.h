@@ -16,7 +16,7 @@ typedef struct {
     const struct mrac_symbols *symbols; /* the names known to expressions; opaque */
     const struct mrac_catalog *catalog;
     bool time_varying; /* `prepare` sets this if the features depend on t */
-    bool kinked;       /* and this if they are not smooth, so that lower orders serve better */
+
 } mrac_feature_setup;
 
 typedef struct {

@@ -157,10 +157,10 @@ static void take_weights(mrac_scope *scope, void *context) {
 }
 
 /* Any other text is a matrix. No number or expression ends in one of these ways. */
-static bool names_a_file(mrac_scope *scope, const char *text) {
-    const char *dot = strrchr(text, '.');
+static bool names_a_file(mrac_scope *scope, const mrac_node *node) {
+    const char *text = node->text, *dot = strrchr(text, '.');
     return (dot && (!strcasecmp(dot, ".h5") || !strcasecmp(dot, ".hdf5"))) ||
-           (*text != '[' && mrac_is_results_file(mrac_beside_scenario(scope, text)));
+           (*text != '[' && mrac_is_results_file(mrac_named_file(scope, node)));
 }
 
 void mrac_inline_initial(mrac_scope *scope, mrac_node *root, const mrac_catalog *catalog) {
@@ -168,10 +168,11 @@ void mrac_inline_initial(mrac_scope *scope, mrac_node *root, const mrac_catalog 
     source from = {scope, root, catalog};
     if (node && node->kind == MRAC_MAP)
         mrac_read_map(scope, mrac_symbols_new(scope, NULL), node, INITIAL, source_keys, &from.spec);
-    else if (node && node->kind == MRAC_SCALAR && names_a_file(scope, node->text))
+    else if (node && node->kind == MRAC_SCALAR && names_a_file(scope, node))
         from.spec.file = node->text;
     if (!from.spec.file || !mrac_node_entry(root, "plant"))
         return;
-    from.path = mrac_beside_scenario(scope, from.spec.file);
+    from.path =
+        mrac_named_file(scope, node->kind == MRAC_MAP ? mrac_node_entry(node, "file") : node);
     mrac_temporarily(scope, take_weights, &from);
 }

@@ -62,15 +62,13 @@ typedef struct {
 
 static void check_seed(mrac_scope *scope, void *context) {
     const request *asked = context;
+    scope->root = asked->model->scope.root;
     if (asked->model->kind->check_seed)
         asked->model->kind->check_seed(scope, asked->model, asked->seed);
 }
 
 mrac_code mrac_model_check_seed(const mrac_model *model, uint64_t seed, mrac_error *error) {
-    mrac_scope scope = {.root = model->scope.root};
-    mrac_code code = mrac_try(&scope, error, check_seed, &(request){.model = model, .seed = seed});
-    mrac_scope_clear(&scope);
-    return code;
+    return mrac_try_apart(error, check_seed, &(request){.model = model, .seed = seed});
 }
 
 static void start_runner(mrac_scope *scope, void *context) {

@@ -35,11 +35,19 @@ mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope
     return error->code;
 }
 
+static mrac_code try_and_clear(mrac_scope scope, mrac_error *error,
+                               void (*body)(mrac_scope *, void *), void *context) {
+    mrac_code code = mrac_try(&scope, error, body, context);
+    mrac_scope_clear(&scope);
+    return code;
+}
+
+mrac_code mrac_try_apart(mrac_error *error, void (*body)(mrac_scope *, void *), void *context) {
+    return try_and_clear((mrac_scope){0}, error, body, context);
+}
+
 void mrac_temporarily(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context) {
-    mrac_scope inner = {.root = scope->root};
-    mrac_code code = mrac_try(&inner, scope->error, body, context);
-    mrac_scope_clear(&inner);
-    if (code != MRAC_OK)
+    if (try_and_clear((mrac_scope){.root = scope->root}, scope->error, body, context) != MRAC_OK)
         mrac_rethrow(scope);
 }
 

@@ -28,7 +28,10 @@ struct mrac_scope {
 mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope *, void *),
                    void *context);
 
-/* Runs body in a scope of its own, which is cleared afterwards. A failure passes on to `scope`. */
+/* mrac_try in a scope of its own, which is cleared afterwards. */
+mrac_code mrac_try_apart(mrac_error *error, void (*body)(mrac_scope *, void *), void *context);
+
+/* The same within `scope`, whose scenario it shares and to which a failure passes on. */
 void mrac_temporarily(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context);
 
 _Noreturn void mrac_fail(mrac_scope *scope, mrac_code code, const char *format, ...)

@@ -69,6 +69,10 @@ static void read_matrices(mrac_scope *scope, const mrac_plant_spec *spec, mrac_p
                                    mrac_columns_given(scope, spec->Bc, n, "plant.Bc"), "plant.Bc");
     if (spec->x0.rows || !plant->x0)
         plant->x0 = mrac_as_matrix(scope, spec->x0, n, 1, "plant.x0").values;
+    double size = mrac_matrix_norm((mrac_matrix){n, 1, (double *)plant->x0});
+    if (size != 0 && (size < 1e-90 || size > 1e90))
+        mrac_refuse(scope, "plant.x0",
+                    "must be zero or have a norm from 1e-90 to 1e90; choose other units");
 }
 
 static void read_term(mrac_scope *scope, const mrac_symbols *symbols, mrac_texts texts,

@@ -1,6 +1,7 @@
 #include "control/world.h"
 
-#include "scenario/maxima.h"
+#include "base/random.h"
+#include "control/search.h"
 #include "scenario/reader.h"
 
 #include <math.h>
@@ -20,24 +21,36 @@ static void route_signals(mrac_scope *scope, mrac_world *world) {
     }
 }
 
-static void find_effectiveness_range(mrac_scope *scope, mrac_world *world) {
-    const mrac_expressions *lambda = &world->plant.effectiveness;
-    double *now = mrac_zeros(scope, lambda->count, 1).values;
-    world->least = mrac_zeros(scope, lambda->count, 1).values;
-    world->greatest = mrac_zeros(scope, lambda->count, 1).values;
-    for (size_t k = 0; k < (lambda->uses ? world->clock->count : 1); k++) {
-        double t = mrac_sample_time(world->clock, k);
-        mrac_evaluate(lambda, t, NULL, now);
-        for (size_t i = 0; i < lambda->count; i++) {
-            if (!(now[i] > 0 && isfinite(now[i])))
-                mrac_refuse(scope, "plant.effectiveness",
-                            "must be positive, but is %g for input %zu at t = %g. A negative input "
-                            "gain belongs in B",
-                            now[i], i + 1, t);
-            world->least[i] = k ? fmin(world->least[i], now[i]) : now[i];
-            world->greatest[i] = fmax(world->greatest[i], now[i]);
-        }
+typedef struct {
+    mrac_scope *scope;
+    const mrac_expressions *lambda;
+} effectiveness;
+
+/* Lambda, and then its negative, whose maxima are its range. */
+static void both_signs(void *context, double t, const double *x, double *values) {
+    const effectiveness *of = context;
+    mrac_evaluate(of->lambda, t, x, values);
+    for (size_t i = 0; i < of->lambda->count; i++) {
+        if (!(values[i] > 0 && isfinite(values[i])))
+            mrac_refuse(of->scope, "plant.effectiveness",
+                        "must be positive, but is %g for input %zu at t = %g. A negative input "
+                        "gain belongs in B",
+                        values[i], i + 1, t);
+        values[of->lambda->count + i] = -values[i];
     }
+}
+
+static void find_effectiveness_range(mrac_scope *scope, mrac_world *world) {
+    size_t inputs = world->plant.inputs;
+    effectiveness of = {scope, &world->plant.effectiveness};
+    mrac_search search = {mrac_zeros(scope, 1, 1), world->clock, 2 * inputs, both_signs, &of};
+    bool finite;
+    world->greatest = mrac_zeros(scope, 2, inputs).values;
+    both_signs(&of, 0, NULL, world->greatest);
+    if (of.lambda->uses)
+        world->greatest = mrac_search_maxima(scope, &search, &finite);
+    world->least =
+        mrac_scaled(scope, -1, (mrac_matrix){1, inputs, world->greatest + inputs}).values;
 }
 
 mrac_world mrac_world_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
@@ -126,8 +139,13 @@ mrac_survey mrac_world_survey(mrac_scope *scope, const mrac_world *world, size_t
         end = mrac_world_piece_end(world, start);
         mrac_world_enter(world, start);
         size_t parts = (size_t)ceil((end - start) / spacing);
-        for (size_t k = 0; k <= parts; k++)
+        /* An even grid alone could meet a periodic signal only at its zeros. */
+        for (size_t k = 0; k < parts; k++) {
             survey_time(&at, start + (end - start) * (double)k / (double)parts);
+            survey_time(&at,
+                        start + (end - start) * ((double)k + mrac_uniform(0, k)) / (double)parts);
+        }
+        survey_time(&at, end);
     }
     return at.found;
 }

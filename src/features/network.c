@@ -121,7 +121,7 @@ static size_t prepare(mrac_feature_setup *setup) {
         self->normalize ? 1 : 1 / sqrt((double)self->width * mean_square(setup->scope, self));
     if (!isnormal(self->scale))
         mrac_feature_refuse(setup, "sharpness", "leaves the features with no finite, nonzero size");
-    setup->kinked = self->sigma->smoothness != MRAC_SMOOTH;
+
     return self->width;
 }
 

@@ -37,7 +37,7 @@ static void push(mrac_stack *stack, mrac_block block) {
     stack->count += block.count;
     stack->padded += block.padded;
     stack->time_varying |= block.setup.time_varying;
-    stack->kinked |= block.setup.kinked;
+
     if (block.type == &mrac_network_block)
         stack->network = block.setup.settings;
 }

@@ -21,7 +21,7 @@ typedef struct {
     size_t block_count;
     mrac_block *blocks;
     size_t count, padded; /* N, and the length in memory */
-    bool time_varying, kinked;
+    bool time_varying;
     const mrac_network_settings *network; /* NULL without one */
 } mrac_stack;
 

@@ -2,7 +2,6 @@
 
 #include "results/reader.h"
 #include "results/schema.h"
-#include "results/scratch.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>

@@ -34,11 +34,11 @@ char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const 
     return NULL;
 }
 
-const char *mrac_beside_scenario(mrac_scope *scope, const char *name) {
+const char *mrac_named_file(mrac_scope *scope, const mrac_node *name) {
     const char *origin = scope->root->text, *slash = strrchr(origin, '/');
-    if (*name == '/' || !slash)
-        return name;
-    return mrac_format(scope, "%.*s/%s", (int)(slash - origin), origin, name);
+    if (*name->text == '/' || !slash || name->line == 0)
+        return name->text;
+    return mrac_format(scope, "%.*s/%s", (int)(slash - origin), origin, name->text);
 }
 
 const char *mrac_scenario_stem(mrac_scope *scope) {

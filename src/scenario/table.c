@@ -184,7 +184,7 @@ static void inline_table(mrac_scope *scope, mrac_node *signal, const char *list,
     const char *path = mrac_format(scope, "%s.%zu.file", list, index), *problem = NULL;
     if (mrac_node_entry(signal, "points"))
         mrac_refuse(scope, path, "give either file or points, not both");
-    const char *name = mrac_beside_scenario(scope, file->text);
+    const char *name = mrac_named_file(scope, file);
     size_t length;
     const char *text = mrac_read_file(scope, name, &length, &problem);
     if (!text)

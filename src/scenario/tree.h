@@ -63,8 +63,9 @@ const char *mrac_suggest(mrac_scope *scope, const char *unknown, const char *con
 /* A whole file, with a NUL after it. Returns NULL and sets *problem if it cannot be read. */
 char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem);
 
-/* The path of a file that the scenario names, which is relative to the scenario's own. */
-const char *mrac_beside_scenario(mrac_scope *scope, const char *name);
+/* The path of the file that a scalar names. It is relative to the scenario's own file, or, if an
+ * edit gave it, to the current folder. */
+const char *mrac_named_file(mrac_scope *scope, const mrac_node *name);
 
 /* The name of the scenario's file, without its folder or extension. */
 const char *mrac_scenario_stem(mrac_scope *scope);

@@ -36,7 +36,7 @@ static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
 
 static bool weights_are_stale(mrac_integrator *self, N_Vector y, double weights_norm) {
     mrac_solver *solver = &self->solvers[self->mode];
-    mrac_tolerance_update(&self->tolerance, mrac_values(y), weights_norm);
+    mrac_tolerance_update(&self->tolerance, self->t, self->steps, mrac_values(y), weights_norm);
     bool stale = solver->version != self->tolerance.version;
     solver->version = self->tolerance.version;
     return stale;

@@ -75,12 +75,13 @@ static int solve(SUNNonlinearSolver solver, N_Vector start, N_Vector result, N_V
 SUNNonlinearSolver mrac_corrector_new(mrac_scope *scope, N_Vector like, mrac_rate_function *rate) {
     const mrac_space *space = ((const mrac_vector *)like)->space;
     corrector *self = MRAC_NEW(scope, corrector, 1);
-    *self = (corrector){.base = {self, &self->operations, space->context},
-                        .operations = {.gettype = kind, .solve = solve, .setsysfn = ignore_system},
-                        .rate = rate,
-                        .space = space,
-                        .rates = MRAC_NEW(scope, double, space->length),
-                        .change = MRAC_NEW(scope, double, space->length)};
+    *self =
+        (corrector){.base = {.content = self, .ops = &self->operations, .sunctx = space->context},
+                    .operations = {.gettype = kind, .solve = solve, .setsysfn = ignore_system},
+                    .rate = rate,
+                    .space = space,
+                    .rates = MRAC_NEW(scope, double, space->length),
+                    .change = MRAC_NEW(scope, double, space->length)};
     return &self->base;
 }
 

@@ -93,7 +93,7 @@ static void resume(mrac_integrator *self, bool may_use_window) {
 bool mrac_integrator_restart(mrac_integrator *self) {
     const mrac_design *design = self->loop->design;
     double time_scale = fmin(1 / design->reference.rate, design->clock.duration);
-    stop(self, 0.1 * sqrt(self->tolerance.relative) * time_scale);
+    stop(self, 0.1 * sqrt(self->tolerance.asked) * time_scale);
     bool finite = mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
     self->culprit = finite ? NULL : mrac_loop_blame(self->loop, self->state);
     return finite;

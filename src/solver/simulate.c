@@ -77,7 +77,7 @@ static bool within_budget(mrac_simulation *run) {
     return end_run(
         run, MRAC_FAILED, t,
         "the solver stalled at t = %.9g, and would need over %d times simulation.max_steps. "
-        "A jump in x, such as sign(x2), can do that; tanh(x2/1e-4) does not",
+        "A pole in f can do that, or a jump such as sign(x2); try tanh(x2/1e-4)",
         t, HOPELESS);
 }
 

@@ -8,11 +8,19 @@ static const double share_of_expected = 1e-6;
 static const double share_of_largest = 1e-5;
 /* Sizes lag their peaks by up to this factor, so that they seldom change. */
 static const double slack = 1.2;
+/* The tolerances of a run's steps add up to about this many times the one asked for. */
+static const double step_budget = 400;
 
 mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_loop *loop) {
+    const mrac_network_settings *network = loop->design->stack.network;
+    double asked = loop->design->spec.simulation.tolerance;
     return (mrac_tolerance){
         .loop = loop,
-        .relative = loop->design->spec.simulation.tolerance,
+        .asked = asked,
+        .tightest = fmin(asked, fmax(1e-3 * asked, MRAC_TIGHTEST_TOLERANCE)),
+        /* Jumping activations take many steps, and are promised a hundred times less. */
+        .budget =
+            network && network->sigma->smoothness == MRAC_JUMPING ? 100 * step_budget : step_budget,
         .least_P = sqrt(fmax(mrac_eigenvalues(scope, loop->design->law.P)[0], 0)),
         .peak = MRAC_NEW(scope, double, loop->at.head),
         .size = MRAC_NEW(scope, double, loop->at.head),
@@ -56,20 +64,27 @@ static double input_size(const mrac_tolerance *tolerance, size_t input, double r
     return size > 0 ? size : 1; /* this input reaches nothing */
 }
 
+/* x, the reference and the hedge each go by their own size: the limiter can hold x far below the
+ * others. */
+static void size_state_block(mrac_tolerance *tolerance, size_t first, double least) {
+    const mrac_design *design = tolerance->loop->design;
+    const double *peak = tolerance->peak + first, *scale = design->domain.scale;
+    double share = fmax(share_of_largest, 1e-14 / tolerance->relative);
+    for (size_t i = 0; i < design->states; i++)
+        least = fmax(least, share * peak[i] / scale[i]);
+    for (size_t i = 0; i < design->states; i++)
+        tolerance->size[first + i] =
+            fmax(fmax(peak[i], least * scale[i]), first ? tolerance->size[i] : 0);
+}
+
 static void size_states(mrac_tolerance *tolerance) {
     const mrac_design *design = tolerance->loop->design;
     const mrac_layout *at = &tolerance->loop->at;
-    size_t n = design->states;
-    double least = share_of_expected * tolerance->expected;
-    for (size_t k = 0; k < at->actuator; k++)
-        least = fmax(least, fmax(share_of_largest, 1e-14 / tolerance->relative) *
-                                tolerance->peak[k] / design->domain.scale[k % n]);
-    for (size_t i = 0; i < n; i++)
-        tolerance->size[i] = fmax(least, 1e-140) * design->domain.scale[i];
-    for (size_t k = 0; k < at->actuator; k++)
-        tolerance->size[k % n] = fmax(tolerance->size[k % n], tolerance->peak[k]);
-    for (size_t k = n; k < at->actuator; k++)
-        tolerance->size[k] = tolerance->size[k % n];
+    for (size_t first = 0; first < at->actuator; first += design->states) {
+        double expected =
+            first ? tolerance->expected : fmin(tolerance->expected, design->domain.radius);
+        size_state_block(tolerance, first, fmax(share_of_expected * expected, 1e-140));
+    }
     size_t order = design->nominal.actuator.order;
     for (size_t k = at->actuator; k < at->used; k++)
         tolerance->size[k] =
@@ -104,6 +119,7 @@ static void resize(mrac_tolerance *tolerance) {
 
 void mrac_tolerance_start(mrac_tolerance *tolerance, mrac_size_guess guess) {
     const mrac_design *design = tolerance->loop->design;
+    tolerance->relative = tolerance->asked;
     tolerance->expected = guess.low;
     tolerance->initial = guess.initial;
     tolerance->escape = design->spec.simulation.escape;
@@ -118,8 +134,22 @@ void mrac_tolerance_start(mrac_tolerance *tolerance, mrac_size_guess guess) {
     resize(tolerance);
 }
 
-void mrac_tolerance_update(mrac_tolerance *tolerance, const double *y, double weights_norm) {
-    bool grown = weights_norm > tolerance->weights_peak + (slack - 1) * tolerance->weights_size;
+/* Shares the budget among the steps that the run will take at its pace so far. Returns whether that
+ * changed the tolerance. */
+static bool pace(mrac_tolerance *tolerance, double t, size_t steps) {
+    double done = mrac_larger(t / tolerance->loop->design->clock.duration, 0.03);
+    double share = tolerance->budget * done / (double)(steps + 1);
+    double due = mrac_clamp(share * tolerance->asked, tolerance->tightest, tolerance->asked);
+    if (due < slack * tolerance->relative && tolerance->relative < slack * due)
+        return false;
+    tolerance->relative = due;
+    return true;
+}
+
+void mrac_tolerance_update(mrac_tolerance *tolerance, double t, size_t steps, const double *y,
+                           double weights_norm) {
+    bool grown = pace(tolerance, t, steps) ||
+                 weights_norm > tolerance->weights_peak + (slack - 1) * tolerance->weights_size;
     for (size_t k = 0; k < tolerance->loop->at.used; k++) {
         tolerance->peak[k] = mrac_larger(tolerance->peak[k], fabs(y[k]));
         grown |= tolerance->peak[k] > slack * tolerance->size[k];

@@ -135,11 +135,12 @@ N_Vector mrac_vector_new(mrac_space *space, bool head_only) {
         mrac_fail(space->scope, MRAC_FAILURE, "CVODE asks for more vectors than expected");
     mrac_vector *vector = mrac_allocate_small(space->scope, sizeof *vector);
     size_t count = head_only ? space->head : space->length;
-    *vector = (mrac_vector){{vector, &space->operations, space->context},
-                            MRAC_NEW(space->scope, double, count),
-                            count,
-                            mrac_simd_kernels(),
-                            space};
+    *vector =
+        (mrac_vector){{.content = vector, .ops = &space->operations, .sunctx = space->context},
+                      MRAC_NEW(space->scope, double, count),
+                      count,
+                      mrac_simd_kernels(),
+                      space};
     if (!head_only)
         space->members[space->count++] = vector->values;
     return &vector->base;

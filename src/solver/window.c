@@ -1,5 +1,7 @@
 #include "solver/window.h"
 
+#include "solver/tolerance.h"
+
 #include <string.h>
 
 enum {
@@ -7,12 +9,9 @@ enum {
     CHUNK = 1024    /* of Phi, held in the first-level cache while the slots pass by */
 };
 
-/* Norms from a Gram matrix lose half of their digits, which a tighter tolerance would need. */
-static const double tightest_tolerance = 1e-11;
-
 bool mrac_window_suits(const mrac_design *design) {
     return design->stack.count >= NARROWEST && !design->law.leaks && !design->law.predicts &&
-           design->spec.simulation.tolerance >= tightest_tolerance;
+           design->spec.simulation.tolerance >= MRAC_TIGHTEST_TOLERANCE;
 }
 
 /* CVODE takes the solution's own norm at each step only to see that the tolerance is above

@@ -1,7 +1,6 @@
 #include "study/cases.h"
 
 #include "results/schema.h"
-#include "results/scratch.h"
 #include "study/sweep.h"
 #include <ctype.h>
 #include <string.h>

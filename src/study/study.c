@@ -1,7 +1,6 @@
 #include "study/study.h"
 
 #include "results/schema.h"
-#include "results/scratch.h"
 #include "study/cases.h"
 #include "study/summary.h"
 #include <math.h>

@@ -8,22 +8,24 @@ typedef struct {
 } input;
 
 static void body(mrac_scope *scope, void *context) {
+    static const mrac_node root = {.kind = MRAC_MAP, .line = 1, .text = "fuzz"};
     const input *given = context;
+    scope->root = &root;
     fuzz(scope, given->text, given->length);
 }
 
 /* The copy has its exact size, so that the sanitizer sees a read past its end. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const mrac_node root = {.kind = MRAC_MAP, .line = 1, .text = "fuzz"};
+
     char *text = calloc(size + 1, 1);
     DEMAND(text, "no memory");
     memcpy(text, data, size);
-    mrac_scope scope = {.root = &root};
+
     mrac_error error;
     /* Those keys would open whatever path the fuzzer came up with. */
     if (!strcasestr(text, "file") && !strcasestr(text, "initial"))
-        DEMAND(mrac_try(&scope, &error, body, &(input){text, size}) != MRAC_FAILURE, error.message);
-    mrac_scope_clear(&scope);
+        DEMAND(mrac_try_apart(&error, body, &(input){text, size}) != MRAC_FAILURE, error.message);
+
     free(text);
     return 0;
 }

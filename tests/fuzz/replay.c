@@ -14,10 +14,9 @@ int main(int count, char **words) {
     glob_t files;
     DEMAND(count == 2 && glob(words[1], 0, NULL, &files) == 0, "give a pattern that matches files");
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        mrac_scope scope = {0};
+
         mrac_error error;
-        DEMAND(mrac_try(&scope, &error, replay, files.gl_pathv[i]) == MRAC_OK, error.message);
-        mrac_scope_clear(&scope);
+        DEMAND(mrac_try_apart(&error, replay, files.gl_pathv[i]) == MRAC_OK, error.message);
     }
     globfree(&files);
     return 0;

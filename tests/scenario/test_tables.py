@@ -60,3 +60,10 @@ def test_a_table_is_found_beside_its_scenario(mrac):
 def test_unclear_table(mrac, text, cause):
     mrac.write(text, "table é.csv")
     assert re.search(r"command\.0\.file: table é\.csv" + cause, mrac.refusal("run", SCENARIO))
+
+
+def test_a_table_named_on_the_command_line_is_found_in_the_current_folder(mrac):
+    (mrac.folder / "study").mkdir()
+    mrac.write(b"0,1\n3,4\n", "here.csv")
+    run = mrac.run(mrac.write(SCENARIO, "study/scenario.yaml"), "--set", "command.file=here.csv")
+    assert run["signals/r"].ravel() == pytest.approx(1 + run["time"])

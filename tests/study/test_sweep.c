@@ -1,4 +1,3 @@
-#include "results/scratch.h"
 #include "study/sweep.h"
 
 #include <cmocka.h>
