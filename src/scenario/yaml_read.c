@@ -126,7 +126,8 @@ static const char *scalar_text(reader *in, bool in_brackets) {
     const char *value = (const char *)event->data.scalar.value;
     yaml_scalar_style_t style = event->data.scalar.style;
     if (event->start_mark.line != event->end_mark.line && (in_brackets || *value == '[') &&
-        style <= YAML_DOUBLE_QUOTED_SCALAR_STYLE && !event->data.scalar.anchor) {
+        style <= YAML_DOUBLE_QUOTED_SCALAR_STYLE && !event->data.scalar.anchor &&
+        !event->data.scalar.tag) {
         size_t quote = style != YAML_PLAIN_SCALAR_STYLE;
         const char *start = source_at(in, event->start_mark.index + quote);
         size_t length = (size_t)(source_at(in, event->end_mark.index - quote) - start);
@@ -140,7 +141,8 @@ static const char *scalar_text(reader *in, bool in_brackets) {
 }
 
 static void read_scalar(reader *in, mrac_node *node, bool in_brackets) {
-    node->quoted = in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    node->quoted = in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE &&
+                   !in->event.data.scalar.plain_implicit;
     node->text = scalar_text(in, in_brackets);
     bool empty =
         !*node->text || strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0;

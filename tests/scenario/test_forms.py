@@ -42,6 +42,7 @@ EDITS = {
     "spaced operators are one entry": (AR, "[0 2 - 1; -wn * wn -sqrt (7.84)]"),
     "numpy's print": (AR, '"[[ 0.   1. ]\\n [-4.  -2.8]]"'),
     "rows without commas": (AR, "[[0 1], [-4 -2.8]]"),
+    "rows with tabs": (AR, "[[0\t1], [-4\t-2.8]]"),
     "block rows": (AR, "\n    - [0, 1]\n    - [-4, -2.8]"),
     "a block of text": (AR, "|\n    0 1\n    -4 -2.8"),
     "quoted entries": (AR, '[["0", "2 -1"], ["-wn^2", "-2.8"]]'),
