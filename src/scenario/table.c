@@ -8,15 +8,19 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CELL_BYTES = 64 };
+enum { CELL_BYTES = 64, MOST_HEADER_LINES = 1000 };
 
-/* The first two cells of a line that are not empty. A decimal comma has become a point. */
+/* One line. Columns count from 1, and 0 stands for none. */
 typedef struct {
-    size_t cells, numbers; /* in the whole line */
-    char text[2][CELL_BYTES];
+    const char *start;
+    size_t length;
+    size_t numbers, words;    /* cells of each kind */
+    char text[2][CELL_BYTES]; /* the first two numbers, with a point for a decimal comma */
     double value[2];
-    bool comma, point; /* the decimal marks seen */
-    bool decimal;      /* a comma that cannot be a thousands separator */
+    size_t column[2];
+    size_t time_column; /* of a heading that names time */
+    bool comma, point;  /* the decimal marks seen */
+    bool decimal;       /* a comma that cannot be a thousands separator */
 } row;
 
 typedef struct {
@@ -25,9 +29,15 @@ typedef struct {
     const char *at;
     size_t line;
     char separator;
+    size_t time_column; /* as the header has it */
 } table;
 
-static void add_cell(row *into, const char *start, const char *end) {
+static bool names_time(const char *heading) {
+    return strncasecmp(heading, "time", 4) == 0 ||
+           (tolower((unsigned char)*heading) == 't' && !isalnum((unsigned char)heading[1]));
+}
+
+static void add_cell(row *into, size_t column, const char *start, const char *end) {
     while (start < end && strchr(" \t\"", *start))
         start++;
     while (start < end && strchr(" \t\"", end[-1]))
@@ -40,85 +50,82 @@ static void add_cell(row *into, const char *start, const char *end) {
     if (comma)
         *comma = '.';
     double value;
-    if (mrac_plain_number(text, &value) && isfinite(value) && end - start < CELL_BYTES) {
-        const char *digits = text + strspn(text, "+-");
-        into->numbers++;
-        into->comma |= comma != NULL;
-        into->point |= !comma && strchr(text, '.');
-        into->decimal |= comma && (strlen(comma) != 4 || comma - digits > 3 || *digits == '0');
-    } else if (comma) {
-        *comma = ',';
+    if (!mrac_plain_number(text, &value) || !isfinite(value) || end - start >= CELL_BYTES) {
+        into->words++;
+        if (!into->time_column && names_time(text))
+            into->time_column = column;
+        return;
     }
-    if (into->cells < 2) {
-        memcpy(into->text[into->cells], text, sizeof text);
-        into->value[into->cells] = value;
+    const char *digits = text + strspn(text, "+-");
+    into->comma |= comma != NULL;
+    into->point |= !comma && strchr(text, '.');
+    into->decimal |= comma && (strlen(comma) != 4 || comma - digits > 3 || *digits == '0');
+    if (into->numbers < 2) {
+        memcpy(into->text[into->numbers], text, sizeof text);
+        into->value[into->numbers] = value;
+        into->column[into->numbers] = column;
     }
-    into->cells++;
+    into->numbers++;
 }
 
+/* A run of spaces is one separator. */
 static row next_row(table *in) {
-    row result = {0};
     const char *start = in->at, *end = start + strcspn(start, "\r\n");
+    row result = {start, (size_t)(end - start)};
     in->at = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != 0);
     in->line++;
     if (*start == '#')
         return result;
     bool quoted = false;
+    size_t column = 1;
     for (const char *c = start; c < end; c++) {
         quoted ^= *c == '"';
         if (*c == in->separator && !quoted) {
-            add_cell(&result, start, c);
+            add_cell(&result, column, start, c);
+            column += *c != ' ' || c > start;
             start = c + 1;
         }
     }
-    add_cell(&result, start, end);
+    add_cell(&result, column, start, end);
     return result;
-}
-
-static bool is_data(const row *found) {
-    return found->numbers >= 2 && found->numbers == found->cells;
 }
 
 static _Noreturn void refuse(const table *in, const char *problem) {
     mrac_refuse(in->scope, in->path, "%s:%zu: %s", in->file, in->line, problem);
 }
 
-static bool names_time(const char *heading) {
-    return strncasecmp(heading, "time", 4) == 0 ||
-           (tolower((unsigned char)*heading) == 't' && !isalnum((unsigned char)heading[1]));
-}
-
 /* Moves past the title and the header: to the end of the last line without a number that comes
  * before the data. Returns false if this separator gives no data. */
-static bool find_data(table *in, size_t *time_column) {
-    enum { MOST_HEADER_LINES = 1000 };
+static bool find_data(table *in, bool with_words) {
     for (table ahead = *in; *ahead.at && ahead.line < MOST_HEADER_LINES;) {
         row found = next_row(&ahead);
-        if (is_data(&found))
+        if (found.numbers >= 2 && (with_words || !found.words))
             return true;
-        if (found.cells && !found.numbers) {
+        if (found.words && !found.numbers) {
             *in = ahead;
-            *time_column = names_time(found.text[1]) && !names_time(found.text[0]);
+            in->time_column = found.time_column;
         }
     }
     return false;
 }
 
-static void check_row(const table *in, const row *found) {
-    for (size_t i = 0; i < 2; i++) {
-        const char *foreign = mrac_foreign_character(in->scope, found->text[i]);
-        if (foreign)
-            refuse(in, foreign);
-    }
-    if (!is_data(found))
+static void check_row(const table *in, const row *found, const row *first) {
+    if (found->numbers < 2) {
+        const char *line = mrac_copy_text(in->scope, found->start, found->length);
+        const char *foreign = mrac_foreign_character(in->scope, line);
         refuse(in,
-               mrac_format(in->scope, "expected a time and a value, but found '%s' and '%s'%s",
-                           found->text[0], found->text[1], found->cells > 2 ? " and more" : ""));
-    if (found->cells > 2)
-        refuse(in, mrac_format(in->scope,
-                               "has %zu columns, but a table has two, time and value. With decimal "
-                               "commas, separate the columns by semicolons or tabs",
-                               found->cells));
+               mrac_format(in->scope,
+                           "expected a time and a value as plain numbers, but found \"%.100s\"%s%s",
+                           line, foreign ? ": " : "", foreign ? foreign : ""));
+    }
+    if (found->numbers > 2)
+        refuse(in,
+               mrac_format(in->scope,
+                           "has %zu columns of numbers, but a table has two, time and value. With "
+                           "decimal commas, separate the columns by semicolons or tabs",
+                           found->numbers));
+    if (found->column[0] != first->column[0] || found->column[1] != first->column[1])
+        refuse(in, "has its numbers in other columns than the first row of data");
 }
 
 static void check_marks(const table *in, const row *seen, bool at_end) {
@@ -130,45 +137,49 @@ static void check_marks(const table *in, const row *seen, bool at_end) {
                    "and no thousands separator");
 }
 
-static const char *read_rows(table *in, size_t time_column) {
+static const char *read_rows(table *in) {
     char *points = mrac_allocate(in->scope, strlen(in->at) + 2, 1), *out = points;
-    row seen = {0};
+    row seen = {0}; /* the first row, with the decimal marks of all */
     double latest = -INFINITY;
     for (size_t rows = 0; *in->at;) {
         row found = next_row(in);
-        if (found.cells == 0)
+        if (!found.numbers && !found.words)
             continue;
-        if (!is_data(&found) || found.cells > 2)
-            check_row(in, &found);
+        if (rows == 0)
+            seen = found;
+        check_row(in, &found, &seen);
         seen.comma |= found.comma;
         seen.point |= found.point;
         seen.decimal |= found.decimal;
         check_marks(in, &seen, false);
-        if (found.value[time_column] < latest)
+        size_t time = in->time_column == found.column[1];
+        if (found.value[time] < latest)
             refuse(in, mrac_format(in->scope, "the times are out of order: %s comes after %.15g",
-                                   found.text[time_column], latest));
+                                   found.text[time], latest));
         if (++rows > MRAC_MAX_TABLE_ROWS)
             refuse(in, mrac_format(in->scope, "more than %d rows", MRAC_MAX_TABLE_ROWS));
-        latest = found.value[time_column];
-        out = stpcpy(stpcpy(out, found.text[time_column]), " ");
-        out = stpcpy(stpcpy(out, found.text[1 - time_column]), ";");
+        latest = found.value[time];
+        out = stpcpy(stpcpy(out, found.text[time]), " ");
+        out = stpcpy(stpcpy(out, found.text[1 - time]), ";");
     }
     check_marks(in, &seen, true);
     return points;
 }
 
+/* A row of numbers alone settles the separator. Failing that, the rows may have a column of notes.
+ */
 const char *mrac_table_points(mrac_scope *scope, const char *text, size_t length, const char *file,
                               const char *path) {
     if (strlen(text) != length)
         mrac_refuse(scope, path, "%s is not UTF-8 text; save it as CSV in UTF-8", file);
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
-    for (const char *separator = "\t;|, "; *separator; separator++) {
-        table in = {scope, file, path, text, 0, *separator};
-        size_t time_column = 0;
-        if (find_data(&in, &time_column))
-            return read_rows(&in, time_column);
-    }
+    for (int with_words = 0; with_words < 2; with_words++)
+        for (const char *separator = with_words ? "\t;|," : "\t;|, "; *separator; separator++) {
+            table in = {scope, file, path, text, 0, *separator};
+            if (find_data(&in, with_words))
+                return read_rows(&in);
+        }
     mrac_refuse(scope, path,
                 "%s has no row of two numbers, time and value, separated by a comma, a semicolon, "
                 "a tab or spaces",

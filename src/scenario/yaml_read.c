@@ -47,15 +47,36 @@ static const char *source_at(reader *in, size_t index) {
     return in->cursor;
 }
 
-static _Noreturn void refuse_encoding(const reader *in) {
+static yaml_mark_t mark_of(const reader *in, const char *at) {
     yaml_mark_t mark = {0};
-    for (const char *c = in->text; c < in->text + in->parser.problem_offset && c < in->end; c++) {
+    for (const char *c = in->text; c < at && c < in->end; c++) {
         mark.column = *c == '\n' ? 0 : mark.column + 1;
         mark.line += *c == '\n';
     }
-    refuse_at(in, mark,
+    return mark;
+}
+
+static _Noreturn void refuse_encoding(const reader *in) {
+    refuse_at(in, mark_of(in, in->text + in->parser.problem_offset),
               mrac_format(in->scope, "this is not UTF-8 text (%s); save the file as UTF-8",
                           in->parser.problem));
+}
+
+/* What pasting leaves behind. libyaml notices it only later, and as something else. */
+static void refuse_leftovers(const reader *in) {
+    static const char *const leftovers[][2] = {
+        {":\u00a0", "a no-break space follows the colon; type an ordinary one"},
+        {"\u00a0\u00a0", "no-break spaces are used for indentation; type ordinary ones"},
+        {"```", "this is a Markdown code fence; remove it"},
+        {"// ", "a comment starts with #, not //"}};
+    for (size_t i = 0; i < MRAC_LENGTH(leftovers); i++) {
+        const char *at = memmem(in->text, (size_t)(in->end - in->text), leftovers[i][0],
+                                strlen(leftovers[i][0]));
+        yaml_mark_t mark = mark_of(in, at ? at : in->text);
+        if (at && mark.line <= in->parser.problem_mark.line &&
+            mark.line + 2 >= in->parser.problem_mark.line)
+            refuse_at(in, mark, leftovers[i][1]);
+    }
 }
 
 static _Noreturn void refuse_syntax(reader *in) {
@@ -67,6 +88,7 @@ static _Noreturn void refuse_syntax(reader *in) {
     const char *at = source_at(in, parser->problem_mark.index);
     if (at < in->end && *at == '\t')
         refuse_at(in, parser->problem_mark, "a tab is used for indentation; YAML needs spaces");
+    refuse_leftovers(in);
     const char *context = "";
     if (parser->context)
         context = mrac_format(in->scope, " %s that starts on line %zu", parser->context,

@@ -76,9 +76,12 @@ def test_mistake(mrac, name):
     (CLEAN.replace("domain:", "# réglage\ndomain:").encode("latin-1"), 13, "UTF-8"),
     (CLEAN.encode("utf-16"), 1, "UTF-8"),
     (CLEAN.replace(F, "t > 1 ? 1 : 0").encode(), 6, "quotes"),
+    (CLEAN.replace("name: ", "name:\u00a0").encode(), 1, "no-break space"),
+    (f"```yaml\n{CLEAN}```\n".encode(), 1, "code fence"),
     (b"", 1, "map of keys"),
     (b"- 1\n- 2\n", 1, "map of keys"),
-], ids=["tab", "tabs", "documents", "latin-1", "utf-16", "colon", "empty", "list"])
+], ids=["tab", "tabs", "documents", "latin-1", "utf-16", "colon", "no-break", "fence",
+        "empty", "list"])
 def test_broken_file(mrac, text, line, cause):
     assert re.search(rf"scenario\.yaml:{line}:\d+: .*{cause}", mrac.refusal("run", text))
 

@@ -24,6 +24,8 @@ SAVED = {
     "spaces after commas": "0, 1\n0.5, -2.25\n2, 1500\n",
     "windows": "\ufeff0,1\r\n0.5,-2.25\r\n2,1500\r\n",
     "old mac": "0,1\r0.5,-2.25\r2,1500\r",
+    "a column of notes": "t,r,note\n0,1,start\n0.5,-2.25,\n2,1500,\"gust, 2 s\"\n",
+    "a column of labels": "leg;t;r\nA;0;1\nB;0,5;-2,25\nC;2;1500\n",
     "time in the second column": "roll,Time\n1,0\n-2.25,0.5\n1500,2\n",
 }
 
@@ -51,6 +53,7 @@ def test_a_table_is_found_beside_its_scenario(mrac):
     (b"0,1\n1,NaN\n", r":2: .*a time and a value"),
     (b"0,1\n1,2\ntotal,3\n", r":3: .*a time and a value"),
     (b"0,0,1\n1,0.5,2\n", r":1: has 3 columns"),
+    (b"0,1,\n1,,7\n", r":2: .*other columns"),
     (b"0;1.5\n1;2,5\n", r":2: .*both commas and points"),
     (b"0\t1,500\n1\t2,250\n", r":2: .*could be 1 or 1000"),
     ("0,1\n1,\u22122\n".encode(), r":2: .*typographic minus"),
