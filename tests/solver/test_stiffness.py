@@ -48,10 +48,11 @@ def test_a_stiff_leak(mrac, width):
 
 
 def test_stiff_learning(mrac, width):
-    adaptation = {"gain": 500, "composite": {"gain": 100}, "concurrent": {"gain": 100, "size": 5,
-                                                                          "period": 0.3}}
+    adaptation = {"gain": 500, "composite": {"gain": 100},
+                  "concurrent": {"gain": 100, "size": 5, "period": 0.3}}
     scenario = rocking(2, features=network(width), adaptation=adaptation)
-    assert agree(mrac, scenario, methods=STIFF_METHODS)[0]["metrics/steps"] < 10000
+    run, _ = agree(mrac, scenario, methods=STIFF_METHODS, tolerance=1e-8)
+    assert run["metrics/steps"] < 10000
 
 
 def test_leaning_on_the_limiter(mrac, width):
