@@ -19,7 +19,7 @@ void mrac_samples_lay_out(mrac_scope *scope, mrac_record *layout, const mrac_des
 mrac_samples mrac_samples_start(const mrac_record *record, mrac_gains ideal);
 
 /* Stores the samples up to time `until`, which must lie within the integrator's last step. */
-void mrac_samples_store(mrac_samples *samples, mrac_integrator *integrator, double until);
+void mrac_samples_store(mrac_samples *to, mrac_integrator *integrator, double until);
 
 /* Stores the weights at the end of a run. */
 void mrac_samples_finish(const mrac_samples *samples, mrac_integrator *integrator);

@@ -15,6 +15,6 @@ typedef struct {
 } mrac_simulation;
 
 /* Runs a started integrator, and fills in the runner's record. */
-void mrac_simulate(mrac_simulation *simulation);
+void mrac_simulate(mrac_simulation *run);
 
 #endif

@@ -30,7 +30,7 @@ typedef struct {
     mrac_space *space;
 } mrac_vector;
 
-mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t length, size_t head);
+mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count, size_t head);
 
 /* An operation covers the length of its output, so one that writes to a vector with `head_only`
  * set skips the weights. */
