@@ -1,7 +1,8 @@
 project('mrac', 'c',
   version: '0.1.0',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'])
+  # Conda's pkg-config takes the prefix to be two folders above a .pc file, hence plain lib/.
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'libdir=lib'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-DMRAC_VERSION="@0@"'.format(meson.project_version()),

@@ -53,7 +53,7 @@ def test_seeds_that_other_generators_confuse_differ(mrac):
     assert len(set(biases)) == len(biases)
 
 
-@pytest.mark.parametrize("index, activation", enumerate(ACTIVATIONS))
+@pytest.mark.parametrize("index, activation", list(enumerate(ACTIVATIONS)))
 def test_the_energy_averages_one_over_the_ball(mrac, index, activation):
     n, width = 1 + index % 4, 20000
     w, b, scale = drawn(mrac, n=n, width=width, activation=activation,

@@ -1,6 +1,6 @@
 """Integrates the loop from edge to edge, and measures it."""
 import numpy as np
-from scipy.integrate import solve_ivp
+from scipy.integrate import solve_ivp, trapezoid
 
 from .loop import Loop
 
@@ -72,7 +72,7 @@ class Solution:
 
         def mean(values, since=0):
             late = t >= since - 1e-9 * self.duration
-            return np.trapz(values[late], t[late], axis=0) / (t[-1] - t[late][0])
+            return trapezoid(values[late], t[late], axis=0) / (t[-1] - t[late][0])
         return {
             "rms_error": np.sqrt(mean(e**2)),
             "rms_error_tail": np.sqrt(mean(e**2, 0.75 * self.duration)),

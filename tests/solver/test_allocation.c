@@ -8,6 +8,10 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
+#include <sundials/sundials_config.h>
+
+/* SUNDIALS 7 allocates the text of an error, such as the one with which Adams gives way to BDF. */
+enum { ALLOWED = SUNDIALS_VERSION_MAJOR >= 7 ? 2 : 0 };
 
 static size_t allocations, at_first, at_last, evaluations;
 
@@ -91,7 +95,7 @@ static void steps_without_allocating(void **state) {
     evaluations = 0;
     assert_int_equal(mrac_run(runner, 0, &error)->status, MRAC_DONE);
     assert_true(evaluations > 100);
-    assert_int_equal(at_last, at_first);
+    assert_true(at_last - at_first <= ALLOWED);
     mrac_runner_free(runner);
     mrac_model_free(model);
     mrac_scenario_free(scenario);
