@@ -45,6 +45,13 @@ def test_the_phase_plane_of_chosen_states_is_the_ellipsoids_shadow(root):
     assert (edge.axes.get_xlabel(), edge.axes.get_ylabel()) == ("r", "phi")
 
 
+def test_the_radial_limiters_band_is_at_the_balls_edge(brief):
+    figure = package.plot(package.run(brief, set={"limiter": {"type": "radial", "band": 0.25}}))
+    [band] = [patch for axes in figure.axes for patch in axes.patches]
+    assert set(np.hypot(*band.get_xy().T).round(9)) == {3, 4}
+    assert not lines(figure, "ellipsoid")
+
+
 def test_a_diverged_run_says_when(risky):
     risky["parameters"]["start"] = 2
     figure = package.plot(package.run(risky), "run.png")
@@ -93,7 +100,7 @@ def test_paired_differences_are_from_the_first(brief):
     ranking, differences = package.plot(results).axes[:2]
     errors = [results[label.get_text()].metrics["rms_error"] for label in ranking.get_yticklabels()]
     points = [line.get_xydata()[0] for line in differences.lines if line.get_marker() in "os"]
-    assert len(points) >= 2
+    assert len(points) >= 2 and differences.get_xscale() == "linear"
     for value, row in points:
         assert value == pytest.approx(np.median(errors[int(row)] - errors[0]))
 
@@ -106,7 +113,7 @@ def test_a_tuned_comparison_shows_the_settings(brief):
 def test_a_sweep_is_curves_in_numerical_order(brief):
     results = package.batch(brief, 3, sweep={"adaptation.gain": [50, 5, 500],
                                              "features.network.activation": ["relu", "cos"]})
-    line = lines(package.plot(results, "curves.png"), "activation = cos")[0]
+    line = lines(package.plot(results, "curves.png"), "cos")[0]
     table = results.to_pandas()
     expected = table[table["features.network.activation"] == "cos"].groupby("adaptation.gain")
     np.testing.assert_allclose(line.get_ydata(), expected["rms_error"].median())

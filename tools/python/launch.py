@@ -7,14 +7,19 @@ import json
 import os
 import signal
 import sys
+import warnings
 from typing import Any
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
-def leave(status: int, message: object) -> int:
+def say(message: object, *_: Any, **__: Any) -> None:
     print("".join(c if c.isprintable() or c == "\n" else "?" for c in str(message)),
           file=sys.stderr)
+
+
+def leave(status: int, message: object) -> int:
+    say(message)
     return status
 
 
@@ -27,7 +32,10 @@ def serve(request: dict[str, Any]) -> int:
     os.environ["MRAC_COMMAND"] = request["executable"]
     try:
         getattr(mrac, request["command"])(**request["arguments"])
-    except (mrac.Error, OSError) as error:
+    except OSError as error:
+        return leave(FAILURE, f"{error.filename or request['arguments']['output']}: "
+                              f"{error.strerror or error}")
+    except mrac.Error as error:
         return leave(BAD_INPUT if isinstance(error, mrac.InputError) else FAILURE, error)
     if request["farewell"]:
         print(request["farewell"])
@@ -35,6 +43,7 @@ def serve(request: dict[str, Any]) -> int:
 
 
 if __name__ == "__main__":
+    warnings.showwarning = say  # such as of a letter that the font lacks; without the source line
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(serve(json.loads(sys.argv[1])))

@@ -46,4 +46,5 @@ def short_key(key: str) -> str:
 
 
 def settings_text(settings: dict[str, str]) -> str:
-    return ", ".join(f"{short_key(key)} = {value}" for key, value in settings.items())
+    return ", ".join(value if short_key(key) == "activation" else f"{short_key(key)} = {value}"
+                     for key, value in settings.items())

@@ -24,6 +24,7 @@ class Column:
 
     values: Array
     intervals: Array
+    signed: bool = False
 
 
 def limits(column: Column, baseline: Array, logarithmic: bool) -> tuple[float, float] | None:
@@ -35,7 +36,7 @@ def limits(column: Column, baseline: Array, logarithmic: bool) -> tuple[float, f
     others = points[baseline][np.isfinite(points[baseline])]
     if own.size and np.ptp(own) > 0:
         others = others[abs(others - np.median(own)) < 3 * np.ptp(own)]
-    shown = np.hstack([own, others])
+    shown = np.hstack([own, others, [0.0] * column.signed])
     if not shown.size:
         return None
     span = np.ptp(shown) or abs(shown[0]) or 1
@@ -67,7 +68,7 @@ def marker(baseline: bool, leading: bool) -> Json:
 
 def draw_column(axes: Axes, cases: list[Json], column: Column) -> None:
     baseline = np.array([case["baseline"] for case in cases])
-    logarithmic = is_wide(column.values[~baseline])
+    logarithmic = not column.signed and is_wide(column.values[~baseline])
     axes.set_xscale("log" if logarithmic else "linear")
     axes.set_xlim(limits(column, baseline, logarithmic) or (0, 1))
     if not logarithmic:
@@ -85,7 +86,7 @@ def differences(summary: Json) -> Column:
     rows = [pairs.get(case["label"], {"difference": 0, "interval": (0, 0)})
             for case in summary["cases"]]
     return Column(-numbers(row["difference"] for row in rows),
-                  -numbers(row["interval"] for row in rows)[:, ::-1])
+                  -numbers(row["interval"] for row in rows)[:, ::-1], signed=True)
 
 
 def label_rows(left: Axes, right: Axes, cases: list[Json]) -> None:

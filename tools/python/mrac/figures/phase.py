@@ -17,13 +17,15 @@ def shadow(shape: Array, pair: list[int]) -> Array:
 
 def draw_domain(axes: Axes, case: Case, pair: list[int]) -> None:
     extent = case["domain/radius"] * case["domain/scale"]
-    axes.plot(*shadow(np.diag(extent**2), pair), color=GREY, linewidth=0.8, label="ball")
+    edge = shadow(np.diag(extent**2), pair)
+    axes.plot(*edge, color=GREY, linewidth=0.8, label="ball")
     axes.set_aspect(extent[pair[0]] / extent[pair[1]], adjustable="datalim")
-    if "limiter/S" not in case:
+    if "limiter/band" not in case:
         return
-    edge = shadow(np.linalg.inv(case["limiter/S"]), pair)
+    if np.any(case["guarantee"] > 0):  # the radial limiter has none, and acts at the ball's edge
+        edge = shadow(np.linalg.inv(case["limiter/S"]), pair)
+        axes.plot(*edge, color=ORANGE, linewidth=0.9, label="ellipsoid")
     inner = (1 - case["limiter/band"]) * edge[:, ::-1]
-    axes.plot(*edge, color=ORANGE, linewidth=0.9, label="ellipsoid")
     axes.fill(*np.hstack([edge, inner]), color=ORANGE, alpha=0.25, linewidth=0, label="band")
 
 
