@@ -72,3 +72,12 @@ def test_the_weights_at_every_sample_while_the_order_changes(mrac, activation):
     run, exact = agree(mrac, scenario)
     for name in ("theta", "f_hat", "u"):
         assert misfit(run["signals/" + name], exact.signals[name]) < 1e-4, name
+
+
+@pytest.mark.parametrize("activation", ["step", "sign"])
+def test_the_total_variation_of_a_control_that_jumps(mrac, wing_rock, activation):
+    wing_rock["features"]["network"]["activation"] = activation
+    wing_rock["simulation"] = {"duration": 10, "sample": 1e-4}
+    run = mrac.run(wing_rock)
+    sampled = np.abs(np.diff(run["signals/u"], axis=0)).sum()
+    assert run["metrics/control_variation"] == pytest.approx(sampled, rel=0.02)
