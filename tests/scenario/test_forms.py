@@ -120,6 +120,6 @@ def test_expression_value(mrac, text, value):
 
 def test_set_reaches_into_lists_and_maps(mrac, clean):
     other = CLEAN.replace("omega: 0.5", "omega: 9").replace("  bias: {}\n", "  state: {}\n")
-    settings = ["command.0.omega=0.5", "features.state=null", "features.bias={}", "PLANT.a=[0 1;0 0]",
-                "parameters.unit=1", "command.amplitude=unit"]
+    settings = ["command.0.omega=0.5", "features.state=null", "features.bias={}",
+                "PLANT.a=[0 1;0 0]", "parameters.unit=1", "command.amplitude=unit"]
     assert mrac.results("run", other, *(f"--set={s}" for s in settings))[0].bits() == clean

@@ -21,7 +21,8 @@ TOO_MUCH = {
     "centres": (CLEAN.replace("bias: {}", "rbf: {grid: 2^32}"), "at most 1000000"),
     "history": (CLEAN.replace("width: 8", "width: 1e6").replace(
         "gain: 500", "gain: 1, concurrent: {gain: 1, size: 500}"), "limit"),
-    "states": (CLEAN.replace("[[0, 1], [0, 0]]", "[" + ("0 " * 101 + ";") * 101 + "]"), "limit is 100"),
+    "states": (CLEAN.replace("[[0, 1], [0, 0]]", "[" + ("0 " * 101 + ";") * 101 + "]"),
+               "limit is 100"),
     "seed": (CLEAN + f"seed: {2 ** 64}\n", "below 2^64"),
     "expression": (CLEAN.replace("x2^2", "x1+" * 5000 + "1"), "4000 characters"),
     "brackets": (CLEAN.replace("x2^2", "(" * 500 + "1" + ")" * 500), "nested"),

@@ -77,7 +77,8 @@ def solvers(loop: Loop) -> dict[str, Callable[[float, Array], Array]]:
         while sample < len(times):
             for stage in range(1, 7):
                 combine(y, h, A[stage] if stage < 6 else B, stage, K, trial)
-                rate(t + h * (C[stage] if stage < 6 else 1), trial, K[stage], weights, biases, psi, v)
+                when = t + h * (C[stage] if stage < 6 else 1)
+                rate(when, trial, K[stage], weights, biases, psi, v)
             square = 0.0
             for j in range(len(y)):
                 error = (E[0] * K[0, j] + E[2] * K[2, j] + E[3] * K[3, j] + E[4] * K[4, j]
@@ -91,7 +92,8 @@ def solvers(loop: Loop) -> dict[str, Callable[[float, Array], Array]]:
                         x[sample, i] = y[i]
                         for k in range(7):
                             p = DENSE[k]
-                            x[sample, i] += h * K[k, i] * s * (p[0] + s * (p[1] + s * (p[2] + s * p[3])))
+                            share = s * (p[0] + s * (p[1] + s * (p[2] + s * p[3])))
+                            x[sample, i] += h * K[k, i] * share
                     sample += 1
                 t, y, trial = t + h, trial, y
                 for j in range(len(y)):

@@ -28,7 +28,8 @@ import peer_scipy  # noqa: E402
 from workloads import ACTIVATIONS, Array, Loop, Workload, call_mrac, load_loop  # noqa: E402
 
 SETS = {
-    "widths": [Workload("tanh", width) for width in (32, 256, 2048, 16384)] + [Workload("relu", 256)],
+    "widths": [*(Workload("tanh", width) for width in (32, 256, 2048, 16384)),
+               Workload("relu", 256)],
     "activations": [Workload(name, 256) for name in ACTIVATIONS if name not in ("tanh", "relu")],
     "plants": [Workload("tanh", 256, "two inputs"), Workload("tanh", 256, "stiff")],
 }

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 ROOT = Path(__file__).resolve().parents[2]
 MRAC = ROOT / os.environ.get("MRAC_BUILD", "build") / "tools" / "cli" / "mrac"
-ACTIVATIONS = ("step sign sigmoid tanh relu leaky_relu elu celu selu gelu silu softplus cos").split()
+ACTIVATIONS = "step sign sigmoid tanh relu leaky_relu elu celu selu gelu silu softplus cos".split()
 
 
 def wing_rock(x: Any) -> tuple[Any, ...]:
@@ -74,7 +74,8 @@ class Workload:
 def call_mrac(command: str, scenario: dict[str, Any], folder: Path, *options: str) -> Path:
     source, results = folder / "bench.json", folder / "bench.h5"
     source.write_text(json.dumps(scenario))
-    subprocess.run([MRAC, command, source, "-o", results, "--force", "--quiet", *options], check=True)
+    subprocess.run([MRAC, command, source, "-o", results, "--force", "--quiet", *options],
+                   check=True)
     return results
 
 

@@ -7,5 +7,6 @@
 void generate_manual(void);
 void generate_completion(void);
 void generate_schema(void);
+void generate_keys(void);
 
 #endif

@@ -5,8 +5,10 @@
 static const struct {
     const char *name;
     void (*print)(void);
-} outputs[] = {
-    {"manual", generate_manual}, {"completion", generate_completion}, {"schema", generate_schema}};
+} outputs[] = {{"manual", generate_manual},
+               {"completion", generate_completion},
+               {"schema", generate_schema},
+               {"keys", generate_keys}};
 
 int main(int argc, char **argv) {
     for (size_t i = 0; argc == 2 && i < CLI_LENGTH(outputs); i++)
@@ -14,5 +16,5 @@ int main(int argc, char **argv) {
             outputs[i].print();
             cli_exit(0);
         }
-    cli_fail(MRAC_BAD_INPUT, "usage: generate manual|completion|schema");
+    cli_fail(MRAC_BAD_INPUT, "usage: generate manual|completion|schema|keys");
 }

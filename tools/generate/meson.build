@@ -1,4 +1,4 @@
-generate = executable('generate', 'completion.c', 'main.c', 'manual.c', 'schema.c',
+generate = executable('generate', 'completion.c', 'keys.c', 'main.c', 'manual.c', 'schema.c',
   '../cli/threads.c', dependencies: cli_dep)
 
 foreach kind, place : {
