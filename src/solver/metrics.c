@@ -112,17 +112,20 @@ static void integrate(mrac_metrics *m, double weight, bool in_tail) {
     m->feature_energy += weight * m->values[design->states + design->inputs + ENERGY];
 }
 
-/* Sets m->values to those at `ago` before the latest step. Near a jump in u the polynomial would ring.
- * That shows as a last term that is not small, and a straight line serves instead. */
+/* Sets m->values to those at `ago` before the latest step. Near a jump in u the polynomial would
+ * ring. That shows as a last term that is not small, and a straight line serves instead. */
 static void interpolate(const mrac_metrics *m, size_t terms, double ago) {
     double factors[MRAC_TRACE_POINTS] = {1};
     for (size_t k = 1; k < terms; k++)
         factors[k] = factors[k - 1] * (m->ago[k - 1] - ago);
-    mrac_simd_kernels()->combine_rows(terms, factors, m->differences, m->width, m->values, m->width);
-    for (size_t i = m->loop->design->states; terms > 2 && i < m->loop->design->states + m->loop->design->inputs; i++) {
+    mrac_simd_kernels()->combine_rows(terms, factors, m->differences, m->width, m->values,
+                                      m->width);
+    for (size_t i = m->loop->design->states;
+         terms > 2 && i < m->loop->design->states + m->loop->design->inputs; i++) {
         const double *u = m->differences + i;
         double first = factors[1] * u[m->width], second = factors[2] * u[2 * m->width];
-        if (fabs(factors[terms - 1] * u[(terms - 1) * m->width]) > 0.02 * (fabs(first) + fabs(second)))
+        if (fabs(factors[terms - 1] * u[(terms - 1) * m->width]) >
+            0.02 * (fabs(first) + fabs(second)))
             m->values[i] = u[0] + first;
     }
 }

@@ -14,8 +14,8 @@ def main() -> None:
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for width in (10_000, 100_000, 1_000_000):
-            costs = [batch(Path(folder), 1, 1, [f"features.network.width={width}", *extra])
-                     for extra in ([], STIFF)]
+            wide = [f"features.network.width={width}"]
+            costs = [batch(Path(folder), 1, 1, settings) for settings in (wide, wide + STIFF)]
             cells = " | ".join(f"{cost.seconds:.3g} | {cost.megabytes:.0f}" for cost in costs)
             print(f"| {width:,} | {cells} |", flush=True)
 
