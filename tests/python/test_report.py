@@ -76,6 +76,10 @@ def test_cells_cannot_break_out_of_their_row():
             r"$-1.5\times10^{-7}$ to $\infty$ \\") in latex(table).splitlines()
 
 
+def test_a_range_of_ranks_is_not_a_negative_number():
+    assert r"$2$\textendash{}$3$" in latex(Table("", "", ["ties"], [["2–3"]], labels=0))
+
+
 def test_diverged_runs_come_first(risky):
     results = package.batch(risky, 20)
     package.report(results, "page.html")

@@ -11,7 +11,7 @@ from .words import printable
 LATEX = {**{c: "\\" + c for c in "&%$#_{}"}, **{c: "{" + c + "}" for c in "[]*"},
          "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
          "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
-         "–": "--", "−": "$-$", "∞": r"$\infty$", "\ufffd": "?"}
+         "–": r"\textendash{}", "−": "$-$", "∞": r"$\infty$", "\ufffd": "?"}
 
 
 @dataclass
@@ -76,7 +76,8 @@ def latex(table: Table) -> str:
             for row in table.rows]
     return "\n".join([
         r"% Needs \usepackage{booktabs}.", r"\begin{table*}", r"\centering\footnotesize",
-        rf"\caption{{{latex_text(table.caption)}}}", r"\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{latex_text(table.caption)}}}\smallskip",
+        r"\setlength{\tabcolsep}{4pt}",
         rf"\begin{{tabular}}{{{table.alignment()}}}", r"\toprule",
         " & ".join(map(latex_text, table.heading)) + r" \\", r"\midrule", *rows, r"\bottomrule",
         r"\end{tabular}", r"\end{table*}", ""])
