@@ -35,9 +35,12 @@ static void read_initial_weights(mrac_scope *scope, mrac_law *law) {
         mrac_stack_unpack(stack, given.values + i, law->inputs, theta);
         double norm = sqrt(mrac_dot(theta, theta, stack->padded));
         if (norm > law->spec.projection.bound * (1 + 1e-6)) /* a run may end on the bound */
-            mrac_refuse(scope, "adaptation.initial",
-                        "the weights of input %zu have norm %.6g, above projection.bound, %g",
-                        i + 1, norm, law->spec.projection.bound);
+            mrac_refuse(
+                scope, "adaptation.initial",
+                "the weights of input %zu have norm %.6g, above projection.bound, %g; raise "
+                "the bound or, if they are a fit, repeat mrac approx with "
+                "--set approx.within_projection=true",
+                i + 1, norm, law->spec.projection.bound);
     }
 }
 

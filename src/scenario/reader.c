@@ -33,8 +33,10 @@ size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names
     for (size_t i = 0; i < count; i++)
         if (same_choice(name, names[i]))
             return i;
-    mrac_refuse(scope, path, "unknown %s '%.100s'; %s", what, name,
-                mrac_suggest(scope, name, names, count));
+    bool pluggable = strcmp(what, "model") == 0 || strcmp(what, "activation") == 0;
+    mrac_refuse(scope, path, "unknown %s '%.100s'; %s%s", what, name,
+                mrac_suggest(scope, name, names, count),
+                pluggable ? ". One of your own needs --plugin" : "");
 }
 
 static const char *scalar(mrac_scope *scope, const mrac_node *node, const char *path) {
@@ -248,6 +250,23 @@ static size_t list_names(const mrac_key *keys, const char **names) {
     return count;
 }
 
+/* A key that has lost its indentation, or its section in --set, belongs one level down. */
+static const char *home_of(mrac_scope *scope, const mrac_node *map, const mrac_key *keys,
+                           const char *name) {
+    const char *homes = "";
+    for (; keys && keys->name; keys++) {
+        const mrac_node *section = mrac_node_entry(map, keys->name);
+        bool found = keys->type == MRAC_KEY_OPEN && section && section->kind == MRAC_MAP &&
+                     mrac_node_entry(section, name);
+        for (const mrac_key *key = keys->children; key && key->name; key++)
+            found |= keys->type == MRAC_KEY_SECTION && strcasecmp(key->name, name) == 0;
+        if (found)
+            homes = mrac_format(scope, "%s%s %s.%s", homes, *homes ? " or" : " (it belongs at",
+                                keys->name, name);
+    }
+    return *homes ? mrac_format(scope, "%s)", homes) : "";
+}
+
 void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
                      const mrac_key *keys, const mrac_key *more_keys) {
     if (!map || map->kind == MRAC_EMPTY)
@@ -270,7 +289,8 @@ void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
                         "and put quotes around an expression");
         if (i == count)
             mrac_refuse(scope, where, "unknown key%s; %s",
-                        strchr(child->key, ':') ? " (a colon needs a space after it)" : "",
+                        strchr(child->key, ':') ? " (a colon needs a space after it)"
+                                                : home_of(scope, map, keys, child->key),
                         mrac_suggest(scope, child->key, names, count));
         if (mrac_node_entry(map, child->key) != child)
             mrac_refuse(scope, where, "repeated key, given again on line %u; keep one",

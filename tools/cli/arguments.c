@@ -53,6 +53,23 @@ static void append(const cli_call *call, mrac_texts *list, const char *text) {
     list->items[list->count++] = text;
 }
 
+bool cli_takes(const cli_command *command, const char *name) {
+    for (size_t i = 0; i < count_options(command); i++)
+        if (strcmp(command->options[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static _Noreturn void refuse_unknown(const cli_call *call, const char *word) {
+    const char *name = word + strspn(word, "-"), *owners = "";
+    name = cli_format("%.*s", (int)strcspn(name, "="), name);
+    for (const cli_command *const *command = cli_commands; *command; command++)
+        if (*command != call->command && cli_takes(*command, name))
+            owners = cli_join(owners, ", ", (*command)->name);
+    refuse(call, word,
+           *owners ? cli_format("no such option (it is for %s)", owners) : "no such option");
+}
+
 /* An abbreviation is refused, or `batch --seed 5` would quietly mean five seeds. */
 static void take_option(cli_call *call, const struct option *table, int code, const char *word) {
     size_t i = 0;
@@ -61,7 +78,7 @@ static void take_option(cli_call *call, const struct option *table, int code, co
     if (code == ':')
         refuse(call, word, "it needs a value");
     if (!table[i].name)
-        refuse(call, word, "no such option");
+        refuse_unknown(call, word);
     if (word[1] == '-' && strcspn(word + 2, "=") != strlen(table[i].name))
         refuse(call, word, cli_format("no such option (did you mean --%s?)", table[i].name));
     if (code == 'h') {

@@ -50,6 +50,9 @@ const cli_call *cli_parse(int argc, char **argv);
 void cli_print_overview(FILE *stream);
 void cli_print_help(const cli_command *command);
 
+/* `name` is an option's, without the dashes. */
+bool cli_takes(const cli_command *command, const char *name);
+
 /* An option that was not given, or that the command lacks, has no values. */
 mrac_texts cli_values(const cli_call *call, const cli_option *option);
 const char *cli_value(const cli_call *call, const cli_option *option);

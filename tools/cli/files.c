@@ -58,8 +58,9 @@ static mrac_scenario *stored_scenario(const cli_call *call, const char *path, mr
     const char *yaml = contents->cases[cli_case_index(call, results)].info.yaml;
     if (*contents->plugin_digest &&
         strcmp(contents->plugin_digest, mrac_catalog_digest(cli_catalog(call))) != 0)
-        cli_message("%s: these runs were made with other plug-ins than those loaded now: %s", path,
-                    cli_quote_all(contents->origin.plugins));
+        cli_message("%s: these runs were made with other plug-ins than those loaded now; give "
+                    "--plugin for each of: %s",
+                    path, cli_quote_all(contents->origin.plugins));
     return mrac_scenario_parse(yaml, strlen(yaml), path, cli_catalog(call), error);
 }
 
