@@ -24,3 +24,20 @@ def test_the_advice_for_a_fit_beyond_the_projection_works(mrac, brief):
     mrac(*fit)
     mrac(*fit, *mrac.refusal(*run).split()[-2:])
     mrac(*run)
+
+
+def test_an_output_is_not_named_as_another_format(mrac, brief):
+    assert "HDF5" in mrac.refusal("run", brief, "-o", "a.CSV")
+    mrac("run", brief, "-o", "a.hdf5")
+    assert "CSV" in mrac.refusal("export", "a.hdf5", "-o", "a.mat")
+    assert "YAML" in mrac.refusal("export", "a.hdf5", "--scenario", "-o", "a.csv")
+    mrac("export", "a.hdf5", "-o", "a.txt")
+
+
+def test_repeating_an_unfinished_study_is_told_to_resume(mrac, brief):
+    batch = ["batch", brief, "--seeds", 3, "-o", "a.h5"]
+    mrac(*batch)
+    assert "--resume" not in mrac.refusal(*batch)
+    with h5py.File(mrac.folder / "a.h5", "r+") as file:
+        file["cases/0/status"][2] = 0
+    assert "--resume" in mrac.refusal(*batch)

@@ -134,6 +134,10 @@ size_t cli_case_index(const cli_call *call, const struct mrac_results *results);
 FILE *cli_create(const cli_call *call, const char *path);
 void cli_close(FILE *file, const char *path);
 
+/* Refuses, with `advice`, an output whose ending is that of a well-known format other than `own`.
+ */
+void cli_check_ending(const char *path, const char *own, const char *advice);
+
 /* Refuses an output that is also one of the operands. */
 void cli_protect_operands(const cli_call *call, const char *path);
 

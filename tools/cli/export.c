@@ -53,8 +53,12 @@ static void read_rows(const exporter *out, size_t case_index, const char *name, 
 
 static void open_output(exporter *out) {
     const char *path = cli_value(out->call, &output);
-    if (path)
+    bool yaml = cli_flag(out->call, &scenario_option);
+    if (path) {
         cli_protect_operands(out->call, path);
+        cli_check_ending(path, yaml ? ".yaml" : ".csv",
+                         yaml ? "a scenario is exported as YAML" : "numbers are exported as CSV");
+    }
     out->file = path ? cli_create(out->call, path) : stdout;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <mrac/results.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static void free_catalog(void *catalog) {
@@ -101,6 +102,15 @@ void cli_protect_operands(const cli_call *call, const char *path) {
             output.st_dev == input.st_dev && output.st_ino == input.st_ino)
             cli_fail(MRAC_BAD_INPUT, "%s: this file is an input; name another for the output",
                      path);
+}
+
+void cli_check_ending(const char *path, const char *own, const char *advice) {
+    static const char *const known[] = {".h5",  ".csv",  ".yaml", ".json", ".mat", ".npz",
+                                        ".xls", ".xlsx", ".png",  ".svg",  ".pdf", ".html"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < CLI_LENGTH(known); i++)
+        if (strcasecmp(ending, known[i]) == 0 && strcmp(known[i], own) != 0)
+            cli_fail(MRAC_BAD_INPUT, "%s: %s; end the name with %s", path, advice, own);
 }
 
 FILE *cli_create(const cli_call *call, const char *path) {

@@ -43,6 +43,19 @@ static const char *default_path(const char *scenario) {
     return cli_format("%s%.*s.h5", *name == '-' ? "./" : "", length, name);
 }
 
+/* The usual advice for a file that exists, --force, would throw the finished runs away. */
+static void refuse_unfinished(const char *path) {
+    mrac_error error;
+    mrac_results *results = mrac_results_open(path, &error);
+    size_t pending = results ? cli_count_status(results, MRAC_PENDING) : 0;
+    mrac_results_close(results);
+    if (pending)
+        cli_fail(MRAC_BAD_INPUT,
+                 "%s: the file exists, and its study is unfinished; add --resume to go on with it, "
+                 "or --force to throw its runs away",
+                 path);
+}
+
 mrac_output cli_output(const cli_call *call) {
     const char *path = cli_value(call, &cli_option_output);
     bool force = cli_flag(call, &cli_option_force), resume = cli_flag(call, &cli_option_resume);
@@ -54,6 +67,10 @@ mrac_output cli_output(const cli_call *call) {
         return (mrac_output){default_path(call->operands.items[0]), MRAC_OUTPUT_NUMBER,
                              cli_cancelled};
     cli_protect_operands(call, path);
+    cli_check_ending(path, ".h5",
+                     "results are written as HDF5, for mrac export, plot and report to read");
+    if (!force && !resume && cli_takes(call->command, cli_option_resume.name))
+        refuse_unfinished(path);
     mrac_output_policy unforced = resume ? MRAC_OUTPUT_RESUME : MRAC_OUTPUT_REFUSE;
     return (mrac_output){path, force ? MRAC_OUTPUT_REPLACE : unforced, cli_cancelled};
 }

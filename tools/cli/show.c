@@ -28,11 +28,12 @@ static form form_of(const cli_view *view) {
     return (form){cli_print_batch, cli_json_batch};
 }
 
-static size_t count_status(const cli_view *view, mrac_status status) {
+size_t cli_count_status(const mrac_results *results, mrac_status status) {
+    const mrac_contents *contents = mrac_results_contents(results);
     size_t count = 0;
-    for (size_t i = 0; i < view->contents->case_count; i++)
-        for (size_t row = 0; row < view->contents->seed_count; row++)
-            count += mrac_results_status(view->results, i)[row] == status;
+    for (size_t i = 0; i < contents->case_count; i++)
+        for (size_t row = 0; row < contents->seed_count; row++)
+            count += mrac_results_status(results, i)[row] == status;
     return count;
 }
 
@@ -42,8 +43,9 @@ static size_t count_runs(const cli_view *view) {
 
 static void print_heading(const cli_view *view) {
     const mrac_contents *contents = view->contents;
-    size_t diverged = count_status(view, MRAC_DIVERGED), failed = count_status(view, MRAC_FAILED);
-    size_t pending = count_status(view, MRAC_PENDING), runs = count_runs(view);
+    size_t diverged = cli_count_status(view->results, MRAC_DIVERGED),
+           failed = cli_count_status(view->results, MRAC_FAILED);
+    size_t pending = cli_count_status(view->results, MRAC_PENDING), runs = count_runs(view);
     if (diverged || failed)
         printf("%zu of %zu runs diverged and %zu failed; they count as the worst (inf).\n",
                diverged, runs - pending, failed);
@@ -73,7 +75,7 @@ static void print_json(const cli_view *view, const mrac_record *last) {
     cli_json_text(root, "name", view->contents->cases[0].info.name);
     cli_json_text(root, "metric", view->analysis->metric);
     cli_json_integer(root, "seeds", view->contents->seed_count);
-    cli_json_integer(root, "pending", count_status(view, MRAC_PENDING));
+    cli_json_integer(root, "pending", cli_count_status(view->results, MRAC_PENDING));
     if (is_run(view))
         cli_json_run(root, view, last);
     form_of(view).json(root, view);

@@ -32,6 +32,9 @@ typedef struct {
 /* Runs the plan and shows its progress. It exits unless every run is then in the file. */
 cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan);
 
+/* The runs of all cases that have this status. */
+size_t cli_count_status(const mrac_results *results, mrac_status status);
+
 /* Prints the summary of a results file as --json, --quiet and --metric ask. `last` may be NULL. */
 void cli_show(const cli_call *call, const char *path, const mrac_record *last);
 
