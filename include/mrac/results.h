@@ -74,6 +74,8 @@ typedef struct {
      * MRAC_INTERRUPTED. May be NULL. */
     bool (*cancelled)(void *context);
     void *context;
+    /* Called before the first run, as each of the slow steps advances. May be NULL. */
+    void (*preparing)(void *context, const char *step, size_t done, size_t all);
 } mrac_output;
 
 /* Joins files that hold different seeds of one study. `command` is stored in the new file. */

@@ -148,3 +148,10 @@ void mrac_place_poll(mrac_scope *scope, const mrac_place *place) {
     if (mrac_place_cancelled(place))
         mrac_fail(scope, MRAC_INTERRUPTED, "interrupted");
 }
+
+void mrac_place_advance(mrac_scope *scope, const mrac_place *place, const char *step, size_t done,
+                        size_t all) {
+    if (place->output.preparing)
+        place->output.preparing(place->output.context, step, done, all);
+    mrac_place_poll(scope, place);
+}

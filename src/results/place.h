@@ -26,6 +26,10 @@ bool mrac_place_cancelled(const mrac_place *place);
 /* Fails with MRAC_INTERRUPTED if the caller has asked for that. */
 void mrac_place_poll(mrac_scope *scope, const mrac_place *place);
 
+/* The same, after telling the caller how far a step of the set-up has come. */
+void mrac_place_advance(mrac_scope *scope, const mrac_place *place, const char *step, size_t done,
+                        size_t all);
+
 /* Fails with errno's text unless `written`. */
 void mrac_place_expect(mrac_scope *scope, const mrac_place *place, bool written);
 

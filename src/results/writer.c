@@ -54,7 +54,8 @@ static void fill_case(mrac_scope *scope, const mrac_writer *writer, size_t index
     for (size_t i = 0; i < info->layout.count; i++) {
         size_t bytes = seeds * array_bytes(&info->layout.arrays[i]);
         for (size_t done = 0; done < bytes; done += block) {
-            mrac_place_poll(scope, writer->place);
+            mrac_place_advance(scope, writer->place, "cases given disk space", index,
+                               writer->contents->case_count);
             write_at(scope, writer, offsets->layout[i] + done, blank,
                      bytes - done < block ? bytes - done : block);
         }

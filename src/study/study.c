@@ -49,7 +49,7 @@ static void build_cases(mrac_study *study, const mrac_plan *plan) {
     double total = 0, least = INFINITY;
     for (size_t built = 1; built <= count; built++) {
         size_t index = (built - 1) * prime % count;
-        mrac_place_poll(&study->scope, study->place);
+        mrac_place_advance(&study->scope, study->place, "cases designed", built - 1, count);
         build_case(study, plan, index);
         double bytes =
             mrac_case_bytes(&study->contents.cases[index].info, (double)study->contents.seed_count);
@@ -67,7 +67,7 @@ static void list_seeds(mrac_study *study, const mrac_plan *plan) {
     contents->seeds = MRAC_NEW(scope, uint64_t, contents->seed_count);
     for (size_t row = 0; row < contents->seed_count; row++) {
         contents->seeds[row] = first + row * plan->seeds.stride;
-        mrac_place_poll(scope, study->place);
+        mrac_place_advance(scope, study->place, "seeds checked", row, contents->seed_count);
         for (size_t i = 0; i < contents->case_count; i++)
             if (mrac_model_check_seed(study->models[i], contents->seeds[row], scope->error))
                 mrac_case_rethrow(scope, plan, &contents->cases[i]);

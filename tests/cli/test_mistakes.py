@@ -1,5 +1,8 @@
 """The slips of a new user: each refusal says what to do, and none leads to lost work."""
 
+import os
+import pty
+
 import h5py
 import pytest
 
@@ -41,3 +44,17 @@ def test_repeating_an_unfinished_study_is_told_to_resume(mrac, brief):
     with h5py.File(mrac.folder / "a.h5", "r+") as file:
         file["cases/0/status"][2] = 0
     assert "--resume" in mrac.refusal(*batch)
+
+
+def test_a_long_set_up_shows_progress_and_can_be_stopped(mrac, brief):
+    ours, theirs = pty.openpty()
+    gains = ",".join(map(str, range(1, 5001)))
+    with mrac.start("batch", brief, "--seeds", 1, "--sweep", f"adaptation.gain={gains}",
+                    stderr=theirs) as process:
+        os.close(theirs)
+        line = os.read(ours, 200).decode()
+        process.terminate()
+        assert process.wait() == 130
+    os.close(ours)
+    assert "Setting up: " in line and "/5000 cases" in line
+    assert [path.name for path in mrac.folder.iterdir()] == ["scenario.yaml"]

@@ -55,18 +55,30 @@ static void free_study(void *study) {
     mrac_study_free(study);
 }
 
+/* `plan` is changed to report to `progress`, and both must outlive the work on the study. */
+static mrac_study *set_up(mrac_plan *plan, cli_progress *progress) {
+    plan->output.preparing = cli_progress_prepare;
+    plan->output.context = progress;
+    mrac_error error;
+    mrac_study *study = mrac_study_new(plan, &error);
+    cli_progress_clear(progress);
+    cli_progress_start(progress, cli_own(study, free_study, &error));
+    return study;
+}
+
 cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan) {
     size_t threads = thread_count(call);
     if (!is_single_run(call))
         cli_check_launch(call);
     cli_defer_signals(true);
-    mrac_error error;
-    mrac_study *study = cli_own(mrac_study_new(plan, &error), free_study, &error);
-    cli_progress progress = cli_progress_start(study, cli_flag(call, &cli_option_quiet));
+    cli_progress progress = cli_progress_new(cli_flag(call, &cli_option_quiet));
+    mrac_plan watched = *plan;
+    mrac_study *study = set_up(&watched, &progress);
     if (progress.resumed && !progress.quiet)
         cli_message("Resuming %s: %zu of %zu runs are done.", mrac_study_path(study),
                     progress.resumed, mrac_study_size(study));
     mrac_study_watch(study, cli_progress_note, &progress);
+    mrac_error error;
     cli_spread(plan, study, threads, &error);
     cli_progress_clear(&progress);
     if (error.code)

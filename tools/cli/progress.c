@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CAUSES_SHOWN = 3 };
+enum { CAUSES_SHOWN = 3, LINE_SIZE = 200 };
 
 static double now(void) {
     struct timespec time;
@@ -19,11 +19,16 @@ static double pause_after(const cli_progress *progress, double elapsed) {
     return progress->terminal ? 0.1 : fmin(600, fmax(2, elapsed / 2));
 }
 
-cli_progress cli_progress_start(const mrac_study *study, bool quiet) {
-    cli_progress progress = {study, quiet, isatty(STDERR_FILENO), .start = now()};
-    progress.resumed = mrac_study_finished(study);
+cli_progress cli_progress_new(bool quiet) {
+    cli_progress progress = {NULL, quiet, isatty(STDERR_FILENO), .start = now()};
     progress.due = pause_after(&progress, 0);
     return progress;
+}
+
+void cli_progress_start(cli_progress *progress, const mrac_study *study) {
+    *progress = cli_progress_new(progress->quiet);
+    progress->study = study;
+    progress->resumed = mrac_study_finished(study);
 }
 
 void cli_progress_clear(cli_progress *progress) {
@@ -32,15 +37,30 @@ void cli_progress_clear(cli_progress *progress) {
     progress->drawn = false;
 }
 
+static void show(cli_progress *progress, double elapsed, const char *line) {
+    fprintf(stderr, progress->terminal ? "\r%s\033[K" : "%s\n", line);
+    progress->drawn = progress->terminal;
+    progress->due = elapsed + pause_after(progress, elapsed);
+}
+
+void cli_progress_prepare(void *context, const char *step, size_t done, size_t all) {
+    cli_progress *progress = context;
+    double elapsed = now() - progress->start;
+    if (progress->quiet || elapsed < progress->due)
+        return;
+    char line[LINE_SIZE];
+    snprintf(line, sizeof line, "Setting up: %zu/%zu %s", done, all, step);
+    show(progress, elapsed, line);
+}
+
 static void draw(cli_progress *progress, double elapsed) {
     size_t done = mrac_study_finished(progress->study), all = mrac_study_size(progress->study);
     size_t left = (size_t)ceil(elapsed * (double)(all - done) / (double)(done - progress->resumed));
-    fprintf(stderr, "%s%zu/%zu runs, %zu diverged, %zu failed, %zu:%02zu:%02zu left%s",
-            progress->terminal ? "\r" : "", done, all, progress->counts[MRAC_DIVERGED],
-            progress->counts[MRAC_FAILED], left / 3600, left / 60 % 60, left % 60,
-            progress->terminal ? "\033[K" : "\n");
-    progress->drawn = progress->terminal;
-    progress->due = elapsed + pause_after(progress, elapsed);
+    char line[LINE_SIZE];
+    snprintf(line, sizeof line, "%zu/%zu runs, %zu diverged, %zu failed, %zu:%02zu:%02zu left",
+             done, all, progress->counts[MRAC_DIVERGED], progress->counts[MRAC_FAILED], left / 3600,
+             left / 60 % 60, left % 60);
+    show(progress, elapsed, line);
 }
 
 void cli_progress_note(void *context, const mrac_task *task, const mrac_record *record) {

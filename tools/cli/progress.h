@@ -13,7 +13,13 @@ typedef struct {
     mrac_record last;
 } cli_progress;
 
-cli_progress cli_progress_start(const mrac_study *study, bool quiet);
+cli_progress cli_progress_new(bool quiet);
+
+/* For mrac_output's `preparing`. */
+void cli_progress_prepare(void *context, const char *step, size_t done, size_t all);
+
+/* Ends the set-up, and starts the clock of the runs. */
+void cli_progress_start(cli_progress *progress, const mrac_study *study);
 
 /* For mrac_study_watch. */
 void cli_progress_note(void *context, const mrac_task *task, const mrac_record *record);
