@@ -1,2 +1,2 @@
-sources += files('cases.c', 'comparison.c', 'pool.c', 'statistics.c', 'study.c', 'summary.c',
+sources += files('cases.c', 'column.c', 'comparison.c', 'pool.c', 'statistics.c', 'study.c', 'summary.c',
   'sweep.c')

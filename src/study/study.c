@@ -2,7 +2,7 @@
 
 #include "results/schema.h"
 #include "study/cases.h"
-#include "study/summary.h"
+#include "study/column.h"
 #include <math.h>
 #include <string.h>
 

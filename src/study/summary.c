@@ -1,31 +1,10 @@
 #include "study/summary.h"
 
 #include "results/reader.h"
+#include "study/column.h"
 #include "study/statistics.h"
 #include <math.h>
 #include <string.h>
-
-#define METRICS "metrics/"
-
-const char *mrac_metric_name(const mrac_array *array) {
-    bool scalar = array->rank == 0 && strncmp(array->name, METRICS, strlen(METRICS)) == 0;
-    return scalar ? array->name + strlen(METRICS) : NULL;
-}
-
-void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char *metric) {
-    for (size_t i = 0; i < layout->count; i++) {
-        const char *name = mrac_metric_name(&layout->arrays[i]);
-        if (name && strcmp(name, metric) == 0)
-            return;
-    }
-    const char *known = "";
-    for (size_t i = 0; i < layout->count; i++) {
-        const char *name = mrac_metric_name(&layout->arrays[i]);
-        if (name)
-            known = mrac_format(scope, "%s%s%s", known, *known ? ", " : "", name);
-    }
-    mrac_fail(scope, MRAC_BAD_INPUT, "--metric %s: no such metric; choose from %s", metric, known);
-}
 
 const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const char *name) {
     for (size_t i = 0; i < summary->metric_count; i++)
@@ -38,11 +17,8 @@ const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const ch
 static size_t read_chosen(const mrac_sample *sample, size_t case_index, const char *name,
                           double *values) {
     const mrac_contents *contents = &sample->results->contents;
-    const mrac_array *array = mrac_record_find(&contents->cases[case_index].info.layout, name);
-    if (!array || array->rank != 0)
+    if (!mrac_column_read(sample->scope, sample->results, case_index, name, values))
         return 0;
-    mrac_results_fetch(sample->scope, sample->results, case_index, name, 0, contents->seed_count,
-                       values);
     size_t count = 0;
     for (size_t row = 0; row < contents->seed_count; row++)
         if (sample->chosen[row])
@@ -53,7 +29,7 @@ static size_t read_chosen(const mrac_sample *sample, size_t case_index, const ch
 /* `applies` is cleared if runs ended well and yet none of them has a value. */
 static size_t read_scores(const mrac_sample *sample, size_t case_index, const char *metric,
                           double *values, bool *applies) {
-    const char *name = mrac_format(sample->scope, METRICS "%s", metric);
+    const char *name = mrac_format(sample->scope, MRAC_METRICS "%s", metric);
     size_t count = read_chosen(sample, case_index, name, values), done = 0, valued = 0;
     const uint8_t *status = mrac_results_status(sample->results, case_index);
     for (size_t row = 0, i = 0; i < count; i += sample->chosen[row++]) {
@@ -109,20 +85,24 @@ static mrac_distribution distribution(const char *name, double *values, size_t c
                                mrac_median_interval(values, count)};
 }
 
+static void describe_metric(const mrac_sample *sample, mrac_summary *summary, const char *name) {
+    bool applies, ranks = strcmp(name, sample->metric) == 0;
+    size_t count = read_scores(sample, summary->case_index, name, sample->values, &applies);
+    if (ranks)
+        find_worst(sample, summary);
+    if (applies || ranks)
+        summary->metrics[summary->metric_count++] = distribution(name, sample->values, count);
+}
+
+/* An entry of a vector is described only if it ranks. */
 static void describe_metrics(const mrac_sample *sample, mrac_summary *summary) {
     const mrac_record *layout = &sample->results->contents.cases[summary->case_index].info.layout;
     summary->metrics = MRAC_NEW(sample->scope, mrac_distribution, layout->count);
-    for (size_t i = 0; i < layout->count; i++) {
-        const char *name = mrac_metric_name(&layout->arrays[i]);
-        if (!name)
-            continue;
-        bool applies, ranks = strcmp(name, sample->metric) == 0;
-        size_t count = read_scores(sample, summary->case_index, name, sample->values, &applies);
-        if (ranks)
-            find_worst(sample, summary);
-        if (applies || ranks)
-            summary->metrics[summary->metric_count++] = distribution(name, sample->values, count);
-    }
+    for (size_t i = 0; i < layout->count; i++)
+        if (mrac_metric_name(&layout->arrays[i]))
+            describe_metric(sample, summary, mrac_metric_name(&layout->arrays[i]));
+    if (!mrac_summary_find(summary, sample->metric))
+        describe_metric(sample, summary, sample->metric);
     summary->ranked = mrac_summary_find(summary, sample->metric);
 }
 
@@ -140,7 +120,7 @@ static void count_outcomes(const mrac_sample *sample, mrac_summary *summary) {
 static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
     double *values = sample->values;
     size_t index = summary->case_index, outside = 0;
-    for (size_t i = read_chosen(sample, index, METRICS "max_radius", values); i-- > 0;) {
+    for (size_t i = read_chosen(sample, index, MRAC_METRICS "max_radius", values); i-- > 0;) {
         summary->has_ball |= !isnan(values[i]);
         outside += values[i] > 1;
     }
@@ -185,7 +165,7 @@ static void analyse(mrac_scope *scope, void *context) {
     sample->scope = scope;
     sample->chosen = MRAC_NEW(scope, bool, contents->seed_count);
     sample->values = MRAC_NEW(scope, double, contents->seed_count);
-    analysis->metric = mrac_format(scope, "%s", sample->metric);
+    analysis->metric = sample->metric = mrac_format(scope, "%s", sample->metric);
     for (size_t i = 0; i < contents->case_count; i++)
         mrac_check_metric(scope, &contents->cases[i].info.layout, sample->metric);
     if (*contents->cases[0].contender)

@@ -13,9 +13,6 @@ typedef struct {
     double *values; /* [seeds] room for one column */
 } mrac_sample;
 
-/* Refuses a metric that the layout lacks, and lists those that it has. */
-void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char *metric);
-
 /* Puts a metric's chosen rows, in order, at the start of `values` and returns their number.
  * A run without a value counts as infinity. */
 size_t mrac_sample_scores(const mrac_sample *sample, size_t case_index, const char *metric,

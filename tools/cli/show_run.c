@@ -60,12 +60,26 @@ static const char *metric(const mrac_record *record, const char *name) {
     return cli_number(scalar(record, cli_format("metrics/%s", name)));
 }
 
-static void metric_rows(cli_table *table, const mrac_record *record) {
+/* The norm hides the error of a state whose unit is small. */
+static void state_row(cli_table *table, const mrac_record *record, mrac_texts states) {
+    const mrac_array *errors = mrac_record_find(record, "metrics/rms_state_error");
+    if (!errors || mrac_array_size(errors) != states.count || states.count < 2)
+        return;
+    const char *list = "";
+    for (size_t i = 0; i < states.count; i++)
+        list = cli_join(
+            list, ", ",
+            cli_format("%s %s", cli_plain(states.items[i]), cli_number(errors->values[i])));
+    cli_row(table, "  rms by state\t%s", list);
+}
+
+static void metric_rows(cli_table *table, const mrac_record *record, mrac_texts states) {
     double radius = scalar(record, "metrics/max_radius");
     if (record->status == MRAC_DONE) {
         cli_row(table, "  tracking error\trms %s, last quarter %s, peak %s",
                 metric(record, "rms_error"), metric(record, "rms_error_tail"),
                 metric(record, "max_error"));
+        state_row(table, record, states);
         cli_row(table, "  control\trms %s, peak %s", metric(record, "rms_control"),
                 metric(record, "max_control"));
     }
@@ -92,7 +106,7 @@ void cli_print_run(const cli_view *view, const mrac_record *last) {
         if (cli_name_in("parameters", &record.arrays[i]))
             cli_row(&table, "  drawn\t%s = %s", cli_name_in("parameters", &record.arrays[i]),
                     cli_number(record.arrays[i].values[0]));
-    metric_rows(&table, &record);
+    metric_rows(&table, &record, view->contents->cases[0].info.states);
     if (record.status != MRAC_PENDING)
         cli_guarantee_rows(&table, &record);
     cli_row(&table, "  results\t%s", cli_plain(view->path));
