@@ -30,6 +30,7 @@ typedef struct {
     size_t runs; /* those that count */
     mrac_share diverged, failed, left_ball;
     bool has_ball;
+    bool alike; /* there are several runs, and no metric differs between them */
     size_t guarantees[MRAC_GUARANTEE_HOLDS + 1]; /* runs with each mrac_guarantee */
     size_t fighting;     /* runs whose reference enters the limiter's band */
     double clear_radius; /* the radius that clears them all */

@@ -134,11 +134,26 @@ static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
     }
 }
 
+static bool are_alike(const mrac_sample *sample, size_t case_index) {
+    const mrac_record *layout = &sample->results->contents.cases[case_index].info.layout;
+    double *values = sample->values;
+    for (const mrac_array *array = layout->arrays; array < layout->arrays + layout->count;
+         array++) {
+        size_t count =
+            mrac_metric_name(array) ? read_chosen(sample, case_index, array->name, values) : 0;
+        for (size_t i = 1; i < count; i++)
+            if (values[i] != values[0] && !(isnan(values[i]) && isnan(values[0])))
+                return false;
+    }
+    return true;
+}
+
 mrac_summary mrac_summarise(const mrac_sample *sample, size_t case_index) {
     mrac_summary summary = {.case_index = case_index};
     count_outcomes(sample, &summary);
     describe_metrics(sample, &summary);
     describe_limiter(sample, &summary);
+    summary.alike = summary.runs > 1 && are_alike(sample, case_index);
     return summary;
 }
 

@@ -24,3 +24,29 @@ def test_a_run_gives_the_error_of_each_state(mrac, brief):
     brief["plant"]["states"] = ["roll", "rate"]
     roll, rate = mrac.run(brief)["metrics/rms_state_error"]
     assert f"roll {roll:.4g}, rate {rate:.4g}" in mrac("summary", "results.h5").stdout
+
+
+def test_a_study_of_one_repeated_run_says_so(mrac, brief):
+    def warnings(*words):
+        return " ".join(mrac.json(*words, brief, "--seeds", 3)["warnings"])
+    assert warnings("batch") == ""
+    brief["parameters"]["lam"] = 1
+    assert warnings("compare", "--activations", "tanh") == ""
+    assert "same run in 1 of 2" in warnings("batch", "--sweep", "features.network.seed=null,1")
+    brief["features"]["network"]["seed"] = 1
+    assert "same run, so" in warnings("compare", "--activations", "tanh")
+    assert "Every seed gave the same run" in mrac("batch", brief, "--seeds", 3).stdout
+
+
+def test_runs_that_all_diverge_are_still_told_apart(mrac, risky):
+    risky["parameters"]["start"] = {"uniform": [2, 3]}
+    assert mrac.json("batch", risky, "--seeds", 3)["warnings"] == []
+    risky["parameters"]["start"] = 2
+    assert len(mrac.json("batch", risky, "--seeds", 3)["warnings"]) == 1
+
+
+def test_a_norm_over_unlike_states_is_pointed_out(mrac, brief):
+    brief["domain"]["scale"] = [1, 100]
+    warning, = mrac.json("batch", brief, "--seeds", 2, "-o", "a.h5")["warnings"]
+    assert "--metric rms_state_error_1" in warning
+    assert mrac.json("summary", "a.h5", "--metric", "rms_state_error_1")["warnings"] == []

@@ -24,6 +24,7 @@ cli_sources = files(
   'show_comparison.c',
   'show_run.c',
   'show_series.c',
+  'show_warnings.c',
   'text.c',
 )
 cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',

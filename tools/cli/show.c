@@ -65,6 +65,11 @@ static void print_text(const cli_view *view, const mrac_record *last) {
     }
     print_heading(view);
     form_of(view).print(view);
+    mrac_texts warnings = cli_warnings(view);
+    for (size_t i = 0; i < warnings.count; i++) {
+        putchar('\n');
+        cli_wrap(stdout, 0, cli_format("Warning: %s", warnings.items[i]));
+    }
     printf("\nResults: %s\n", cli_plain(view->path));
 }
 
@@ -76,6 +81,10 @@ static void print_json(const cli_view *view, const mrac_record *last) {
     cli_json_text(root, "metric", view->analysis->metric);
     cli_json_integer(root, "seeds", view->contents->seed_count);
     cli_json_integer(root, "pending", cli_count_status(view->results, MRAC_PENDING));
+    mrac_texts warnings = cli_warnings(view);
+    json_object *list = cli_json_list(root, "warnings");
+    for (size_t i = 0; i < warnings.count; i++)
+        cli_json_text(list, NULL, warnings.items[i]);
     if (is_run(view))
         cli_json_run(root, view, last);
     form_of(view).json(root, view);

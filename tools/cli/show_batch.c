@@ -14,14 +14,14 @@ const char *cli_share(mrac_share share) {
                       100 * share.interval.high);
 }
 
-static bool is_loop(const mrac_case *item) {
+bool cli_is_loop(const mrac_case *item) {
     return strcmp(item->info.kind, "loop") == 0;
 }
 
 /* It runs the scenario stored in the results, which later edits to its file cannot change. */
 static const char *replay_command(const cli_view *view, const mrac_summary *summary) {
     const mrac_contents *contents = view->contents;
-    if (summary->worst_count == 0 || !is_loop(&contents->cases[summary->case_index]))
+    if (summary->worst_count == 0 || !cli_is_loop(&contents->cases[summary->case_index]))
         return NULL;
     const char *line = cli_format("mrac run %s", cli_quote(view->path));
     if (contents->case_count > 1)
@@ -46,7 +46,7 @@ static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
     cli_row(&table, "  metric\tmedian\t95%% interval\t5%%\t25%%\t75%%\t95%%\tworst");
     for (size_t i = 0; i < summary->metric_count; i++) {
         const mrac_distribution *of = &summary->metrics[i];
-        if (of == summary->ranked || !is_loop(item) || is_main_metric(of->name))
+        if (of == summary->ranked || !cli_is_loop(item) || is_main_metric(of->name))
             cli_row(&table, "  %s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", of->name, cli_number(of->median),
                     cli_interval(of->interval), cli_number(of->q05), cli_number(of->q25),
                     cli_number(of->q75), cli_number(of->q95), cli_number(of->worst));
