@@ -50,3 +50,10 @@ def test_a_norm_over_unlike_states_is_pointed_out(mrac, brief):
     warning, = mrac.json("batch", brief, "--seeds", 2, "-o", "a.h5")["warnings"]
     assert "--metric rms_state_error_1" in warning
     assert mrac.json("summary", "a.h5", "--metric", "rms_state_error_1")["warnings"] == []
+
+
+def test_a_sweep_ends_with_its_medians_side_by_side(mrac, brief):
+    cases = mrac.results("batch", brief, "--seeds", 3, "--sweep", "adaptation.gain=1,100")
+    rows = [line.split() for line in mrac("summary", "results.h5").stdout.splitlines()[-4:-2]]
+    assert [(row[1], row[-1]) for row in rows] == [
+        (f"{np.median(case['metrics/rms_error']):.4g}", case.attrs["label"]) for case in cases]

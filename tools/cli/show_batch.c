@@ -96,7 +96,21 @@ static void print_outcomes(const cli_view *view, const mrac_summary *summary) {
     cli_row(&table, "  worst seeds\t%s (by %s)", seeds, view->analysis->metric);
     cli_print_table(&table);
     if (replay) /* outside the table, which would wrap it */
-        printf("  replay         %s\n", cli_plain(replay));
+        printf("  replay       %s%s\n", summary->has_ball ? "  " : "", cli_plain(replay));
+}
+
+static void print_overview(const cli_view *view) {
+    cli_table table = {0};
+    cli_row(&table, "case\t%s\t95%% interval\truns\tdiverged\tfailed\tsetting",
+            view->analysis->metric);
+    for (size_t i = 0; i < view->contents->case_count; i++) {
+        const mrac_summary *summary = &view->analysis->cases[i];
+        cli_row(&table, "%zu\t%s\t%s\t%zu\t%zu\t%zu\t%s", i, cli_number(summary->ranked->median),
+                cli_interval(summary->ranked->interval), summary->runs, summary->diverged.count,
+                summary->failed.count, cli_plain(view->contents->cases[i].label));
+    }
+    putchar('\n');
+    cli_print_table(&table);
 }
 
 void cli_print_batch(const cli_view *view) {
@@ -109,6 +123,8 @@ void cli_print_batch(const cli_view *view) {
             print_outcomes(view, summary);
         }
     }
+    if (view->contents->case_count > 1)
+        print_overview(view);
 }
 
 void cli_json_interval(json_object *parent, const char *name, mrac_interval interval) {
