@@ -58,3 +58,9 @@ def test_a_long_set_up_shows_progress_and_can_be_stopped(mrac, brief):
     os.close(ours)
     assert "Setting up: " in line and "/5000 cases" in line
     assert [path.name for path in mrac.folder.iterdir()] == ["scenario.yaml"]
+
+
+def test_a_name_cannot_reverse_the_rest_of_its_line(mrac, brief):
+    brief["name"] = "a\u202eb\u2067c \u2013 \u05d0"
+    assert "a???b???c \u2013 \u05d0" in mrac("run", brief, "-o", "a.h5").stdout
+    assert "\u202e" not in mrac("export", "a.h5").stdout

@@ -21,11 +21,19 @@ char *cli_format(const char *format, ...) {
     return text;
 }
 
-/* The controls are C0, DEL and, as UTF-8 writes them, C1. */
+/* U+202A to U+202E and U+2066 to U+2069 would reorder the numbers that follow on the line. */
+static bool sets_direction(const unsigned char *at) {
+    return at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xaa && at[2] <= 0xae) ||
+                             (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+}
+
+/* The controls are C0, DEL and, as UTF-8 writes them, C1 and those of direction. */
 static char *disarm(char *text, char spared) {
     for (unsigned char *at = (unsigned char *)text; *at; at++) {
         if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
             at[0] = at[1] = '?';
+        else if (sets_direction(at))
+            at[0] = at[1] = at[2] = '?';
         else if ((*at < ' ' || *at == 0x7f) && *at != (unsigned char)spared)
             *at = '?';
     }
