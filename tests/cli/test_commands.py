@@ -71,8 +71,10 @@ def test_a_limiter_that_fights_the_command_is_reported(mrac, brief):
 def test_nothing_is_overwritten_without_force(mrac, brief):
     mrac.write(b"precious", "scenario.h5")
     assert [mrac.json("run", brief)["file"] for _ in "ab"] == ["scenario-2.h5", "scenario-3.h5"]
+    kept = mrac.write(b"precious", "kept")
     for words in ["run", brief], ["merge", "scenario-2.h5"], ["export", "scenario-2.h5"], ["init"]:
-        assert "--force" in mrac.refusal(*words, "-o", "scenario.h5")
+        assert "--force" in mrac.refusal(*words, "-o", "kept")
+    assert kept.read_bytes() == b"precious"
     mrac.refusal("run", brief, "--set", "domain.radius=-1", "-o", "scenario.h5", "--force")
     assert (mrac.folder / "scenario.h5").read_bytes() == b"precious"
     os.symlink("scenario.h5", mrac.folder / "link.h5")
