@@ -57,3 +57,16 @@ def test_a_sweep_ends_with_its_medians_side_by_side(mrac, brief):
     rows = [line.split() for line in mrac("summary", "results.h5").stdout.splitlines()[-4:-2]]
     assert [(row[1], row[-1]) for row in rows] == [
         (f"{np.median(case['metrics/rms_error']):.4g}", case.attrs["label"]) for case in cases]
+
+
+def test_a_sweep_of_an_unused_key_is_pointed_out(mrac, brief):
+    words = ["--seeds", 2, "--sweep", "adaptation.gain=1,100"]
+    assert mrac.json("batch", brief, *words)["warnings"] == []
+    brief["features"]["network"]["gain"] = 5
+    assert "changed no median" in mrac.json("batch", brief, *words)["warnings"][0]
+
+
+def test_a_comparison_that_tunes_the_task_is_pointed_out(mrac, brief):
+    words = ["compare", brief, "--activations", "tanh", "--seeds", 4, "--sweep"]
+    assert mrac.json(*words, "adaptation.gain=1,100")["warnings"] == []
+    assert "easiest" in mrac.json(*words, "command.0.omega=1,2")["warnings"][0]

@@ -52,8 +52,47 @@ static const char *mixed_units(const cli_view *view) {
         metric);
 }
 
+static bool same_medians(const mrac_summary *a, const mrac_summary *b) {
+    bool same = a->runs > 0 && a->metric_count == b->metric_count && isfinite(a->ranked->median);
+    for (size_t i = 0; same && i < a->metric_count; i++)
+        same = a->metrics[i].median == b->metrics[i].median;
+    return same;
+}
+
+static const char *idle_sweep(const cli_view *view) {
+    const mrac_summary *cases = view->analysis->cases;
+    bool idle = cases && view->contents->case_count > 1;
+    for (size_t i = 1; idle && i < view->contents->case_count; i++)
+        idle = same_medians(&cases[0], &cases[i]);
+    return idle ? "The sweep changed no median at all. Check that these runs use the swept key: a "
+                  "block's own gain, for instance, takes the place of adaptation.gain."
+                : NULL;
+}
+
+static bool sets_the_task(const char *key) {
+    static const char *const sections[] = {"plant", "command", "disturbance", "actuator",
+                                           "simulation"};
+    for (size_t i = 0; i < CLI_LENGTH(sections); i++)
+        if (strncmp(key, sections[i], strlen(sections[i])) == 0)
+            return true;
+    return false;
+}
+
+static const char *tuned_task(const cli_view *view) {
+    mrac_texts keys = view->contents->cases[0].keys;
+    for (size_t i = 0; view->analysis->comparison && i < keys.count; i++)
+        if (sets_the_task(keys.items[i]))
+            return cli_format(
+                "%s was tuned like a setting of the controller, so each case is ranked at its "
+                "easiest value, which may differ between them. To cover a range, disperse it; to "
+                "see each value, compare once for each.",
+                cli_plain(keys.items[i]));
+    return NULL;
+}
+
 mrac_texts cli_warnings(const cli_view *view) {
-    const char *(*const checks[])(const cli_view *) = {repeated_runs, mixed_units};
+    const char *(*const checks[])(const cli_view *) = {repeated_runs, mixed_units, idle_sweep,
+                                                       tuned_task};
     mrac_texts found = {0, cli_allocate(CLI_LENGTH(checks), sizeof(const char *))};
     for (size_t i = 0; cli_is_loop(&view->contents->cases[0]) && i < CLI_LENGTH(checks); i++) {
         found.items[found.count] = checks[i](view);
