@@ -42,7 +42,16 @@ static double far_slope(const mrac_sigma *sigma, double far) {
 
 static bool matches(const mrac_sigma *sigma, const mrac_limit *limit, double z) {
     double s = z / sigma->sharpness, unit = limit->order == 1 ? s > 0 : fmax(s, 0);
-    return fabs(limit->offset + limit->slope * s + limit->gain * unit - unscaled(sigma, z)) < 1e-12;
+    double value = limit->offset + limit->slope * s + limit->gain * unit;
+    return fabs(value - unscaled(sigma, z)) < 1e-12 * (1 + fabs(value));
+}
+
+/* From the end of a jump's ramp outwards. */
+static bool is_exact(const mrac_sigma *sigma, const mrac_limit *limit) {
+    for (double z = 2e-6; z < 1e6; z *= 1.2)
+        if (!matches(sigma, limit, -z) || !matches(sigma, limit, z))
+            return false;
+    return true;
 }
 
 mrac_limit mrac_sigma_limit(const mrac_sigma *sigma) {
@@ -54,6 +63,6 @@ mrac_limit mrac_sigma_limit(const mrac_sigma *sigma) {
         limit = (mrac_limit){2, 0, sigma->sharpness * left, sigma->sharpness * (right - left)};
     else if (fabs(left) < 1e-9 && fabs(right) < 1e-9 && fabs(high - low) > 1e-9)
         limit = (mrac_limit){1, low, 0, high - low};
-    limit.exact = matches(sigma, &limit, -0.01) && matches(sigma, &limit, 0.01);
+    limit.exact = is_exact(sigma, &limit);
     return limit;
 }
