@@ -38,6 +38,10 @@ static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
     mrac_approx_need_scalar(scope, approx, "a bounded fit");
     if (approx->spec.approx.within_projection)
         mrac_refuse(scope, "approx.bounded", "does not combine with within_projection; give one");
+    if (approx->spec.approx.regularisation > 0)
+        mrac_refuse(scope, "approx.bounded",
+                    "does not combine with regularisation, which can cost more error than "
+                    "Theorem 3 allows; give one");
     if (!network)
         mrac_refuse(scope, "approx.bounded", "needs features.network; give it a width");
     if (network->sampling != MRAC_BOX || network->sigma->periodic ||

@@ -138,6 +138,10 @@ static void sample_target(mrac_scope *scope, mrac_approx *approx) {
                                     approx->method->uses_stack ? approx->stack.count : 0);
     approx->test = mrac_samples_new(scope, &approx->target, "approx.test_points", count);
     const double *f = approx->test.f.values;
+    double total = mrac_absolute_sum(f, count * approx->target.outputs);
+    if (total > 0 && total < 1e-100 * (double)count) /* the squares of its errors would vanish */
+        mrac_refuse(scope, approx->target.path,
+                    "averages less than 1e-100 on the domain; give it in smaller units");
     approx->target_rms = sqrt(mrac_dot(f, f, count * approx->target.outputs) / (double)count);
     mrac_add_constant(approx, "theory/target_rms", approx->target_rms);
 }
