@@ -10,6 +10,9 @@
 
 enum { MOST = MRAC_MAX_FFT_DIMENSION };
 
+/* The share of the constant that rounding can account for. */
+#define NEGLIGIBLE 1e-7
+
 typedef struct {
     const mrac_target *target;
     mrac_spectrum *spectrum;
@@ -17,7 +20,17 @@ typedef struct {
     double reach;       /* the outer ball's radius */
     double peak;        /* of the target's size; NaN if some value is not finite */
     double constant;
+    double octaves[2]; /* its parts from the highest octave of frequencies, and from the next */
+    double remainder;  /* the rms of the target less the series, between the grid's points */
 } transform;
+
+static double spacing(const transform *t) {
+    return 2 * t->reach / (double)t->side;
+}
+
+static double affine_part(const transform *t, const double *y) {
+    return t->spectrum->shift[0] + mrac_dot(t->spectrum->shift + 1, y, t->target->dimension);
+}
 
 /* The coordinates of a grid point, or its wave numbers: both wrap to negative at half the side. */
 static double signed_place(const transform *t, size_t index, double unit, double *place) {
@@ -37,17 +50,15 @@ static double ease(double s) {
 }
 
 static void sample(transform *t, double complex *grid) {
-    size_t n = t->target->dimension;
-    const double *shift = t->spectrum->shift;
     double y[MOST];
     t->peak = 0;
     for (size_t k = 0; k < t->count && !isnan(t->peak); k++) {
-        double radius = signed_place(t, k, 2 * t->reach / (double)t->side, y);
+        double radius = signed_place(t, k, spacing(t), y);
         if (radius >= t->reach)
             continue;
         double value = *mrac_target_try(t->target, y);
         double fade = radius <= 1 ? 1 : ease((t->reach - radius) / (t->reach - 1));
-        grid[k] = fade * (value - shift[0] - mrac_dot(shift + 1, y, n));
+        grid[k] = fade * (value - affine_part(t, y));
         t->peak = fabs(value) < 1e100 ? fmax(t->peak, fade * fabs(value)) : NAN;
     }
 }
@@ -77,24 +88,76 @@ static double multiplicity(const double *omega, size_t n) {
     return 1;
 }
 
-/* Keeps what the grid resolves in every direction, and what stands above rounding. */
-static void collect(transform *t, const double complex *grid) {
+/* Keeps what the grid resolves in every direction, and clears the rest. The terms are what stands
+ * above rounding. */
+static void collect(transform *t, double complex *grid) {
     size_t n = t->target->dimension;
     mrac_matrix *terms = &t->spectrum->terms;
-    double unit = M_PI / t->reach;
+    double unit = M_PI / t->reach, highest = unit * (double)(t->side - 1) / 2;
     terms->rows = 0;
-    t->constant = 0;
+    t->constant = t->octaves[0] = t->octaves[1] = 0;
     for (size_t k = 0; k < t->count; k++) {
         double *term = &MRAC_AT(*terms, terms->rows, 0);
-        if (2 * signed_place(t, k, unit, term) > unit * (double)(t->side - 1))
-            continue;
-        term[n + 1] = multiplicity(term, n) * cabs(grid[k]) / (double)t->count;
+        double frequency = signed_place(t, k, unit, term);
+        grid[k] = frequency > highest ? 0 : grid[k] / (double)t->count;
+        term[n + 1] = multiplicity(term, n) * cabs(grid[k]);
         if (term[n + 1] <= 1e-15 * t->peak)
             continue;
         term[n] = carg(grid[k]);
-        t->constant += mrac_term_weight(term, n, t->spectrum->order);
+        double weight = mrac_term_weight(term, n, t->spectrum->order);
+        t->constant += weight;
+        if (frequency > highest / 4)
+            t->octaves[frequency > highest / 2 ? 0 : 1] += weight;
         terms->rows++;
     }
+}
+
+/* The series is summed on a grid moved by irrational shares of a cell, where a frequency that the
+ * first grid took for a lower one shows. As it is real, its conjugate's transform is its sum. */
+static void measure_remainder(mrac_scope *scope, transform *t, double complex *grid) {
+    static const double shares[MOST] = {0.381966, 0.585786, 0.267949};
+    size_t n = t->target->dimension, inside = 0;
+    double y[MOST] = {0}, square = 0;
+    for (size_t k = 0; k < t->count; k++) {
+        signed_place(t, k, 2 * M_PI / (double)t->side, y);
+        grid[k] = conj(grid[k] * cexp(I * mrac_dot(y, shares, n)));
+    }
+    transform_axes(scope, t, grid);
+    for (size_t k = 0; k < t->count; k++) {
+        signed_place(t, k, spacing(t), y);
+        for (size_t i = 0; i < MOST; i++)
+            y[i] += shares[i] * spacing(t);
+        if (mrac_dot(y, y, n) > MRAC_SURFACE)
+            continue;
+        double value = *mrac_target_value(scope, t->target, y);
+        square += pow(value - affine_part(t, y) - creal(grid[k]), 2);
+        inside++;
+    }
+    t->remainder = sqrt(square / (double)inside);
+}
+
+/* About what the remainder, whose frequencies are beyond the grid's, would add to the constant. */
+static double unresolved(const transform *t) {
+    return fmax(0, t->remainder - 1e-13 * t->peak) * pow(2 * M_PI / spacing(t), t->spectrum->order);
+}
+
+/* At the edge of the class each octave adds as much as the last, and a derivative within it half as
+ * much. That shows a kink too small to move the constant. On a line, aliasing moves these ratios to
+ * at least 0.65 and at most 0.6. It moves an oblique kink's further, but alike on both grids. The
+ * ratios overlap at order 0, and in three dimensions the fade's own edge fills these octaves. */
+static bool lingers(const transform *fine, const transform *coarse) {
+    size_t n = fine->target->dimension;
+    double top = fine->octaves[0];
+    return fine->spectrum->order > 0 && n < 3 && top > NEGLIGIBLE * fine->constant &&
+           top > 0.62 * fine->octaves[1] && (n == 1 || top > 0.7 * coarse->octaves[0]);
+}
+
+/* If the terms leave next to nothing out, the coarser grid has no say. */
+static bool is_settled(const transform *fine, const transform *coarse) {
+    double missing = unresolved(fine);
+    return missing <= NEGLIGIBLE * fine->constant ||
+           (missing <= (MRAC_SETTLED_GROWTH - 1) * fine->constant &&
+            fine->constant <= MRAC_SETTLED_GROWTH * coarse->constant && !lingers(fine, coarse));
 }
 
 static void analyse(mrac_scope *scope, void *context) {
@@ -106,19 +169,21 @@ static void analyse(mrac_scope *scope, void *context) {
         return;
     transform_axes(scope, t, grid);
     collect(t, grid);
+    measure_remainder(scope, t, grid);
 }
 
-/* A wide margin gives a low constant, unless the target grows fast or has a pole out there.
- * Returns 0 if the target is not finite even in the narrowest. */
+/* A wide margin gives a low constant, unless the target grows fast or has a pole out there, or
+ * its grid is too coarse. Returns 0 if the target is not finite even in the narrowest. */
 static double best_reach(mrac_scope *scope, transform t) {
     static const double reaches[] = {3, 2, 1.4, 1.1};
     double best = 0, least = INFINITY;
     for (size_t i = 0; i < MRAC_LENGTH(reaches); i++) {
         t.reach = reaches[i];
         mrac_temporarily(scope, analyse, &t);
-        if (!isnan(t.peak) && t.constant < least) {
+        double cost = t.constant + 2 * unresolved(&t);
+        if (!isnan(t.peak) && cost < least) {
             best = t.reach;
-            least = t.constant;
+            least = cost;
         }
     }
     return best;
@@ -163,4 +228,6 @@ void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_s
                     "must be finite out to 1.1 times the domain's radius, since its spectrum is "
                     "that of a smooth extension; use a smaller domain, or the method fit");
     spectrum->growth = fine.constant > 1e-9 * fine.peak ? fine.constant / coarse.constant : 1;
+    spectrum->remainder = fine.remainder;
+    spectrum->unsettled = !is_settled(&fine, &coarse);
 }

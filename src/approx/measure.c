@@ -14,8 +14,11 @@ void mrac_add_constant(mrac_approx *approx, const char *name, double value) {
 void mrac_add_spectrum(mrac_approx *approx, const mrac_spectrum *spectrum) {
     mrac_add_constant(approx, "theory/order", spectrum->order);
     mrac_add_constant(approx, "theory/constant", spectrum->constant);
-    if (!isnan(spectrum->growth))
-        mrac_add_constant(approx, "theory/constant_growth", spectrum->growth);
+    if (isnan(spectrum->growth))
+        return;
+    mrac_add_constant(approx, "theory/constant_growth", spectrum->growth);
+    mrac_add_constant(approx, "theory/remainder", spectrum->remainder);
+    mrac_add_constant(approx, "theory/settled", !spectrum->unsettled);
 }
 
 void mrac_set_metric(mrac_approx_runner *runner, const char *name, double value) {

@@ -105,7 +105,7 @@ double mrac_spectrum_bound(const mrac_spectrum *spectrum, const mrac_layer *laye
     double factor = spectrum->order == 1
                         ? (limit.offset < 0 ? 1 : 2)
                         : sqrt(16.0 / 3) / fmin(1, fabs(limit.gain) / layer->sigma.sharpness);
-    return spectrum->growth > MRAC_SETTLED_GROWTH
+    return spectrum->unsettled
                ? NAN
-               : factor * spectrum->constant / sqrt((double)layer->width);
+               : spectrum->remainder + factor * spectrum->constant / sqrt((double)layer->width);
 }

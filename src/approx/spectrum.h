@@ -13,12 +13,15 @@ typedef struct {
     double *shift;      /* [1 + dimension] the affine part; mrac_spectrum_find adds to it f's Taylor
                            terms below `order` */
     double growth;      /* the constant over that on a grid half as fine; NaN if it is exact */
+    double remainder;   /* the L2 distance from the target to the terms */
+    bool unsettled;     /* the target seems to be outside the class, or too fine for the grid */
 } mrac_spectrum;
 
 /* `target` has one output. */
 mrac_spectrum mrac_spectrum_find(mrac_scope *scope, const mrac_target *target, int order);
 
-/* In fourier.c: sets the terms, the affine part and the growth, for the spectrum's order. */
+/* In fourier.c: sets the terms, the affine part and the last three fields, for the spectrum's
+ * order. */
 void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_spectrum *spectrum);
 
 double mrac_term_weight(const double *term, size_t dimension, int order);
@@ -32,7 +35,7 @@ mrac_layer mrac_limit_layer_new(mrac_scope *scope, const mrac_layer *layer);
 void mrac_limit_layer_match(const mrac_spectrum *spectrum, const mrac_layer *layer,
                             const mrac_layer *exact);
 
-/* The bound of Theorems 4 to 7, without Delta; NaN if the constant has not converged. */
+/* The bound of Theorems 4 to 7, plus the remainder but without Delta; NaN if unsettled. */
 double mrac_spectrum_bound(const mrac_spectrum *spectrum, const mrac_layer *layer);
 
 #endif
