@@ -14,16 +14,31 @@ static double slope(mrac_scope *scope, const mrac_target *target, size_t j, size
     return (*mrac_target_value(scope, target, &right) - start) / (right - left);
 }
 
+static double steepest(mrac_scope *scope, const mrac_target *target, size_t intervals) {
+    double most = 0;
+    for (size_t j = 0; j < intervals; j++)
+        most = fmax(most, fabs(slope(scope, target, j, intervals)));
+    return most;
+}
+
+/* Infinite if the steepest chord still grows as the chords shorten, beyond what rounding gives. */
+static double lipschitz_constant(mrac_scope *scope, const mrac_approx *approx) {
+    double coarse = steepest(scope, &approx->target, 1 << 14);
+    double fine = steepest(scope, &approx->target, 1 << 18);
+    return fine > MRAC_SETTLED_GROWTH * coarse + 1e-9 * approx->target_rms ? INFINITY : fine;
+}
+
+/* Between knots h = 2/m apart, the line misses f by at most Lip(f) h/2. */
 static void *prepare(mrac_scope *scope, mrac_approx *approx) {
-    enum { INTERVALS = 1 << 16 };
     if (approx->target.dimension != 1)
         mrac_refuse(scope, "approx.method",
                     "interpolate works in one dimension, and this target has %zu; use fit",
                     approx->target.dimension);
-    double steepest = 0;
-    for (size_t j = 0; j < INTERVALS; j++)
-        steepest = fmax(steepest, fabs(slope(scope, &approx->target, j, INTERVALS)));
-    mrac_add_constant(approx, "theory/target_lipschitz", steepest);
+    double lipschitz = lipschitz_constant(scope, approx);
+    mrac_add_constant(approx, "theory/target_lipschitz", lipschitz);
+    if (isfinite(lipschitz))
+        mrac_add_constant(approx, "theory/sup_bound",
+                          lipschitz / (double)approx->stack.network->width);
     return NULL;
 }
 

@@ -19,6 +19,15 @@ def test_the_interpolant_meets_the_lipschitz_constant_over_the_width(mrac, text,
         assert case["theory/target_lipschitz"] == pytest.approx(2 * lipschitz, rel=1e-6)
         assert case["metrics/sup_error"][0] == pytest.approx(np.abs(line - f(x)).max(), rel=1e-3)
         assert case["metrics/sup_error"][0] <= 2 * lipschitz / width
+        assert case["theory/sup_bound"] == pytest.approx(2 * lipschitz / width, rel=1e-6)
+
+
+@pytest.mark.parametrize("target, lipschitz", [
+    ("sqrt(abs(x1))", False), ("sign(x1 - 0.3)", False), ("abs(x1)^1.5", True),
+    ("1e6 + x1", True)])
+def test_only_a_lipschitz_target_gets_a_bound_on_its_interpolant(mrac, target, lipschitz):
+    text = mrac("approx", study(target, 1, method="interpolate"), "--widths", 8).stdout
+    assert ("Lip(f)/m" in text) == lipschitz and ("not to be Lipschitz" in text) != lipschitz
 
 
 def test_the_test_risk_falls_with_the_samples(mrac):

@@ -1,5 +1,7 @@
 """The methods barron and jones, and the spectra that they sample."""
 
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -65,6 +67,28 @@ def test_delta_of_corollary_1_falls_with_the_sharpness(mrac, activation):
     assert cases[0]["metrics/delta"][0] == pytest.approx(distance, rel=0.1)
 
 
+STEEP_RAMP = """
+#include <math.h>
+#include <mrac/plugin.h>
+static void apply(double *z, size_t count, double alpha, double scale) {
+    for (size_t i = 0; i < count; i++)
+        z[i] = scale * fmax(-1, fmin(1, 1000 * z[i]));
+}
+static const mrac_activation_type ramp = {"ramp", "a steep ramp", MRAC_KINKED, .apply = apply};
+MRAC_EXPORT_ACTIVATION(ramp);
+"""
+
+
+def test_a_plug_in_that_is_nearly_a_step_still_has_its_delta(mrac, root, build):
+    subprocess.run(["cc", "-shared", "-fPIC", "-I", root / "include", "-I", build / "include", "-x",
+                    "c", "-", "-o", mrac.folder / "ramp.so", "-lm"], input=STEEP_RAMP, text=True,
+                   check=True)
+    scenario = Cosines(1).scenario(method="barron", test_points=200,
+                                   network={"activation": "ramp", "sharpness": 1e-3})
+    case, = mrac.results("approx", scenario, "--widths", 20000, "--plugin", mrac.folder / "ramp.so")
+    assert case["metrics/bound"][0] / 2 < case["metrics/l2_error"][0] < case["metrics/bound"][0]
+
+
 @pytest.mark.parametrize("dimension", [1, 20])
 def test_jones_has_the_monte_carlo_error_in_any_dimension(mrac, dimension):
     f = Cosines(dimension, terms=12)
@@ -106,9 +130,38 @@ def test_networks_from_an_fft_converge_to_the_target(mrac, method, activation):
 
 @pytest.mark.parametrize("target, activation, inside", [
     ("abs(x1)", "step", False), ("abs(x1)*x1", "step", True), ("abs(x1)*x1", "relu", False),
-    ("1/(x1 + 1.5)", "relu", True), ("log(x1 + 1.3)", "relu", True), ("2*x1 + 1", "relu", True)])
+    ("1/(x1 + 1.5)", "relu", True), ("log(x1 + 1.3)", "relu", True), ("2*x1 + 1", "relu", True),
+    ("1000*sin(3*x1) + abs(x1 - 0.3)", "step", False), ("abs(x1 - 0.3)^3", "relu", True),
+    ("100*sin(3*x1) + abs(x1)*x1", "step", True), ("100*sin(3*x1) + abs(x1)*x1", "relu", False)])
 def test_a_constant_that_grows_with_the_grid_gives_no_bound(mrac, target, activation, inside):
     text = mrac("approx", study(target, 1, method="barron"), "--activations", activation,
                 "--widths", 50, "-o", "out.h5").stdout
     assert ("upper estimate" in text) == inside and ("grows" in text) != inside
     assert np.isfinite(mrac.read("out.h5")[0]["metrics/bound"][0]) == inside
+
+
+@pytest.mark.parametrize("target, dimension, radius", [
+    ("cos(x1)", 3, 100), ("cos(268*x1)", 2, 1), ("sin(x1) + cos(268*x1)/1000", 2, 1)])
+def test_a_frequency_that_both_grids_take_for_a_low_one_gives_no_bound(mrac, target, dimension,
+                                                                       radius):
+    scenario = study(target, dimension, radius, method="barron", test_points=50)
+    case, = mrac.results("approx", scenario, "--activations", "step", "--widths", 50)
+    assert case["theory/settled"] == 0 and np.isnan(case["metrics/bound"][0])
+
+
+def test_the_bound_includes_what_the_fft_leaves_out(mrac):
+    """A ripple at the grid's own frequency is taken for a constant, which misses it by its size."""
+    scenario = study("100*sin(x1) + cos(2048*pi*x1/1.5)/1e5", 1, method="barron", test_points=50)
+    case, = mrac.results("approx", scenario, "--activations", "step", "--widths", 100)
+    assert 0.5e-5 < case["theory/remainder"] < 2e-5
+    expected = 2 * case["theory/constant"] / 10 + case["theory/remainder"]
+    assert case["metrics/bound"][0] == pytest.approx(expected, rel=1e-12)
+
+
+def test_the_printed_bound_is_above_the_rms_error_when_delta_is_most_of_it(mrac):
+    scenario = study("sin(3*x1)", 1, method="barron", test_points=100,
+                     network={"activation": "softplus", "sharpness": 0.03, "width": 256})
+    lines = mrac("approx", scenario, "--seeds", 60).stdout.splitlines()
+    row, = (line.split() for line in lines if line.startswith("  256"))
+    error, bound, delta = map(float, row[5:8])
+    assert bound / 2 < delta and error < bound

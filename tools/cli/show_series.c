@@ -13,17 +13,14 @@ typedef struct {
     form form;
 } column;
 
-static const column errors[] = {{"l2 error", "metrics/l2_error"},
-                                {"5% to 95%", "metrics/l2_error", SPREAD},
-                                {"rms", "metrics/l2_error", RMS},
-                                {"bound", "theory/log10_bound", POWER},
-                                {"bound", "metrics/bound"},
-                                {"Delta", "metrics/delta"},
-                                {"sup error", "metrics/sup_error"},
-                                {"sum |c|", "metrics/coefficient_sum"},
-                                {"|theta|", "metrics/weight_norm"},
-                                {"path norm", "metrics/path_norm"},
-                                {0}};
+static const column errors[] = {
+    {"l2 error", "metrics/l2_error"},       {"5% to 95%", "metrics/l2_error", SPREAD},
+    {"rms", "metrics/l2_error", RMS},       {"bound", "theory/log10_bound", POWER},
+    {"bound", "metrics/bound", RMS},        {"bound", "metrics/bound"},
+    {"Delta", "metrics/delta", RMS},        {"Delta", "metrics/delta"},
+    {"sup error", "metrics/sup_error"},     {"Lip(f)/m", "theory/sup_bound"},
+    {"sum |c|", "metrics/coefficient_sum"}, {"|theta|", "metrics/weight_norm"},
+    {"path norm", "metrics/path_norm"},     {0}};
 
 static const column chain[] = {{"lambda", "theory/mollification"},
                                {"base to mollified", "metrics/mollified_error"},
@@ -100,20 +97,36 @@ static void rate_row(cli_table *table, const cli_series *series) {
         cli_row(table, "  rate\t%s", rates);
 }
 
+static void lipschitz_row(cli_table *table, const cli_series *series) {
+    double lipschitz = cli_series_value(series, 0, "theory/target_lipschitz");
+    if (isinf(lipschitz))
+        cli_row(table, "  Lip(f)\tgrows with the grid, so the target seems not to be Lipschitz, or "
+                       "is too fine for the grid");
+    else if (!isnan(lipschitz))
+        cli_row(table, "  Lip(f)\t%s, with the domain scaled to [-1, 1]", cli_number(lipschitz));
+}
+
+static const char *constant_source(const cli_series *series) {
+    double growth = cli_series_value(series, 0, "theory/constant_growth");
+    if (isnan(growth))
+        return "exact for these cosines";
+    if (cli_series_value(series, 0, "theory/settled") == 1)
+        return "an upper estimate by FFT";
+    return cli_format(
+        "by FFT; %s, so the target seems to be outside the class or too fine for the "
+        "grid, and no bound rests on it",
+        growth > MRAC_SETTLED_GROWTH
+            ? cli_format("it grows by %.0f%% when the grid doubles", 100 * (growth - 1))
+            : "it still grows at the grid's highest frequencies or beyond them");
+}
+
 static void constant_row(cli_table *table, const cli_series *series) {
     static const char *const names[] = {"gamma_0", "C_f,1", "C_f,2"};
     double order = cli_series_value(series, 0, "theory/order");
-    double growth = cli_series_value(series, 0, "theory/constant_growth");
-    if (isnan(order))
-        return;
-    const char *source = isnan(growth) ? "exact for these cosines" : "an upper estimate by FFT";
-    if (growth > MRAC_SETTLED_GROWTH)
-        source =
-            cli_format("by FFT; it grows by %.0f%% when the grid doubles, so the target seems "
-                       "to be outside the class or too fine for the grid, and no bound rests on it",
-                       100 * (growth - 1));
-    cli_row(table, "  %s\t%s, %s", names[(int)order],
-            cli_number(cli_series_value(series, 0, "theory/constant")), source);
+    if (!isnan(order))
+        cli_row(table, "  %s\t%s, %s", names[(int)order],
+                cli_number(cli_series_value(series, 0, "theory/constant")),
+                constant_source(series));
 }
 
 static void shift_row(cli_table *table, const cli_series *series) {
@@ -151,7 +164,7 @@ static void base_rows(cli_table *table, const cli_series *series) {
                 goal);
     else
         cli_row(table, "  width needed\t%s, at lambda = %s, for Theorem 3 to give an error of %s",
-                power_of_ten(exponent),
+                exponent < 4 ? cli_number(ceil(pow(10, exponent))) : power_of_ten(exponent),
                 cli_number(cli_series_value(series, 0, "theory/mollification_needed")), goal);
 }
 
@@ -165,9 +178,7 @@ void cli_print_series(const cli_series *series) {
     rate_row(&table, series);
     cli_row(&table, "  target\trms value %s",
             cli_number(cli_series_value(series, 0, "theory/target_rms")));
-    double lipschitz = cli_series_value(series, 0, "theory/target_lipschitz");
-    if (!isnan(lipschitz))
-        cli_row(&table, "  Lip(f)\t%s, with the domain scaled to [-1, 1]", cli_number(lipschitz));
+    lipschitz_row(&table, series);
     constant_row(&table, series);
     shift_row(&table, series);
     base_rows(&table, series);
@@ -195,7 +206,8 @@ void cli_print_approx_notes(const cli_series *all, size_t count) {
                         confidence));
     else if (!isnan(cli_series_value(all, 0, "metrics/bound")))
         note("The bound is that of Theorems 4 to 7, plus the measured Delta of Corollary 1. It is "
-             "on the rms of the l2 error over all draws, not on one seed or on the sup error.");
+             "on the rms of the l2 error over all draws, not on one seed or on the sup error. "
+             "So the bound and Delta are rms values over the seeds too.");
     bool passes = false;
     for (size_t s = 0; s < count; s++)
         passes |= passes_projection(&all[s]);
