@@ -32,10 +32,10 @@ mrac_loop mrac_loop_new(mrac_scope *scope, const mrac_design *design) {
     return loop;
 }
 
-void mrac_loop_start(mrac_loop *loop, uint64_t seed, double *y) {
+void mrac_loop_start(mrac_loop *loop, double *y) {
     const mrac_design *design = loop->design;
     const double *x0 = loop->world->plant.x0, *xr0 = design->reference.x0;
-    mrac_features_draw(&loop->features, seed);
+
     loop->history.count = 0;
     memset(y, 0, loop->at.size * sizeof *y);
     memcpy(y, x0, design->states * sizeof *y);

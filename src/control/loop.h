@@ -52,8 +52,8 @@ typedef struct {
 
 mrac_loop mrac_loop_new(mrac_scope *scope, const mrac_design *design);
 
-/* Draws the features and the noise, and writes the initial state [size]. */
-void mrac_loop_start(mrac_loop *loop, uint64_t seed, double *y);
+/* Forgets any earlier run, and writes the initial state [size]. */
+void mrac_loop_start(mrac_loop *loop, double *y);
 
 /* Enters the smooth piece that starts at t, and returns its end. */
 double mrac_loop_enter(mrac_loop *loop, double t);

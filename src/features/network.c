@@ -132,19 +132,33 @@ static void *create(const mrac_feature_setup *setup) {
     return self;
 }
 
+/* Stores the unit that the uniform numbers in ridges->point stand for. */
+static void place_unit(const settings *given, const mrac_ridges *ridges, size_t j) {
+    size_t inputs = given->seen.count;
+    shape_draw(given, ridges->point);
+    for (size_t i = 0; i <= inputs; i++)
+        ridges->rows[i * ridges->stride + j] =
+            given->sharpness * ridges->point[i] /
+            (i < inputs ? given->extent[given->seen.states[i]] : 1);
+}
+
 /* Feature j has its own numbers of the stream, so a wider network extends a narrower one. */
 static void draw(void *state, uint64_t stream) {
-    const settings *given = ((mrac_network *)state)->given;
-    const mrac_ridges *ridges = &((mrac_network *)state)->ridges;
-    size_t inputs = given->seen.count;
-    for (size_t j = 0; j < given->width; j++) {
-        for (size_t i = 0; i <= inputs; i++)
-            ridges->point[i] = mrac_uniform(stream, j * (inputs + 1) + i);
-        shape_draw(given, ridges->point);
-        for (size_t i = 0; i <= inputs; i++)
-            ridges->rows[i * ridges->stride + j] =
-                given->sharpness * ridges->point[i] /
-                (i < inputs ? given->extent[given->seen.states[i]] : 1);
+    const mrac_network *self = state;
+    size_t numbers = self->given->seen.count + 1;
+    for (size_t j = 0; j < self->given->width; j++) {
+        for (size_t i = 0; i < numbers; i++)
+            self->ridges.point[i] = mrac_uniform(stream, j * numbers + i);
+        place_unit(self->given, &self->ridges, j);
+    }
+}
+
+void mrac_network_span(const mrac_network_settings *given, const mrac_ridges *ridges) {
+    size_t numbers = given->seen.count + 1;
+    for (size_t j = 0; j < ridges->stride; j++) {
+        for (size_t i = 0; i < numbers; i++)
+            ridges->point[i] = 0.5 - 0.5 * cos(M_PI * mrac_uniform(0, j * numbers + i));
+        place_unit(given, ridges, j);
     }
 }
 

@@ -30,6 +30,9 @@ typedef struct {
     mrac_ridges ridges; /* beta, the radius and the scale are folded in */
 } mrac_network;
 
+/* Fills `ridges` with units that span the sampling law, crowded towards its edges. */
+void mrac_network_span(const mrac_network_settings *given, const mrac_ridges *ridges);
+
 /* Writes weights [width, states] and biases [width], with Psi_j = c sigma(weights_j . x +
  * biases_j). */
 void mrac_network_export(const mrac_network *network, double *weights, double *biases);

@@ -29,7 +29,7 @@ static mrac_block read_block(const mrac_feature_type *type, const mrac_node *nod
     return block;
 }
 
-static void push(mrac_stack *stack, mrac_block block) {
+void mrac_stack_push(mrac_stack *stack, mrac_block block) {
     if (stack->block_count && stack->blocks[stack->block_count - 1].type == block.type)
         mrac_refuse(block.setup.scope, block.setup.path, "repeated key; keep one");
     block.offset = stack->padded;
@@ -57,7 +57,7 @@ mrac_stack mrac_stack_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
         MRAC_EACH (node, map) {
             setup.path = mrac_path(scope, "features", node->key);
             if (mrac_find_features(scope, catalog, node->key, setup.path) == *type)
-                push(&stack, read_block(*type, node, symbols, setup));
+                mrac_stack_push(&stack, read_block(*type, node, symbols, setup));
         }
     return stack;
 }

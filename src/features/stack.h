@@ -29,6 +29,9 @@ typedef struct {
 mrac_stack mrac_stack_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
                            size_t commands, const double *extent);
 
+/* Appends a block, for which stack->blocks has room. */
+void mrac_stack_push(mrac_stack *stack, mrac_block block);
+
 /* Between the padded layout and a packed one whose elements are `stride` apart. */
 void mrac_stack_pack(const mrac_stack *stack, const double *padded, double *packed, size_t stride);
 void mrac_stack_unpack(const mrac_stack *stack, const double *packed, size_t stride,

@@ -194,6 +194,9 @@ static const mrac_key simulation_keys[] = {
     {POSITIVE(escape), .most = 1e100,
      .help = "The norm of x at which a run has diverged (a million times the states' scale)."},
     {COUNT(max_steps), .fallback = "1e7", .help = "The solver steps after which a run fails."},
+    {MRAC_KEY(OWNER, subspace, MRAC_KEY_FLAG), .fallback = "true",
+     .help = "Solve a wide, smooth network in the small subspace that it spans, where that is as "
+             "accurate."},
     {0}};
 #undef OWNER
 

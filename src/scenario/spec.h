@@ -92,6 +92,7 @@ typedef struct {
     double duration, sample, tolerance, escape;
     int method; /* mrac_method */
     size_t max_steps;
+    bool subspace;
 } mrac_simulation_spec;
 
 typedef struct {

@@ -96,6 +96,24 @@ static inline __attribute__((always_inline)) void few_rows(size_t terms, const d
     }
 }
 
+/* Four sums at a time hide the latency of a long chain of terms. */
+static void many_rows(size_t terms, const double *c, const double *rows, size_t stride, double *z,
+                      size_t count) {
+    const size_t width = WIDTH;
+    size_t i = 0;
+    for (; i + 4 * width <= count; i += 4 * width) {
+        lanes sums[4] = {{0}};
+        for (size_t k = 0; k < terms; k++)
+#pragma GCC unroll 4
+            for (size_t v = 0; v < 4; v++)
+                sums[v] += c[k] * AT(rows, k * stride + i + v * width);
+#pragma GCC unroll 4
+        for (size_t v = 0; v < 4; v++)
+            AT(z, i + v * width) = sums[v];
+    }
+    few_rows(terms, c, rows + i, stride, z + i, count - i);
+}
+
 /* The usual networks have a few inputs, and their loops are unrolled. */
 static void combine_rows(size_t terms, const double *c, const double *rows, size_t stride,
                          double *z, size_t count) {
@@ -108,7 +126,30 @@ static void combine_rows(size_t terms, const double *c, const double *rows, size
     else if (terms == 5)
         few_rows(5, c, rows, stride, z, count);
     else
-        few_rows(terms, c, rows, stride, z, count);
+        many_rows(terms, c, rows, stride, z, count);
+}
+
+/* One tile of the Gram matrix, WIDTH rows by two registers, stays in registers for all of X. */
+static inline void add_gram_tile(const double *x, size_t rows, size_t columns, size_t i, size_t j,
+                                 double *gram) {
+    lanes left[WIDTH] = {{0}}, right[WIDTH] = {{0}};
+    for (const double *row = x; row < x + rows * columns; row += columns)
+#pragma GCC unroll 8
+        for (size_t k = 0; k < WIDTH; k++) {
+            left[k] += row[i + k] * AT(row, j);
+            right[k] += row[i + k] * AT(row, j + WIDTH);
+        }
+#pragma GCC unroll 8
+    for (size_t k = 0; k < WIDTH; k++) {
+        AT(gram, (i + k) * columns + j) += left[k];
+        AT(gram, (i + k) * columns + j + WIDTH) += right[k];
+    }
+}
+
+static void add_gram(const double *x, size_t rows, size_t columns, double *gram) {
+    for (size_t j = 0; j < columns; j += (size_t)2 * WIDTH)
+        for (size_t i = j; i < columns; i += WIDTH)
+            add_gram_tile(x, rows, columns, i, j, gram);
 }
 
 static inline lanes ramp(lanes z) {
@@ -171,6 +212,7 @@ const mrac_kernels KERNELS = {
     .combine = combine,
     .dots = dots,
     .combine_rows = combine_rows,
+    .add_gram = add_gram,
     .step = map_step,
     .sign = map_sign,
     .sigmoid = map_sigmoid,

@@ -32,6 +32,9 @@ typedef struct {
     /* z = the sum of c[k] times row k, over k < terms; rows are `stride` apart. */
     void (*combine_rows)(size_t terms, const double *c, const double *rows, size_t stride,
                          double *z, size_t count);
+    /* Adds X'X to the lower triangle of gram [columns, columns], for X [rows, columns]. Here
+     * `columns` is a multiple of 16, and entries just above the diagonal change too. */
+    void (*add_gram)(const double *x, size_t rows, size_t columns, double *gram);
     mrac_map_kernel *step, *sign, *sigmoid, *tanh, *relu, *leaky_relu, *elu, *celu, *selu, *gelu,
         *silu, *softplus, *cos;
     mrac_map_kernel *exp; /* of z + alpha */

@@ -15,9 +15,10 @@ static mrac_solver vectors_for(mrac_space *space) {
                          .whole = mrac_vector_new(space, false)};
 }
 
-mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop, bool opaque) {
+mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop) {
     const mrac_design *design = loop->design;
     mrac_method method = design->spec.simulation.method;
+    bool opaque = design->nominal.opaque || design->stack.time_varying;
     SUNContext context = mrac_sundials_context(scope);
     mrac_integrator *self = MRAC_NEW(scope, mrac_integrator, 1);
     self->loop = loop;
@@ -26,6 +27,7 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop, bool op
     self->solvers[MRAC_PLAIN] = self->solvers[MRAC_STIFF] =
         vectors_for(mrac_space_new(scope, context, loop->at.size, loop->at.head));
     self->state = mrac_values(self->solvers[MRAC_PLAIN].y);
+    self->error = MRAC_NEW(scope, double, design->states);
     self->scratch = MRAC_NEW(scope, double, loop->at.size);
     if (method != MRAC_BDF && mrac_window_suits(design)) {
         self->window = mrac_window_new(scope, context, loop, self->state + loop->at.head);
@@ -41,8 +43,8 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop, bool op
     return self;
 }
 
-void mrac_integrator_start(mrac_integrator *self, uint64_t seed, mrac_size_guess guess) {
-    mrac_loop_start(self->loop, seed, self->state);
+void mrac_integrator_start(mrac_integrator *self, mrac_size_guess guess) {
+    mrac_loop_start(self->loop, self->state);
     mrac_tolerance_start(&self->tolerance, guess);
     self->stiffness = (mrac_stiffness){0};
     self->stiff = self->loop->design->spec.simulation.method == MRAC_BDF;
@@ -95,6 +97,8 @@ bool mrac_integrator_restart(mrac_integrator *self) {
     double time_scale = fmin(1 / design->reference.rate, design->clock.duration);
     stop(self, 0.1 * sqrt(self->tolerance.asked) * time_scale);
     bool finite = mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
+    memcpy(self->error, self->loop->error, design->states * sizeof(double));
+    self->stride = INFINITY;
     self->culprit = finite ? NULL : mrac_loop_blame(self->loop, self->state);
     return finite;
 }
@@ -134,6 +138,19 @@ static void review_method(mrac_integrator *self) {
     }
 }
 
+/* The error can cross a narrow dead zone between two steps, and neither would show it. */
+static void watch_dead_zone(mrac_integrator *self) {
+    double zone = self->loop->design->law.spec.dead_zone, moved = 0, size = 0;
+    for (size_t i = 0; i < self->loop->design->states; i++) {
+        double now = self->loop->error[i];
+        moved += (now - self->error[i]) * (now - self->error[i]);
+        size += now * now;
+        self->error[i] = now;
+    }
+    double room = fmax(fabs(sqrt(size) - zone), zone / 4);
+    self->stride = fmax(0.8 * room * self->step / sqrt(moved), 1e-3 * self->step);
+}
+
 static void accept(mrac_integrator *self, bool at_end) {
     void *cvode = self->solvers[self->mode].cvode;
     CVodeGetLastStep(cvode, &self->step);
@@ -152,6 +169,8 @@ static void accept(mrac_integrator *self, bool at_end) {
         self->evaluations++; /* Newton's last evaluation was at a shifted state */
         mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
     }
+    if (self->loop->design->law.spec.dead_zone > 0 && !self->loop->frozen)
+        watch_dead_zone(self);
 }
 
 bool mrac_integrator_step(mrac_integrator *self) {
@@ -168,10 +187,11 @@ bool mrac_integrator_step(mrac_integrator *self) {
             resume(self, may_use_window);
         const mrac_solver *solver = &self->solvers[self->mode];
         double left = self->end - self->origin, tried;
-        CVodeSetStopTime(solver->cvode, left); /* SUNDIALS 6 and 7 differ in when they forget it */
+        double until = self->local + 2 * self->stride < left ? self->local + self->stride : left;
+        CVodeSetStopTime(solver->cvode, until); /* SUNDIALS 6 and 7 differ in when they forget it */
         int flag = CVode(solver->cvode, left, solver->y, &self->local, CV_ONE_STEP);
         if (flag >= 0) {
-            accept(self, flag == CV_TSTOP_RETURN);
+            accept(self, flag == CV_TSTOP_RETURN && until == left);
             return true;
         }
         CVodeGetCurrentStep(solver->cvode, &tried);

@@ -36,6 +36,8 @@ typedef struct {
     double origin, local; /* t is their sum */
     double step;          /* the last one's length */
     int order;            /* and its order */
+    double stride;        /* the most that the next may be, so as not to pass over the dead zone */
+    double *error;        /* [states] the error learned from, at the last step */
     double first_step;    /* after a restart */
     double trouble_time;  /* when the present trouble began */
     int trouble;          /* how much there has been since */
@@ -43,10 +45,10 @@ typedef struct {
     size_t steps, stiff_steps, evaluations;
 } mrac_integrator;
 
-mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop, bool opaque);
+mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop);
 
 /* Sets the initial state of a run. */
-void mrac_integrator_start(mrac_integrator *self, uint64_t seed, mrac_size_guess guess);
+void mrac_integrator_start(mrac_integrator *self, mrac_size_guess guess);
 
 /* Restarts after the right-hand side has jumped, and evaluates the loop at the present state.
  * Returns false if a rate there is not finite. */

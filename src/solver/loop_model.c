@@ -56,6 +56,7 @@ static void lay_out_run(mrac_scope *scope, mrac_record *to, const mrac_design *d
         mrac_record_add(scope, to, "network/weights", MRAC_AXES(unit, {"state", design->states}),
                         NULL);
         mrac_record_add(scope, to, "network/biases", MRAC_AXES(unit), NULL);
+        mrac_record_add(scope, to, "network/rank", NULL, NULL);
     }
 }
 

@@ -19,11 +19,17 @@ typedef struct {
     mrac_size_guess guess;
 } setting;
 
+/* A loop with the means to solve it. */
+typedef struct {
+    mrac_loop loop;
+    mrac_simulation simulation;
+} engine;
+
 typedef struct {
     mrac_runner base;
     setting drawn;
-    mrac_loop loop;
-    mrac_simulation simulation;
+    engine full, reduced;
+    mrac_reduction *reduction; /* NULL if there is no reduced engine */
 } loop_runner;
 
 static const mrac_design *design_of(const mrac_model *model) {
@@ -65,18 +71,24 @@ static void clear_setting(void *drawn) {
     mrac_scope_clear(drawn);
 }
 
+static void build_engine(loop_runner *runner, const mrac_design *design, engine *built) {
+    mrac_scope *scope = &runner->base.scope;
+    built->loop = mrac_loop_new(scope, design);
+    built->loop.world = &runner->drawn.world;
+    built->loop.limiter = &runner->drawn.limiter;
+    built->simulation = (mrac_simulation){&runner->base, mrac_integrator_new(scope, &built->loop),
+                                          mrac_metrics_new(scope, &built->loop)};
+}
+
 static void start(mrac_runner *base) {
     loop_runner *runner = (loop_runner *)base;
     const mrac_design *design = design_of(base->model);
     runner->drawn = (setting){.scope.root = base->scope.root, .design = design};
     mrac_own(&base->scope, &runner->drawn, clear_setting);
-    runner->loop = mrac_loop_new(&base->scope, design);
-    runner->loop.world = &runner->drawn.world;
-    runner->loop.limiter = &runner->drawn.limiter;
-    bool opaque = design->nominal.opaque || design->stack.time_varying;
-    runner->simulation =
-        (mrac_simulation){base, mrac_integrator_new(&base->scope, &runner->loop, opaque),
-                          mrac_metrics_new(&base->scope, &runner->loop)};
+    build_engine(runner, design, &runner->full);
+    runner->reduction = mrac_reduction_new(&base->scope, &runner->full.loop);
+    if (runner->reduction)
+        build_engine(runner, &runner->reduction->design, &runner->reduced);
 }
 
 static void store(const mrac_record *record, const char *name, const double *values) {
@@ -118,19 +130,35 @@ static double clear_radius(const mrac_design *design, double reference_peak) {
     return excess > 1 && isfinite(excess) ? design->domain.radius * excess : 0;
 }
 
+/* Returns whether the run came to an outcome. */
+static bool solve(loop_runner *runner, engine *with, const mrac_reduction *reduction) {
+    mrac_record *record = &runner->base.record;
+    mrac_simulation *simulation = &with->simulation;
+    mrac_integrator_start(simulation->integrator, runner->drawn.guess);
+    simulation->samples = mrac_samples_start(record, runner->drawn.ideal, reduction);
+    mrac_simulate(simulation);
+    record->clear_radius = clear_radius(runner->drawn.design, simulation->metrics.reference.peak);
+    return record->status != MRAC_PENDING;
+}
+
 static void run(mrac_runner *base, uint64_t seed) {
     loop_runner *runner = (loop_runner *)base;
-    mrac_simulation *simulation = &runner->simulation;
+    const mrac_reduction *reduction = runner->reduction;
+    const mrac_network *network = runner->full.loop.features.network;
     enter_world(runner, seed);
-    mrac_integrator_start(simulation->integrator, seed, runner->drawn.guess);
-    simulation->samples = mrac_samples_start(&base->record, runner->drawn.ideal);
-    mrac_simulate(simulation);
-    base->record.clear_radius =
-        clear_radius(runner->drawn.design, simulation->metrics.reference.peak);
+    mrac_features_draw(&runner->full.loop.features, seed);
+    if (reduction)
+        mrac_features_draw(&runner->reduced.loop.features, seed);
+    bool reduced = reduction && mrac_subspace_fit(reduction->subspace) &&
+                   solve(runner, &runner->reduced, reduction);
+    if (!reduced)
+        solve(runner, &runner->full, NULL);
     double *weights = mrac_record_values(&base->record, "network/weights");
-    if (weights)
-        mrac_network_export(runner->loop.features.network, weights,
-                            mrac_record_values(&base->record, "network/biases"));
+    if (weights) {
+        mrac_network_export(network, weights, mrac_record_values(&base->record, "network/biases"));
+        store(&base->record, "network/rank",
+              &(double){(double)(reduced ? reduction->subspace->rank : network->given->width)});
+    }
 }
 
 static void check_reference(mrac_scope *scope, void *context) {

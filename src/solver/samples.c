@@ -24,9 +24,11 @@ void mrac_samples_lay_out(mrac_scope *scope, mrac_record *layout, const mrac_des
         mrac_record_add(scope, layout, "signals/theta", MRAC_AXES(time, feature, input), NULL);
 }
 
-mrac_samples mrac_samples_start(const mrac_record *record, mrac_gains ideal) {
+mrac_samples mrac_samples_start(const mrac_record *record, mrac_gains ideal,
+                                const mrac_reduction *reduction) {
 #define SIGNAL(name) .name = mrac_record_values(record, "signals/" #name)
     return (mrac_samples){.ideal = ideal,
+                          .reduction = reduction,
                           SIGNAL(e),
                           SIGNAL(x),
                           SIGNAL(x_ref),
@@ -45,11 +47,19 @@ static void store_row(double *signal, size_t sample, const double *values, size_
     memcpy(signal + sample * count, values, count * sizeof *values);
 }
 
-static void store_weights(const mrac_loop *loop, const double *y, double *out) {
+static const mrac_stack *stored_stack(const mrac_samples *to, const mrac_loop *loop) {
+    return to->reduction ? &to->reduction->full->stack : &loop->design->stack;
+}
+
+static void store_weights(const mrac_samples *to, const mrac_loop *loop, const double *y,
+                          double *out) {
     const mrac_design *design = loop->design;
-    for (size_t i = 0; i < design->inputs; i++)
-        mrac_stack_pack(&design->stack, y + loop->at.head + i * design->stack.padded, out + i,
-                        design->inputs);
+    for (size_t i = 0; i < design->inputs; i++) {
+        const double *theta = y + loop->at.head + i * design->stack.padded;
+        mrac_stack_pack(stored_stack(to, loop),
+                        to->reduction ? mrac_reduction_expand(to->reduction, theta) : theta,
+                        out + i, design->inputs);
+    }
 }
 
 static void store_all(const mrac_samples *to, const mrac_loop *loop, const double *y) {
@@ -69,7 +79,7 @@ static void store_all(const mrac_samples *to, const mrac_loop *loop, const doubl
             sqrt(mrac_simd_kernels()->dot(theta, theta, design->stack.padded));
     }
     if (to->theta)
-        store_weights(loop, y, to->theta + k * design->stack.count * inputs);
+        store_weights(to, loop, y, to->theta + k * stored_stack(to, loop)->count * inputs);
 }
 
 void mrac_samples_store(mrac_samples *to, mrac_integrator *integrator, double until) {
@@ -90,6 +100,6 @@ void mrac_samples_store(mrac_samples *to, mrac_integrator *integrator, double un
 
 void mrac_samples_finish(const mrac_samples *samples, mrac_integrator *integrator) {
     if (samples->final_theta)
-        store_weights(integrator->loop, mrac_integrator_observe(integrator, integrator->t),
+        store_weights(samples, integrator->loop, mrac_integrator_observe(integrator, integrator->t),
                       samples->final_theta);
 }

@@ -81,6 +81,15 @@ static bool within_budget(mrac_simulation *run) {
         t, HOPELESS);
 }
 
+static bool is_covered(mrac_simulation *run) {
+    const mrac_reduction *reduction = run->samples.reduction;
+    if (!reduction ||
+        mrac_subspace_covers(reduction->subspace, mrac_integrator_head(run->integrator)))
+        return true;
+    run->runner->record.status = MRAC_PENDING;
+    return false;
+}
+
 /* A sample on an edge belongs to the piece that starts there. */
 static bool advance_to(mrac_simulation *run, double end, double piece_end) {
     mrac_integrator *integrator = run->integrator;
@@ -89,6 +98,8 @@ static bool advance_to(mrac_simulation *run, double end, double piece_end) {
     while (integrator->t < end) {
         if (!mrac_integrator_step(integrator))
             return give_up(run);
+        if (!is_covered(run))
+            return false;
         mrac_metrics_step(&run->metrics, integrator);
         if (has_escaped(integrator, mrac_integrator_head(integrator)))
             return escape(run, integrator->step);
@@ -104,6 +115,8 @@ static bool advance_to(mrac_simulation *run, double end, double piece_end) {
 
 static bool restart(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
+    if (!is_covered(run))
+        return false;
     if (!mrac_integrator_restart(integrator))
         return give_up(run);
     mrac_metrics_jump(&run->metrics, integrator);

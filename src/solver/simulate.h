@@ -14,7 +14,8 @@ typedef struct {
     double checkpoint; /* the time when progress was last judged */
 } mrac_simulation;
 
-/* Runs a started integrator, and fills in the runner's record. */
+/* Runs a started integrator, and fills in the runner's record. The status stays MRAC_PENDING if the
+ * state left the ball of samples.reduction. */
 void mrac_simulate(mrac_simulation *run);
 
 #endif

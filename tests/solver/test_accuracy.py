@@ -28,14 +28,18 @@ def test_dense_plants(mrac, n, inputs, commands, width):
     agree(mrac, scenario, methods=METHODS, method="DOP853")
 
 
-@pytest.mark.parametrize("width", [1, 7, 8, 9, 31, 32, 33, 20000])
-def test_any_width(mrac, width):
-    run, exact = agree(mrac, rocking(2, features=network(width)), method="DOP853")
+@pytest.mark.parametrize("width, subspace", [
+    *((width, False) for width in (1, 7, 8, 9, 31, 32, 33)), (20000, False), (20000, True)])
+def test_any_width(mrac, width, subspace):
+    scenario = rocking(2, features=network(width))
+    scenario["simulation"]["subspace"] = subspace
+    run, exact = agree(mrac, scenario, method="DOP853")
     assert misfit(run["theta"], exact.signals["theta"][-1]) < 1e-4
 
 
 def test_a_wide_network_with_a_leak(mrac):
     scenario = rocking(2, features=network(20000), adaptation={"gain": 50, "sigma": 0.01})
+    scenario["simulation"]["subspace"] = False
     agree(mrac, scenario, methods=("bdf", "auto"), method="DOP853")
 
 

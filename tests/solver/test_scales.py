@@ -1,6 +1,7 @@
 """Loops in which the obvious measure of the states' size, or of the error, misleads."""
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 
 from reference.compare import DONE, agree, assert_accurate
 from reference.scenarios import lag, rocking
@@ -46,3 +47,14 @@ def test_a_lightly_damped_loop_does_not_gather_error(mrac):
     run = mrac.run(scenario)
     time = run["time"][:, None]
     assert_accurate(run, np.exp(-0.005 * time) * np.sin(omega * time) / omega)
+
+
+def test_a_narrow_dead_zone_is_not_stepped_over(mrac):
+    def rate(t, y):
+        return [-y[0] + np.sin(5 * t) - y[1], np.clip(2 * abs(y[0]) / 3e-3 - 1, 0, 1) * 25 * y[0]]
+    scenario = lag(4, plant={"f": "sin(5*t)"}, features={"bias": {}},
+                   adaptation={"gain": 50, "dead_zone": 3e-3})
+    run = mrac.run(scenario)
+    exact = solve_ivp(rate, (0, 4), [0, 0], t_eval=run["time"], rtol=1e-10, atol=1e-12,
+                      max_step=1e-3)
+    assert_accurate(run, exact.y[:1].T, within=1e-6)
