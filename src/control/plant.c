@@ -122,6 +122,8 @@ mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     plant.time_varying |=
         (plant.f.expressions.uses | plant.d.expressions.uses | plant.effectiveness.uses) &
         MRAC_USES_TIME;
+    plant.cornered = plant.f.function || plant.d.function || plant.f.expressions.cornered ||
+                     plant.d.expressions.cornered;
     return plant;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     mrac_expressions effectiveness; /* [inputs] of t */
     mrac_plant_term f, d;
     bool time_varying;
+    bool cornered; /* f or d may have a corner or a jump in x */
 } mrac_plant;
 
 /* Also declares the states in `symbols`. */

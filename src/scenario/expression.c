@@ -89,6 +89,7 @@ mrac_expressions mrac_compile(mrac_scope *scope, const mrac_symbols *symbols, mr
         list.constants[i] = first_value(scope, symbols, parser, &formula, texts.items[i], item);
         list.parsers[i] = formula.uses ? parser : NULL;
         list.uses |= formula.uses;
+        list.cornered |= formula.cornered && (formula.uses & MRAC_USES_STATE);
     }
     return list;
 }

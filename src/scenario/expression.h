@@ -11,6 +11,7 @@ enum { MRAC_USES_TIME = 1, MRAC_USES_STATE = 2 };
 typedef struct {
     size_t count, states;
     int uses;
+    bool cornered;     /* one has a corner or a jump in x */
     void **parsers;    /* [count] NULL where the expression is a constant */
     double *constants; /* [count] */
     double *variables; /* t, then x [states] */
@@ -35,6 +36,7 @@ bool mrac_plain_number(const char *text, double *value);
 typedef struct {
     const char *text;
     int uses;
+    bool cornered; /* it has a comparison, or a function such as abs */
     size_t count;
     size_t *parameters; /* [count] those that it uses */
 } mrac_formula;

@@ -151,6 +151,8 @@ static void translate_name(translator *in) {
     in->out = stpcpy(in->out, function);
     in->at = next;
     in->after_function = true;
+    in->formula.cornered |= strstr(" abs ceil floor max min mod round sign ",
+                                   mrac_format(in->scope, " %s ", function)) != NULL;
 }
 
 static void translate_number(translator *in) {
@@ -193,6 +195,7 @@ static void translate_operator(translator *in) {
         translate_bracket(in, *symbol);
     if (strchr("<>=!", *symbol) && in->compared[in->depth])
         refuse(in, "comparisons do not chain; write a < x1 && x1 < b");
+    in->formula.cornered |= strchr("<>=!", *symbol) != NULL;
     if (strchr("<>=!&|?:,", *symbol))
         in->compared[in->depth] = strchr("<>=!", *symbol) != NULL;
     in->out = stpcpy(in->out, symbol);

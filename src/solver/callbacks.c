@@ -13,6 +13,7 @@ static int full_rate(void *data, mrac_occasion occasion, double local, const dou
     (void)occasion;
     mrac_integrator *self = data;
     self->evaluations++;
+    self->rate = rate;
     if (mrac_loop_rate(self->loop, global_time(self, local), y, rate))
         return FINE;
     self->culprit = mrac_loop_blame(self->loop, y);
@@ -24,6 +25,7 @@ static int windowed_rate(void *data, mrac_occasion occasion, double local, const
                          double *rate) {
     mrac_integrator *self = data;
     self->evaluations++;
+    self->rate = rate;
     return mrac_window_rate(self->window, occasion, global_time(self, local), y, rate) ? FINE
                                                                                        : STOP;
 }

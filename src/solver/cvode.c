@@ -44,6 +44,15 @@ static int use_newton(mrac_scope *scope, void *cvode, N_Vector y, const mrac_cvo
            CVodeSetStabLimDet(cvode, SUNTRUE) || SUNLinSolInitialize(gmres);
 }
 
+/* From its fourth failure in one step on, CVODE lowers the Adams order each time. After a sharp cut
+ * in the step, that can blow its history up until rounding spoils the solution itself. A restart is
+ * safe. */
+static int use_fixed_point(mrac_scope *scope, void *cvode, N_Vector y,
+                           const mrac_cvode_setup *setup) {
+    return CVodeSetNonlinearSolver(cvode, mrac_corrector_new(scope, y, setup->correct)) ||
+           CVodeSetMaxErrTestFails(cvode, 4);
+}
+
 typedef struct {
     N_Vector y;
     const mrac_cvode_setup *setup;
@@ -61,9 +70,8 @@ static void configure(mrac_scope *scope, void *context) {
         CVodeInit(cvode, setup->rate, 0, asked->y) || CVodeSetUserData(cvode, setup->data) ||
         CVodeWFtolerances(cvode, setup->weights) || CVodeSetMaxHnilWarns(cvode, -1) ||
         CVodeSetMaxStep(cvode, setup->max_step) ||
-        (setup->prepare
-             ? use_newton(scope, cvode, asked->y, setup)
-             : CVodeSetNonlinearSolver(cvode, mrac_corrector_new(scope, asked->y, setup->correct))))
+        (setup->prepare ? use_newton(scope, cvode, asked->y, setup)
+                        : use_fixed_point(scope, cvode, asked->y, setup)))
         mrac_fail(scope, MRAC_FAILURE, "CVODE could not be set up");
 }
 

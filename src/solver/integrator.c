@@ -6,6 +6,9 @@
 
 enum { RESCUE = 15, MOST_TROUBLE = 200 }; /* a rate that is not finite counts as 1 */
 
+/* A defect this many times the tolerance is more than a smooth step leaves. */
+enum { OFF_COURSE = 200 };
+
 /* A step below this share of CVODE's time has too few digits left, so that time is restarted. */
 static const double shortest_share = 1e-10;
 
@@ -27,7 +30,8 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, mrac_loop *loop) {
     self->solvers[MRAC_PLAIN] = self->solvers[MRAC_STIFF] =
         vectors_for(mrac_space_new(scope, context, loop->at.size, loop->at.head));
     self->state = mrac_values(self->solvers[MRAC_PLAIN].y);
-    self->error = MRAC_NEW(scope, double, design->states);
+    self->grazing = mrac_grazing_new(scope, loop);
+    self->turns = MRAC_NEW(scope, double, design->states);
     self->scratch = MRAC_NEW(scope, double, loop->at.size);
     if (method != MRAC_BDF && mrac_window_suits(design)) {
         self->window = mrac_window_new(scope, context, loop, self->state + loop->at.head);
@@ -50,7 +54,7 @@ void mrac_integrator_start(mrac_integrator *self, mrac_size_guess guess) {
     self->stiff = self->loop->design->spec.simulation.method == MRAC_BDF;
     self->mode = MRAC_PLAIN;
     self->must_restart = true;
-    self->t = self->origin = self->local = self->trouble_time = 0;
+    self->t = self->waypoint = self->origin = self->local = self->trouble_time = 0;
     self->trouble = 0;
     self->culprit = NULL;
     self->steps = self->stiff_steps = self->evaluations = 0;
@@ -97,7 +101,7 @@ bool mrac_integrator_restart(mrac_integrator *self) {
     double time_scale = fmin(1 / design->reference.rate, design->clock.duration);
     stop(self, 0.1 * sqrt(self->tolerance.asked) * time_scale);
     bool finite = mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
-    memcpy(self->error, self->loop->error, design->states * sizeof(double));
+    mrac_grazing_start(&self->grazing, self->scratch);
     self->stride = INFINITY;
     self->culprit = finite ? NULL : mrac_loop_blame(self->loop, self->state);
     return finite;
@@ -138,21 +142,43 @@ static void review_method(mrac_integrator *self) {
     }
 }
 
-/* The error can cross a narrow dead zone between two steps, and neither would show it. */
-static void watch_dead_zone(mrac_integrator *self) {
-    double zone = self->loop->design->law.spec.dead_zone, moved = 0, size = 0;
-    for (size_t i = 0; i < self->loop->design->states; i++) {
-        double now = self->loop->error[i];
-        moved += (now - self->error[i]) * (now - self->error[i]);
-        size += now * now;
-        self->error[i] = now;
-    }
-    double room = fmax(fabs(sqrt(size) - zone), zone / 4);
-    self->stride = fmax(0.8 * room * self->step / sqrt(moved), 1e-3 * self->step);
+/* Whether the rates at time t, within the last step, are far from the slope of the solution. */
+static bool is_off_course(mrac_integrator *self, double t) {
+    const double *slope = mrac_integrator_slope_at(self, t);
+    double damping = self->mode == MRAC_STIFF ? 1 + self->step * self->arrow.radius : 1;
+    mrac_integrator_observe(self, t);
+    for (size_t i = 0; i < self->loop->design->states; i++)
+        if (self->step * fabs(self->scratch[i] - slope[i]) >
+            OFF_COURSE * damping * self->tolerance.relative * self->tolerance.size[i])
+            return true;
+    return false;
 }
 
-static void accept(mrac_integrator *self, bool at_end) {
+/* If the last step passed over a corner, goes back to take it again with a stop there. */
+static bool take_back(mrac_integrator *self, double start) {
+    size_t count = mrac_grazing_turns(&self->grazing, self->rate, self->turns);
+    for (size_t k = 0; k < count && start >= self->waypoint; k++) {
+        double t = self->t - self->turns[k] * self->step;
+        if (!is_off_course(self, t))
+            continue;
+        const double *y = mrac_integrator_observe(self, start);
+        mrac_grazing_start(&self->grazing, self->scratch);
+        memcpy(self->state, y, self->loop->at.size * sizeof *y);
+        self->mode = MRAC_PLAIN;
+        self->t = start;
+        self->waypoint = t;
+        stop(self, 1e-3 * self->step);
+        return true;
+    }
+    if (count)
+        mrac_integrator_observe(self, self->t);
+    return false;
+}
+
+/* Returns false if the step has to be taken again. */
+static bool accept(mrac_integrator *self, bool at_end) {
     void *cvode = self->solvers[self->mode].cvode;
+    double start = self->t;
     CVodeGetLastStep(cvode, &self->step);
     CVodeGetLastOrder(cvode, &self->order);
     self->t = at_end ? self->end : fmin(self->origin + self->local, self->end);
@@ -168,9 +194,20 @@ static void accept(mrac_integrator *self, bool at_end) {
         self->stiff_steps++;
         self->evaluations++; /* Newton's last evaluation was at a shifted state */
         mrac_loop_rate(self->loop, self->t, self->state, self->scratch);
+        self->rate = self->scratch;
     }
-    if (self->loop->design->law.spec.dead_zone > 0 && !self->loop->frozen)
-        watch_dead_zone(self);
+    if (take_back(self, start))
+        return false;
+    self->stride = mrac_grazing_stride(&self->grazing, self->step);
+    return true;
+}
+
+/* Where the next step must end at the latest, in CVODE's time. */
+static double next_stop(const mrac_integrator *self) {
+    double until = self->end - self->origin, waypoint = self->waypoint - self->origin;
+    if (self->t < self->waypoint - self->loop->design->clock.resolution && waypoint < until)
+        until = waypoint;
+    return self->local + 2 * self->stride < until ? self->local + self->stride : until;
 }
 
 bool mrac_integrator_step(mrac_integrator *self) {
@@ -187,13 +224,13 @@ bool mrac_integrator_step(mrac_integrator *self) {
             resume(self, may_use_window);
         const mrac_solver *solver = &self->solvers[self->mode];
         double left = self->end - self->origin, tried;
-        double until = self->local + 2 * self->stride < left ? self->local + self->stride : left;
+        double until = next_stop(self);
         CVodeSetStopTime(solver->cvode, until); /* SUNDIALS 6 and 7 differ in when they forget it */
         int flag = CVode(solver->cvode, left, solver->y, &self->local, CV_ONE_STEP);
-        if (flag >= 0) {
-            accept(self, flag == CV_TSTOP_RETURN && until == left);
+        if (flag >= 0 && accept(self, flag == CV_TSTOP_RETURN && until == left))
             return true;
-        }
+        if (flag >= 0)
+            continue;
         CVodeGetCurrentStep(solver->cvode, &tried);
         may_use_window = false;
         if (automatic && flag == CV_CONV_FAILURE)
@@ -201,39 +238,4 @@ bool mrac_integrator_step(mrac_integrator *self) {
         if (!rescue(self, 0.01 * (self->local > 0 && tried > 0 ? tried : 1e-4 * self->first_step)))
             return false;
     }
-}
-
-static const double *interpolate(mrac_integrator *self, double t, N_Vector out) {
-    double local = mrac_clamp(t - self->origin, self->local - self->step, self->local);
-    CVodeGetDky(self->solvers[self->mode].cvode, local, 0, out);
-    return mrac_values(out);
-}
-
-const double *mrac_integrator_head_at(mrac_integrator *self, double t) {
-    return self->must_restart ? self->state : interpolate(self, t, self->solvers[self->mode].head);
-}
-
-static const double *state_at(mrac_integrator *self, double t) {
-    if (self->must_restart)
-        return self->state;
-    const double *y = interpolate(self, t, self->solvers[self->mode].whole);
-    if (self->mode != MRAC_WINDOWED)
-        return y;
-    size_t head = self->loop->at.head;
-    double *full = memcpy(mrac_values(self->solvers[MRAC_PLAIN].whole), y, head * sizeof *y);
-    mrac_window_weights(self->window, y + head, full + head);
-    return full;
-}
-
-const double *mrac_integrator_observe(mrac_integrator *self, double t) {
-    const double *y = state_at(self, t);
-    mrac_loop_rate(self->loop, t, y, self->scratch);
-    return y;
-}
-
-double mrac_integrator_energy(const mrac_integrator *self) {
-    if (self->mode == MRAC_WINDOWED)
-        return self->window->energy;
-    return mrac_simd_kernels()->dot(self->loop->phi, self->loop->phi,
-                                    self->loop->design->stack.padded);
 }

@@ -6,6 +6,7 @@
 #define MRAC_SOLVER_INTEGRATOR_H
 
 #include "solver/arrow.h"
+#include "solver/grazing.h"
 #include "solver/stiffness.h"
 #include "solver/window.h"
 
@@ -24,20 +25,23 @@ typedef struct {
     mrac_window *window; /* NULL where it does not suit */
     mrac_arrow arrow;
     mrac_stiffness stiffness;
+    mrac_grazing grazing;
     mrac_solver solvers[MRAC_MODES];
     mrac_mode mode;
-    bool stiff;        /* the mode from the next restart on */
-    bool must_restart; /* before the next step */
-    bool crowded;      /* the window has run out of slots */
-    double *state;     /* [size] the full state at a restart */
-    double *scratch;   /* [size] */
+    bool stiff;         /* the mode from the next restart on */
+    bool must_restart;  /* before the next step */
+    bool crowded;       /* the window has run out of slots */
+    double *state;      /* [size] the full state at a restart */
+    double *scratch;    /* [size] */
+    const double *rate; /* [head] at the latest evaluation */
+    double *turns;      /* [states] scratch */
 
     double t, end;        /* now, and where to stop */
     double origin, local; /* t is their sum */
     double step;          /* the last one's length */
     int order;            /* and its order */
-    double stride;        /* the most that the next may be, so as not to pass over the dead zone */
-    double *error;        /* [states] the error learned from, at the last step */
+    double waypoint;      /* a time at which a step must end; in the past if there is none */
+    double stride;        /* the most that the next step may be */
     double first_step;    /* after a restart */
     double trouble_time;  /* when the present trouble began */
     int trouble;          /* how much there has been since */
@@ -61,9 +65,11 @@ bool mrac_integrator_step(mrac_integrator *self);
 /* Counts trouble. Returns false once there has been too much of it without headway. */
 bool mrac_integrator_endure(mrac_integrator *self, int trouble);
 
-/* The head [head] now, or at a time within the last step. */
+/* The head [head] now; and its value and its slope at a time within the last step. */
 const double *mrac_integrator_head(const mrac_integrator *self);
 const double *mrac_integrator_head_at(mrac_integrator *self, double t);
+
+const double *mrac_integrator_slope_at(mrac_integrator *self, double t);
 
 /* The full state [size] at such a time, with the loop evaluated at it. The run is not disturbed. */
 const double *mrac_integrator_observe(mrac_integrator *self, double t);

@@ -68,8 +68,9 @@ static bool within_budget(mrac_simulation *run) {
     if (integrator->steps >= most && left > 0)
         return end_run(run, MRAC_FAILED, t, "simulation.max_steps, %zu, ran out at t = %.9g", most,
                        t);
-    if (integrator->steps % STEPS_PER_CHECKPOINT != 0)
+    if (integrator->steps < run->checkpoint_steps + STEPS_PER_CHECKPOINT)
         return true;
+    run->checkpoint_steps = integrator->steps;
     double covered = t - run->checkpoint;
     run->checkpoint = t;
     if (left * STEPS_PER_CHECKPOINT <= covered * HOPELESS * (double)most)
@@ -153,6 +154,7 @@ void mrac_simulate(mrac_simulation *run) {
     record->status = MRAC_DONE;
     run->end_time = duration;
     run->checkpoint = 0;
+    run->checkpoint_steps = 0;
     mrac_metrics_start(&run->metrics);
     for (bool going = true; going && integrator->t < duration;) {
         double end = mrac_loop_enter(integrator->loop, integrator->t);

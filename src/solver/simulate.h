@@ -12,6 +12,7 @@ typedef struct {
     mrac_samples samples;
     double end_time;
     double checkpoint; /* the time when progress was last judged */
+    size_t checkpoint_steps;
 } mrac_simulation;
 
 /* Runs a started integrator, and fills in the runner's record. The status stays MRAC_PENDING if the

@@ -14,10 +14,12 @@ def _stacked(rows):
 class Solution:
     """`signals` at the times of the run `found`. `edges` are the jumps hidden in expressions."""
 
-    def __init__(self, scenario, found, edges=(), tolerance=1e-10, method="LSODA", fine=0):
+    def __init__(self, scenario, found, edges=(), tolerance=1e-10, method="LSODA", fine=0,
+                 max_step=np.inf):
         self.loop = Loop(scenario, found)
         self.times, self.duration = found["time"], found["time"][-1]
-        self._options = dict(method=method, rtol=tolerance, atol=tolerance * self._sizes(found))
+        self._options = dict(method=method, rtol=tolerance, atol=tolerance * self._sizes(found),
+                             max_step=max_step)
         self._fine, self._samples, self._pieces = fine, [], []
         self._integrate(edges)
         self.signals = _stacked(self._samples)

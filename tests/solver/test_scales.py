@@ -1,10 +1,9 @@
 """Loops in which the obvious measure of the states' size, or of the error, misleads."""
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
 
 from reference.compare import DONE, agree, assert_accurate
-from reference.scenarios import lag, rocking
+from reference.scenarios import dense, lag, rocking
 
 
 @pytest.mark.parametrize("place", ["f", "command"])
@@ -50,11 +49,31 @@ def test_a_lightly_damped_loop_does_not_gather_error(mrac):
 
 
 def test_a_narrow_dead_zone_is_not_stepped_over(mrac):
-    def rate(t, y):
-        return [-y[0] + np.sin(5 * t) - y[1], np.clip(2 * abs(y[0]) / 3e-3 - 1, 0, 1) * 25 * y[0]]
-    scenario = lag(4, plant={"f": "sin(5*t)"}, features={"bias": {}},
-                   adaptation={"gain": 50, "dead_zone": 3e-3})
-    run = mrac.run(scenario)
-    exact = solve_ivp(rate, (0, 4), [0, 0], t_eval=run["time"], rtol=1e-10, atol=1e-12,
-                      max_step=1e-3)
-    assert_accurate(run, exact.y[:1].T, within=1e-6)
+    scenario = dense(45, 2, 1, 1, duration=4, features={"bias": {}},
+                     command=[{"type": "square", "amplitude": 0.3, "period": 0.5}],
+                     adaptation={"gain": 200, "dead_zone": 1e-3})
+    agree(mrac, scenario, max_step=5e-4)
+
+
+def touched(level, time):
+    """dx/dt = cos t - max(x - level, 0) from 0, to first order in the loss."""
+    half = np.arccos(level)
+    return np.sin(time) - 2 * (np.sin(half) - level * half) * (time > np.pi / 2)
+
+
+@pytest.mark.parametrize("method", ["adams", "bdf"])
+@pytest.mark.parametrize("corner", ["in f", "in the actuator"])
+def test_a_corner_that_is_barely_touched(mrac, corner, method):
+    scenario = {"parameters": {"level": {"uniform": [0.997, 1]}}, "plant": {"A": 0, "B": 1},
+                "reference": {"A": -1, "B": 1}, "controller": {"Kx": 0, "Kr": 1},
+                "command": {"type": "sine", "omega": 1, "phase": "pi/2"},
+                "simulation": {"duration": 3, "sample": 1, "method": method}}
+    if corner == "in f":
+        scenario["plant"]["f"] = "-max(x1 - level, 0)"
+    else:
+        scenario.update(actuator={"limit": "level"}, command={"type": "sine", "omega": 1})
+    case = mrac.results("batch", scenario, "--seeds", 100, "--save", "all")[0]
+    time, level = case["time"], case["parameters/level"][:, None]
+    exact = touched(level, time) + (0 if corner == "in f" else 1 - np.cos(time) - np.sin(time))
+    loss = abs(touched(level, 3) - np.sin(3))  # the second order is below 15% of it
+    assert np.all(abs(case["signals/x"][..., 0] - exact) <= 2e-6 + 0.15 * loss)
