@@ -187,13 +187,8 @@ static void describe(mrac_scope *scope, mrac_approx *approx) {
     info->yaml = mrac_yaml_write(scope, approx->root);
 }
 
-typedef struct {
-    const mrac_scenario *scenario;
-    mrac_save save;
-} request;
-
 static void build(mrac_scope *scope, void *context) {
-    const request *asked = context;
+    const mrac_model_request *asked = context;
     mrac_approx *approx = (mrac_approx *)scope;
     approx->model.kind = &kind;
     approx->model.save = asked->save;
@@ -219,5 +214,6 @@ static void build(mrac_scope *scope, void *context) {
 }
 
 mrac_model *mrac_approx_new(const mrac_scenario *scenario, mrac_save save, mrac_error *error) {
-    return mrac_object_new(sizeof(mrac_approx), error, build, &(request){scenario, save});
+    return mrac_object_new(sizeof(mrac_approx), error, build,
+                           &(mrac_model_request){scenario, save});
 }

@@ -71,13 +71,8 @@ static void check_record_size(mrac_scope *scope, const mrac_record *layout) {
                     numbers, (double)MRAC_MAX_RUN_NUMBERS);
 }
 
-typedef struct {
-    const mrac_scenario *scenario;
-    mrac_save save;
-} request;
-
 static void build(mrac_scope *scope, void *context) {
-    const request *asked = context;
+    const mrac_model_request *asked = context;
     mrac_loop_model *model = (mrac_loop_model *)scope;
     mrac_model_info *info = &model->base.info;
     mrac_node *root = mrac_node_copy(scope, asked->scenario->root);
@@ -98,5 +93,6 @@ static void build(mrac_scope *scope, void *context) {
 }
 
 mrac_model *mrac_model_new(const mrac_scenario *scenario, mrac_save save, mrac_error *error) {
-    return mrac_object_new(sizeof(mrac_loop_model), error, build, &(request){scenario, save});
+    return mrac_object_new(sizeof(mrac_loop_model), error, build,
+                           &(mrac_model_request){scenario, save});
 }

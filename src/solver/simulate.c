@@ -66,8 +66,10 @@ static bool within_budget(mrac_simulation *run) {
     size_t most = design->spec.simulation.max_steps;
     double t = integrator->t, left = design->clock.duration - t;
     if (integrator->steps >= most && left > 0)
-        return end_run(run, MRAC_FAILED, t, "simulation.max_steps, %zu, ran out at t = %.9g", most,
-                       t);
+        return end_run(run, MRAC_FAILED, t,
+                       "simulation.max_steps, %zu, ran out at t = %.9g. Raise it, or smooth any "
+                       "jump in x, such as sign(x2)",
+                       most, t);
     if (integrator->steps < run->checkpoint_steps + STEPS_PER_CHECKPOINT)
         return true;
     run->checkpoint_steps = integrator->steps;
