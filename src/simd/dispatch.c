@@ -6,7 +6,8 @@
 
 extern const mrac_kernels mrac_kernels_avx512, mrac_kernels_avx2, mrac_kernels_portable;
 
-static const mrac_kernels *available[4], *chosen;
+static const mrac_kernels *available[4];
+const mrac_kernels *mrac_chosen_kernels;
 
 __attribute__((constructor)) static void choose(void) {
     size_t count = 0;
@@ -18,15 +19,11 @@ __attribute__((constructor)) static void choose(void) {
         available[count++] = &mrac_kernels_avx2;
 #endif
     available[count++] = &mrac_kernels_portable;
-    chosen = available[0];
+    mrac_chosen_kernels = available[0];
     const char *wanted = getenv("MRAC_SIMD");
     for (size_t i = 0; wanted && i < count; i++)
         if (strcasecmp(wanted, available[i]->name) == 0)
-            chosen = available[i];
-}
-
-const mrac_kernels *mrac_simd_kernels(void) {
-    return chosen;
+            mrac_chosen_kernels = available[i];
 }
 
 const mrac_kernels *const *mrac_simd_available(void) {
@@ -34,5 +31,5 @@ const mrac_kernels *const *mrac_simd_available(void) {
 }
 
 const char *mrac_simd(void) {
-    return chosen->name;
+    return mrac_chosen_kernels->name;
 }

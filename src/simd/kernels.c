@@ -10,6 +10,11 @@ static void scale(double a, const double *x, double *z, size_t count) {
         AT(z, i) = a * AT(x, i);
 }
 
+static void add(const double *x, const double *y, double *z, size_t count) {
+    EACH (i, count)
+        AT(z, i) = AT(x, i) + AT(y, i);
+}
+
 static void sum(double a, const double *x, double b, const double *y, double *z, size_t count) {
     EACH (i, count)
         AT(z, i) = a * AT(x, i) + b * AT(y, i);
@@ -204,6 +209,7 @@ MAP(exp, exponential(z + alpha))
 const mrac_kernels KERNELS = {
     .name = KERNELS_NAME,
     .scale = scale,
+    .add = add,
     .sum = sum,
     .multiply = multiply,
     .divide = divide,

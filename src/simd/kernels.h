@@ -18,6 +18,7 @@ typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale
 typedef struct {
     const char *name;
     void (*scale)(double a, const double *x, double *z, size_t count);
+    void (*add)(const double *x, const double *y, double *z, size_t count);
     void (*sum)(double a, const double *x, double b, const double *y, double *z, size_t count);
     void (*multiply)(const double *x, const double *y, double *z, size_t count);
     void (*divide)(const double *x, const double *y, double *z, size_t count);
@@ -41,7 +42,10 @@ typedef struct {
 } mrac_kernels;
 
 /* The widest set that this CPU has, or a narrower one named by the variable MRAC_SIMD. */
-const mrac_kernels *mrac_simd_kernels(void);
+static inline const mrac_kernels *mrac_simd_kernels(void) {
+    extern const mrac_kernels *mrac_chosen_kernels __attribute__((visibility("hidden")));
+    return mrac_chosen_kernels;
+}
 
 /* Every set that this CPU has, widest first, ending with NULL. */
 const mrac_kernels *const *mrac_simd_available(void);

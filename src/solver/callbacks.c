@@ -36,9 +36,9 @@ static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
                                                   mrac_values(rate));
 }
 
-static bool weights_are_stale(mrac_integrator *self, N_Vector y, double weights_norm) {
+static bool weights_are_stale(mrac_integrator *self, N_Vector y, double weights_square) {
     mrac_solver *solver = &self->solvers[self->mode];
-    mrac_tolerance_update(&self->tolerance, self->t, self->steps, mrac_values(y), weights_norm);
+    mrac_tolerance_update(&self->tolerance, self->t, self->steps, mrac_values(y), weights_square);
     bool stale = solver->version != self->tolerance.version;
     solver->version = self->tolerance.version;
     return stale;
@@ -52,7 +52,7 @@ static int full_weights(N_Vector y, N_Vector weights, void *data) {
         const double *theta = mrac_values(y) + self->loop->at.head + i * law->stack->padded;
         square += mrac_law_inner(law, theta, theta);
     }
-    if (weights_are_stale(self, y, sqrt(square)))
+    if (weights_are_stale(self, y, square))
         mrac_tolerance_all(&self->tolerance, mrac_values(weights));
     return FINE;
 }
@@ -60,7 +60,7 @@ static int full_weights(N_Vector y, N_Vector weights, void *data) {
 static int windowed_weights(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
     self->window->solution = mrac_values(y) + self->loop->at.head;
-    if (weights_are_stale(self, y, mrac_window_norm(self->window, self->window->solution))) {
+    if (weights_are_stale(self, y, mrac_window_square(self->window, self->window->solution))) {
         mrac_tolerance_head(&self->tolerance, mrac_values(weights));
         self->window->weight = 1 / (self->tolerance.relative * self->tolerance.weights_size);
     }

@@ -52,22 +52,25 @@ static int solve(SUNNonlinearSolver solver, N_Vector start, N_Vector result, N_V
                      : self->rate(data, MRAC_AT_PREDICTION, t, mrac_values(predicted), self->rates);
         if (flag)
             return flag < 0 ? CV_RHSFUNC_FAIL : SUN_NLS_CONV_RECVR;
-        kernels->scale(1, correction, self->change, judged);
+        if (k > 0)
+            kernels->scale(1, correction, self->change, judged);
         kernels->sum(gamma, self->rates, -lead, mrac_values(slope), correction, length);
-        kernels->sum(1, correction, -1, self->change, self->change, judged);
-        double square = kernels->weighted_square(self->change, mrac_values(weights), judged);
+        if (k > 0)
+            kernels->sum(1, correction, -1, self->change, self->change, judged);
+        double square = kernels->weighted_square(k > 0 ? self->change : correction,
+                                                 mrac_values(weights), judged);
         if (k == 0 && square > hopeless * hopeless * tolerance * tolerance)
             return 0;
         if (k == 0 && square > largest_correction * largest_correction)
             return SUN_NLS_CONV_RECVR;
         /* What is left to correct is about this change times the rate of convergence. */
         if (k > 0 &&
-            square * (square < earlier ? square / earlier : 1) <= 4 * tolerance * tolerance)
+            square * (square < earlier ? square : earlier) <= 4 * tolerance * tolerance * earlier)
             return 0;
         if (k > 1 && !(square < 4 * earlier))
             break;
         earlier = square;
-        kernels->sum(1, mrac_values(predicted), 1, correction, mrac_values(trial), length);
+        kernels->add(mrac_values(predicted), correction, mrac_values(trial), length);
     }
     return SUN_NLS_CONV_RECVR;
 }

@@ -5,6 +5,9 @@
 
 enum { KRYLOV_VECTORS = 10, STEPS_PER_JACOBIAN = 20 };
 
+/* CVODE waits until a step can grow by half, to spare a Jacobian. Adams has none to spare. */
+static const double least_growth = 1.2;
+
 static void free_context(void *context) {
     SUNContext_Free((SUNContext *)&context);
 }
@@ -50,7 +53,7 @@ static int use_newton(mrac_scope *scope, void *cvode, N_Vector y, const mrac_cvo
 static int use_fixed_point(mrac_scope *scope, void *cvode, N_Vector y,
                            const mrac_cvode_setup *setup) {
     return CVodeSetNonlinearSolver(cvode, mrac_corrector_new(scope, y, setup->correct)) ||
-           CVodeSetMaxErrTestFails(cvode, 4);
+           CVodeSetMaxErrTestFails(cvode, 4) || CVodeSetEtaFixedStepBounds(cvode, 0, least_growth);
 }
 
 typedef struct {

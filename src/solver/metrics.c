@@ -116,6 +116,8 @@ static void integrate(mrac_metrics *m, double weight, bool in_tail) {
  * ring. That shows as a last term that is not small, and a straight line serves instead. */
 static void interpolate(const mrac_metrics *m, size_t terms, double ago) {
     double factors[MRAC_TRACE_POINTS] = {1};
+    if (ago == 0)
+        terms = 1;
     for (size_t k = 1; k < terms; k++)
         factors[k] = factors[k - 1] * (m->ago[k - 1] - ago);
     mrac_simd_kernels()->combine_rows(terms, factors, m->differences, m->width, m->values,
@@ -132,11 +134,19 @@ static void interpolate(const mrac_metrics *m, size_t terms, double ago) {
 
 /* Covers the time from `from` to `to` before the latest step. m->values are those at its start. */
 static void cover(mrac_metrics *m, size_t terms, double from, double to, bool in_tail) {
-    static const double nodes[] = {0, 0.27639320225002106, 0.7236067977499789, 1};
-    static const double weights[] = {1.0 / 12, 5.0 / 12, 5.0 / 12, 1.0 / 12};
+    /* A high order means short steps through a smooth stretch, where three points are as good as
+     * four. */
+    static const struct {
+        size_t count;
+        double nodes[4], weights[4];
+    } rules[] = {{4,
+                  {0, 0.27639320225002106, 0.7236067977499789, 1},
+                  {1.0 / 12, 5.0 / 12, 5.0 / 12, 1.0 / 12}},
+                 {3, {0, 0.5, 1}, {1.0 / 6, 4.0 / 6, 1.0 / 6}}};
+    const double *nodes = rules[terms > 4].nodes, *weights = rules[terms > 4].weights;
     double length = from - to;
     integrate(m, weights[0] * length, in_tail);
-    for (size_t k = 1; k < 4; k++) {
+    for (size_t k = 1; k < rules[terms > 4].count; k++) {
         interpolate(m, terms, to + (1 - nodes[k]) * length);
         visit(m, (nodes[k] - nodes[k - 1]) * length);
         integrate(m, weights[k] * length, in_tail);

@@ -10,6 +10,7 @@ static const double share_of_largest = 1e-5;
 static const double slack = 1.2;
 /* The tolerances of a run's steps add up to about this many times the one asked for. */
 static const double step_budget = 400;
+enum { STEPS_PER_PACE = 8 };
 
 mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_loop *loop) {
     const mrac_network_settings *network = loop->design->stack.network;
@@ -147,15 +148,16 @@ static bool pace(mrac_tolerance *tolerance, double t, size_t steps) {
 }
 
 void mrac_tolerance_update(mrac_tolerance *tolerance, double t, size_t steps, const double *y,
-                           double weights_norm) {
-    bool grown = pace(tolerance, t, steps) ||
-                 weights_norm > tolerance->weights_peak + (slack - 1) * tolerance->weights_size;
+                           double weights_square) {
+    double room = tolerance->weights_peak + (slack - 1) * tolerance->weights_size;
+    bool grown =
+        (steps % STEPS_PER_PACE == 0 && pace(tolerance, t, steps)) || weights_square > room * room;
     for (size_t k = 0; k < tolerance->loop->at.used; k++) {
         tolerance->peak[k] = mrac_larger(tolerance->peak[k], fabs(y[k]));
         grown |= tolerance->peak[k] > slack * tolerance->size[k];
     }
     if (grown) {
-        tolerance->weights_peak = fmax(tolerance->weights_peak, weights_norm);
+        tolerance->weights_peak = fmax(tolerance->weights_peak, sqrt(fabs(weights_square)));
         resize(tolerance);
     }
 }

@@ -38,9 +38,9 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_design *design,
 
 void mrac_tolerance_start(mrac_tolerance *tolerance, mrac_size_guess guess);
 
-/* Takes in the head and the weights' norm at time t, after `steps` steps. */
+/* Takes in the head and the weights' squared norm at time t, after `steps` steps. */
 void mrac_tolerance_update(mrac_tolerance *tolerance, double t, size_t steps, const double *y,
-                           double weights_norm);
+                           double weights_square);
 
 /* Writes CVODE's error weights for the head [head], or for everything [size]. */
 void mrac_tolerance_head(const mrac_tolerance *tolerance, double *weights);

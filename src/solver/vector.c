@@ -23,9 +23,13 @@ static sunindextype length(N_Vector vector) {
     return (sunindextype)inside(vector)->length;
 }
 
+/* Most calls are the predictor's plain additions, each waiting for the one before. */
 static void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
-    inside(z)->kernels->sum(a, mrac_values(x), b, mrac_values(y), mrac_values(z),
-                            inside(z)->length);
+    if (a == 1 && b == 1)
+        inside(z)->kernels->add(mrac_values(x), mrac_values(y), mrac_values(z), inside(z)->length);
+    else
+        inside(z)->kernels->sum(a, mrac_values(x), b, mrac_values(y), mrac_values(z),
+                                inside(z)->length);
 }
 
 static void fill(double c, N_Vector z) {

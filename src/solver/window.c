@@ -201,9 +201,9 @@ void mrac_window_weights(const mrac_window *window, const double *a, double *the
                           theta + i * design->stack.padded);
 }
 
-double mrac_window_norm(const mrac_window *window, const double *a) {
+double mrac_window_square(const mrac_window *window, const double *a) {
     double square = 0;
     for (size_t i = 0; i < window->loop->design->inputs; i++)
         square += a[i * MRAC_SLOTS + MRAC_NORM_SLOT];
-    return sqrt(fabs(square));
+    return square;
 }

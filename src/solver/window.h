@@ -67,7 +67,7 @@ bool mrac_window_accept(mrac_window *window, size_t order, const double *a, cons
 /* Writes the weights [inputs, padded] that have the coefficients a. `theta` may be the base. */
 void mrac_window_weights(const mrac_window *window, const double *a, double *theta);
 
-/* The norm of the weights that have the coefficients a. */
-double mrac_window_norm(const mrac_window *window, const double *a);
+/* The squared norm of the weights that have the coefficients a. */
+double mrac_window_square(const mrac_window *window, const double *a);
 
 #endif

@@ -112,6 +112,7 @@ static void check_elementwise(const mrac_kernels *k, size_t count) {
     CHECK_ELEMENTS(scale(0.3, out, out, count), 0.3 * x[i]);
     CHECK_ELEMENTS(sum(0.3, out, -2, y, out, count), 0.3 * x[i] - 2 * y[i]);
     CHECK_ELEMENTS(sum(0.3, y, -2, out, out, count), 0.3 * y[i] - 2 * x[i]);
+    CHECK_ELEMENTS(add(out, y, out, count), x[i] + y[i]);
     CHECK_ELEMENTS(multiply(out, y, out, count), x[i] * y[i]);
     CHECK_ELEMENTS(divide(out, y, out, count), x[i] / y[i]);
 }
@@ -152,6 +153,28 @@ static void check_reductions(const mrac_kernels *k, size_t count) {
            dot(out, out, count), 1e-11);
 }
 
+static void check_gram(const mrac_kernels *k) {
+    enum { COLUMNS = 48, ROWS = 5 };
+    _Alignas(64) double gram[COLUMNS][COLUMNS] = {{0}};
+    const double *x = rows[0];
+    for (int twice = 0; twice < 2; twice++)
+        k->add_gram(x, ROWS, COLUMNS, gram[0]);
+    for (size_t i = 0; i < COLUMNS; i++)
+        for (size_t j = 0; j <= i; j++) {
+            double exact = 0;
+            for (size_t r = 0; r < ROWS; r++)
+                exact += 2 * x[r * COLUMNS + i] * x[r * COLUMNS + j];
+            expect(k->name, "add_gram", (double)i, gram[i][j], exact, 1e-11);
+        }
+}
+
+static void gram_matrices(void **state) {
+    (void)state;
+    fill_rows();
+    EACH (k)
+        check_gram(*k);
+}
+
 static void vector_operations(void **state) {
     (void)state;
     fill_rows();
@@ -173,9 +196,9 @@ static void the_last_path_is_the_portable_one(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(activations_at_ordinary_arguments),
-                                       cmocka_unit_test(activations_at_extreme_arguments),
-                                       cmocka_unit_test(vector_operations),
-                                       cmocka_unit_test(the_last_path_is_the_portable_one)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(activations_at_ordinary_arguments),
+        cmocka_unit_test(activations_at_extreme_arguments), cmocka_unit_test(vector_operations),
+        cmocka_unit_test(gram_matrices), cmocka_unit_test(the_last_path_is_the_portable_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

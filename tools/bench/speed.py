@@ -33,7 +33,7 @@ SETS = {
     "activations": [Workload(name, 256) for name in ACTIVATIONS if name not in ("tanh", "relu")],
     "plants": [Workload("tanh", 256, "two inputs"), Workload("tanh", 256, "stiff")],
 }
-RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, BATCH_SECONDS = 4, 50, 5, 1.0
+RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, BATCH_SECONDS = 8, 100, 5, 1.0
 
 
 @dataclass
