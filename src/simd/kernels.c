@@ -108,10 +108,11 @@ static void many_rows(size_t terms, const double *c, const double *rows, size_t 
     size_t i = 0;
     for (; i + 4 * width <= count; i += 4 * width) {
         lanes sums[4] = {{0}};
-        for (size_t k = 0; k < terms; k++)
+        for (size_t k = 0; k < terms; k++) {
 #pragma GCC unroll 4
             for (size_t v = 0; v < 4; v++)
                 sums[v] += c[k] * AT(rows, k * stride + i + v * width);
+        }
 #pragma GCC unroll 4
         for (size_t v = 0; v < 4; v++)
             AT(z, i + v * width) = sums[v];
@@ -138,12 +139,13 @@ static void combine_rows(size_t terms, const double *c, const double *rows, size
 static inline void add_gram_tile(const double *x, size_t rows, size_t columns, size_t i, size_t j,
                                  double *gram) {
     lanes left[WIDTH] = {{0}}, right[WIDTH] = {{0}};
-    for (const double *row = x; row < x + rows * columns; row += columns)
+    for (const double *row = x; row < x + rows * columns; row += columns) {
 #pragma GCC unroll 8
         for (size_t k = 0; k < WIDTH; k++) {
             left[k] += row[i + k] * AT(row, j);
             right[k] += row[i + k] * AT(row, j + WIDTH);
         }
+    }
 #pragma GCC unroll 8
     for (size_t k = 0; k < WIDTH; k++) {
         AT(gram, (i + k) * columns + j) += left[k];
