@@ -104,3 +104,10 @@ def test_an_approximation_study_gets_its_rate(root):
     cells = Page("page.html").texts["td"]
     assert cells[-3] == "tanh"
     assert float(cells[-2]) == pytest.approx(np.log2(errors[1] / errors[0]), rel=1e-2)
+
+
+def test_one_state_as_the_metric_and_the_warnings_reach_the_page(mrac, brief):
+    brief["parameters"], brief["features"] = {"lam": 1}, {"bias": {}}
+    summary = mrac.json("batch", brief, "--seeds", 4, "--metric", "rms_state_error_2", "-o", "a.h5")
+    package.report("a.h5", "page.html")
+    assert summary["warnings"] and set(summary["warnings"]) <= set(Page("page.html").texts["p"])

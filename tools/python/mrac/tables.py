@@ -77,7 +77,7 @@ def ranking_table(summary: Json) -> Table:
     cases, outcomes = summary["cases"], outcomes_met(summary["cases"])
     ranks = {case["label"]: case["rank"] for case in cases}
     beside = {"control": "rms_control", "limiter": "limiter_time", "energy": "mean_feature_energy"}
-    rows = [[str(case["rank"]), case["contender"], number(case["median"]),
+    rows = [[str(case["rank"]) if case["runs"] else "–", case["contender"], number(case["median"]),
              interval(case["interval"]), spans(ranks[label] for label in case["ties"]),
              *(str(case[outcome]) for outcome in outcomes),
              *(median_of(case, metric) for metric in beside.values())] for case in cases]
@@ -86,6 +86,7 @@ def ranking_table(summary: Json) -> Table:
     caption = (f"{summary['name']}: medians of {counted(cases[0]['runs'], 'paired seed')}. Ties "
                "are the ranks that a case cannot be told from (Wilcoxon's test with Holm's "
                f"correction). The last three columns are {', '.join(beside.values())}."
+               + (" The study is unfinished." if summary["pending"] else "")
                + (chosen and f" Settings, chosen on other seeds:{chosen}"))
     return Table("Ranking", caption,
                  ["rank", "case", summary["metric"], "95% interval", "ties",

@@ -64,4 +64,4 @@ def verdict(summary: Json) -> list[str]:
         summary["pending"] and f"The study is unfinished: {counted(summary['pending'], 'run')} "
                                "pending, and left out.",
         summary.get("verdict") or study_finding(summary), summary.get("caveat")]
-    return [*filter(None, sentences), *domain_notes(cases)]
+    return [*filter(None, sentences), *summary["warnings"], *domain_notes(cases)]

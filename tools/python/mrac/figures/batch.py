@@ -98,10 +98,18 @@ def draw_parameter(axes: Axes, drawn: Array, values: Array, lost: Array) -> None
     axes.set_yscale("log" if is_wide(values) else "linear")
 
 
+def scores(case: Case, metric: str) -> Array:
+    """A metric for each seed. NAME_I is entry I of the vector NAME."""
+    if metric in case.metrics:
+        return case.metrics[metric]
+    name, _, entry = metric.rpartition("_")
+    return case.metrics[name][:, int(entry) - 1]
+
+
 def draw_parameters(figure: Figure, case: Case, names: list[str], metric: str, done: Array) -> None:
     columns = min(len(names), PARAMETER_COLUMNS)
     grid = figure.add_gridspec(-(-len(names) // columns), columns)
-    values, lost = case.metrics[metric][done], case.status[done] != "ok"
+    values, lost = scores(case, metric)[done], case.status[done] != "ok"
     for i, name in enumerate(names):
         axes = figure.add_subplot(grid[i])
         draw_parameter(axes, case.parameters[name][done], values, lost)
@@ -123,7 +131,7 @@ def draw(case: Case, metric: str) -> tuple[Figure, str]:
         draw_error(over_time, case, done)
     else:
         spread = parts[0].subplots()
-    draw_histogram(spread, case.metrics[metric][done], metric)
+    draw_histogram(spread, scores(case, metric)[done], metric)
     note_losses(spread, status[done])
     if names:
         draw_parameters(parts[1], case, names, metric, done)
