@@ -33,7 +33,8 @@ SETS = {
     "activations": [Workload(name, 256) for name in ACTIVATIONS if name not in ("tanh", "relu")],
     "plants": [Workload("tanh", 256, "two inputs"), Workload("tanh", 256, "stiff")],
 }
-RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, BATCH_SECONDS = 8, 100, 5, 1.0
+FAMILIES = ("SciPy", "Numba", "diffrax")
+RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, ROUND_SECONDS = 8, 100, 5, 1.0
 
 
 @dataclass
@@ -43,14 +44,15 @@ class Entry:
     name: str
     tolerance: float
     error: float
-    call: Callable[[], object]
-    runs: int = 1
+    repeat: Callable[[int], object]  # does that many runs
     seconds: float = math.inf
 
     def time(self) -> None:
+        """Everyone is timed over about a second, so that a noisy machine treats them alike."""
+        runs = max(1, round(ROUND_SECONDS / self.seconds))
         start = time.perf_counter()
-        self.call()
-        self.seconds = min(self.seconds, (time.perf_counter() - start) / self.runs)
+        self.repeat(runs)
+        self.seconds = min(self.seconds, (time.perf_counter() - start) / runs)
 
 
 def loosest(solve: Callable[[float], Array], exact: Array, target: float) -> tuple[float, float]:
@@ -64,6 +66,11 @@ def loosest(solve: Callable[[float], Array], exact: Array, target: float) -> tup
             return tolerance, error
         excess = math.log10(error / target) if error < 1 else 3
         rung += max(1, int(RUNGS_PER_DECADE * (excess - 0.75) / 2))
+
+
+def repeated(call: Callable[[], object], runs: int) -> None:
+    for _ in range(runs):
+        call()
 
 
 def peer_entries(loop: Loop, workload: Workload, exact: Array) -> list[Entry]:
@@ -82,8 +89,19 @@ def peer_entries(loop: Loop, workload: Workload, exact: Array) -> list[Entry]:
                 return solver(tolerance, tolerance * shape)
 
             tolerance, error = loosest(solve, exact, workload.target)
-            entries.append(Entry(name + label, tolerance, error, partial(solve, tolerance)))
-    return [entry for entry in entries if entry.error <= workload.target]
+            if error <= workload.target:
+                repeat = partial(repeated, partial(solve, tolerance))
+                entries.append(Entry(name + label, tolerance, error, repeat))
+    return entries
+
+
+def finalists(entries: list[Entry]) -> list[Entry]:
+    """After one run each: the two fastest of each package."""
+    for entry in entries:
+        entry.time()
+    entries = sorted(entries, key=lambda entry: entry.seconds)
+    return [entry for family in FAMILIES
+            for entry in [each for each in entries if each.name.startswith(family)][:2]]
 
 
 def mrac_entry(workload: Workload, exact: Array, folder: Path) -> Entry:
@@ -94,16 +112,16 @@ def mrac_entry(workload: Workload, exact: Array, folder: Path) -> Entry:
         with h5py.File(call_mrac("run", scenario, folder)) as file:
             return np.asarray(file["cases/0/signals/x"][0])
 
-    def batch(runs: int) -> Entry:
-        call = partial(call_mrac, "batch", scenario, folder, f"--seeds={runs}", "--jobs=1")
-        return Entry("mrac", tolerance, error, call, runs)
+    def batch(runs: int) -> None:
+        call_mrac("batch", scenario, folder, f"--seeds={runs}", "--jobs=1")
 
     tolerance, error = loosest(solve, exact, workload.target)
     if error > workload.target:
         raise SystemExit(f"mrac misses the accuracy of {workload.name}: {error:.2g}")
-    trial = batch(20)
-    trial.time()
-    return batch(max(20, round(BATCH_SECONDS / trial.seconds)))
+    entry = Entry("mrac", tolerance, error, batch)
+    entry.time()
+    entry.time()  # now with enough runs to share the process's start among them
+    return entry
 
 
 def measure(workload: Workload, folder: Path) -> str:
@@ -111,7 +129,8 @@ def measure(workload: Workload, folder: Path) -> str:
     reference = next(iter(peer_scipy.solvers(loop, workload.variant == "stiff").values()))
     tight = 1e-7 * workload.target
     exact = reference(tight, np.full(len(loop.y0), tight))
-    ours, peers = mrac_entry(workload, exact, folder), peer_entries(loop, workload, exact)
+    ours = mrac_entry(workload, exact, folder)
+    peers = finalists(peer_entries(loop, workload, exact))
     for _ in range(ROUNDS):  # in turn, so that a busy moment does not fall on one of them
         for entry in [ours, *peers]:
             entry.time()
@@ -119,7 +138,7 @@ def measure(workload: Workload, folder: Path) -> str:
         print(f"  {entry.name:28} {1000 * entry.seconds:9.2f} ms  tolerance {entry.tolerance:.1e}"
               f"  error {entry.error:.1e}", file=sys.stderr)
     cells = [f"{1000 * ours.seconds:.3g}"]
-    for family in ("SciPy", "Numba", "diffrax"):
+    for family in FAMILIES:
         times = [entry.seconds for entry in peers if entry.name.startswith(family)]
         cells.append(f"{1000 * min(times):.4g}" if times else "")
     lead = min(entry.seconds for entry in peers) / ours.seconds
