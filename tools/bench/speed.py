@@ -34,7 +34,7 @@ SETS = {
     "plants": [Workload("tanh", 256, "two inputs"), Workload("tanh", 256, "stiff")],
 }
 FAMILIES = ("SciPy", "Numba", "diffrax")
-RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, ROUND_SECONDS = 8, 100, 5, 1.0
+RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, ROUND_SECONDS = 8, 100, 4, 1.0
 
 
 @dataclass
@@ -82,6 +82,8 @@ def peer_entries(loop: Loop, workload: Workload, exact: Array) -> list[Entry]:
     entries = []
     for name, solver in solvers.items():
         for label, slack in (("", 1.0), (", states only", 1e6)):
+            if label and "LSODA" in name:  # it takes that for stiffness, and is far slower
+                continue
             shape = np.where(np.arange(len(loop.y0)) < len(loop.z0), 1.0, slack)
 
             def solve(tolerance: float, solver: Callable[[float, Array], Array] = solver,
@@ -96,12 +98,12 @@ def peer_entries(loop: Loop, workload: Workload, exact: Array) -> list[Entry]:
 
 
 def finalists(entries: list[Entry]) -> list[Entry]:
-    """After one run each: the two fastest of each package."""
+    """After one run each: those near the fastest of their package."""
     for entry in entries:
         entry.time()
-    entries = sorted(entries, key=lambda entry: entry.seconds)
-    return [entry for family in FAMILIES
-            for entry in [each for each in entries if each.name.startswith(family)][:2]]
+    return [entry for entry in entries
+            if entry.seconds < 1.3 * min(other.seconds for other in entries
+                                         if other.name.split()[0] == entry.name.split()[0])]
 
 
 def mrac_entry(workload: Workload, exact: Array, folder: Path) -> Entry:
