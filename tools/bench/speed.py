@@ -56,8 +56,8 @@ class Entry:
 
 
 def loosest(solve: Callable[[float], Array], exact: Array, target: float) -> tuple[float, float]:
-    """Descends a ladder of tolerances, in long strides while the error is far too large."""
-    rung = 2 * RUNGS_PER_DECADE
+    """Descends a ladder of tolerances from ten times the target, faster while far off."""
+    rung = round(-RUNGS_PER_DECADE * math.log10(10 * target))
     while True:
         tolerance = 10 ** (-rung / RUNGS_PER_DECADE)
         x = solve(tolerance)
