@@ -36,12 +36,21 @@ typedef struct {
     void (*evaluate)(void *state, double t, const double *x, const double *r, double *phi);
 } mrac_feature_type;
 
-/* Zeroed memory, aligned to 64 bytes, that is freed with its scope. It never returns NULL. */
+/* Zeroed memory, aligned to 64 bytes, that is freed with its scope. If memory has run out it
+ * returns NULL, and the set-up fails once the plug-in's function has returned. */
 MRAC_API void *mrac_allocate(mrac_scope *scope, size_t count, size_t size);
 
-/* Refuses the scenario, pointing at `key` of this block (NULL for the block itself). */
-MRAC_API __attribute__((noreturn, format(printf, 3, 4))) void
-mrac_feature_refuse(const mrac_feature_setup *setup, const char *key, const char *format, ...);
+/* Refuses the scenario, pointing at `key` of this block (NULL for the block itself), and returns 0
+ * from the function that it stands in, which is `prepare` or `create`. */
+#define mrac_feature_refuse(setup, key, ...)                                                       \
+    do {                                                                                           \
+        mrac_feature_refusal(setup, key, __VA_ARGS__);                                             \
+        return 0;                                                                                  \
+    } while (0)
+
+/* The same without the return. The set-up fails once the plug-in's function has returned. */
+MRAC_API __attribute__((format(printf, 3, 4))) void
+mrac_feature_refusal(const mrac_feature_setup *setup, const char *key, const char *format, ...);
 
 /* Number `index` of a random stream: uniform on (0, 1), or standard normal. */
 MRAC_API double mrac_uniform(uint64_t stream, uint64_t index);

@@ -86,6 +86,7 @@ typedef struct {
     mrac_texts states;     /* a name for each state */
     mrac_record constants; /* the arrays that all runs share, such as "time" and "design/P" */
     mrac_record layout;    /* the arrays of one run's record, without values */
+    mrac_texts files;      /* the paths of the files that the scenario names, such as tables */
 } mrac_model_info;
 
 MRAC_API const mrac_model_info *mrac_model_describe(const mrac_model *model);

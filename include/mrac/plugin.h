@@ -7,7 +7,7 @@
 #include <mrac/plant.h>
 
 /* Changes whenever one of the tables changes shape. */
-#define MRAC_PLUGIN_VERSION 1
+#define MRAC_PLUGIN_VERSION 2
 
 /* Each list ends with NULL, or is NULL. */
 typedef struct {

@@ -113,7 +113,8 @@ static void pin_blocks(mrac_scope *scope, const source *from, const mrac_stack *
 static void write_weights(const source *from, mrac_matrix weights) {
     enum { LONGEST = 26 };
     size_t count = weights.rows * weights.columns;
-    char *text = mrac_allocate(from->keeper, count * LONGEST + 3, 1), *end = stpcpy(text, "[");
+    char *text = mrac_allocate_array(from->keeper, count * LONGEST + 3, 1),
+         *end = stpcpy(text, "[");
     for (size_t k = 1; k <= count; k++)
         end += snprintf(end, LONGEST + 1, "%.17g%s", weights.values[k - 1],
                         k == count            ? "]"
@@ -174,5 +175,6 @@ void mrac_inline_initial(mrac_scope *scope, mrac_node *root, const mrac_catalog 
         return;
     from.path =
         mrac_named_file(scope, node->kind == MRAC_MAP ? mrac_node_entry(node, "file") : node);
+    mrac_note_file(scope, from.path);
     mrac_temporarily(scope, take_weights, &from);
 }

@@ -54,7 +54,7 @@ static double error_from(const comparison *c, const double *f, const double *val
     double square = 0;
     for (size_t i = 0; i < c->runner->target.outputs; i++)
         square += (f[i] - values[i]) * (f[i] - values[i]);
-    mrac_runner_poll(&c->runner->runner);
+    mrac_poll(&c->runner->runner.scope);
     return sqrt(square);
 }
 
@@ -132,7 +132,7 @@ void mrac_tabulate(const mrac_approx *approx, mrac_runner *runner, const mrac_la
     for (size_t k = 0; k < approx->test.points.inner; k++) {
         values[k] = mrac_layer_value(layer, mrac_point(&approx->test.points, k));
         if (runner)
-            mrac_runner_poll(runner);
+            mrac_poll(&runner->scope);
     }
 }
 

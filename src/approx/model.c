@@ -184,6 +184,7 @@ static void describe(mrac_scope *scope, mrac_approx *approx) {
     info->name = approx->spec.name ? approx->spec.name : mrac_scenario_stem(scope);
     info->seed = approx->spec.seed;
     info->states = approx->symbols->states;
+    info->files = scope->files;
     info->yaml = mrac_yaml_write(scope, approx->root);
 }
 

@@ -66,7 +66,7 @@ static double draw(mrac_approx_runner *runner, uint64_t stream) {
                       (2 * mrac_uniform(stream, j * size + i) - 1);
         mrac_layer_set(layer, j, unit, density(self, log_factor));
         largest = fmax(largest, fabs(layer->coefficients[j]));
-        mrac_runner_poll(&runner->runner);
+        mrac_poll(&runner->runner.scope);
     }
     return largest;
 }
@@ -77,7 +77,7 @@ static void run(mrac_approx_runner *runner, uint64_t seed) {
     state *self = runner->state;
     for (size_t k = 0; !self->known && k < approx->test.points.inner; k++) {
         self->mollified[k] = mrac_smear_value(&self->smear, mrac_point(&approx->test.points, k));
-        mrac_runner_poll(&runner->runner);
+        mrac_poll(&runner->runner.scope);
     }
     self->known = true;
     mrac_set_metric(runner, "metrics/max_coefficient",

@@ -37,7 +37,7 @@ static void clear_block(mrac_squares *problem) {
 static void fold(mrac_squares *problem, double *triangle, size_t first) {
     kernel()(triangle, problem->block, first, problem->columns, problem->stride);
     clear_block(problem);
-    mrac_runner_poll(problem->runner);
+    mrac_poll(&problem->runner->scope);
 }
 
 /* A diagonal at the level of rounding keeps equal columns from decaying to subnormal numbers. */

@@ -100,7 +100,7 @@ void mrac_training_run(const mrac_training *training, mrac_runner *runner, uint6
     size_t count = training->width * (training->dimension + 2);
     initialise(training, stream);
     for (size_t step = 1; step <= steps; step++) {
-        mrac_runner_poll(runner);
+        mrac_poll(&runner->scope);
         mrac_training_objective(training);
         double rate = 0.025 * (1 + cos(M_PI * (double)step / (double)steps)) *
                       sqrt(1 - pow(0.99, (double)step)) / (1 - pow(0.9, (double)step));

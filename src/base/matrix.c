@@ -2,15 +2,9 @@
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>
-#include <gsl/gsl_errno.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_sort.h>
 #include <math.h>
-
-/* GSL's own handler aborts the process, and there is only one for all threads. */
-__attribute__((constructor)) static void return_errors(void) {
-    gsl_set_error_handler_off();
-}
 
 #define VIEW(a) (&(gsl_matrix){(a).rows, (a).columns, (a).columns, (a).values, NULL, 0})
 #define VECTOR(values, count) (&(gsl_vector){count, 1, values, NULL, 0})
@@ -39,6 +33,7 @@ mrac_matrix mrac_transpose(mrac_scope *scope, mrac_matrix a) {
 
 mrac_matrix mrac_product(mrac_scope *scope, mrac_matrix a, mrac_matrix b) {
     mrac_matrix result = mrac_zeros(scope, a.rows, b.columns);
+    mrac_poll(scope);
     gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, VIEW(a), VIEW(b), 0, VIEW(result));
     return result;
 }

@@ -96,13 +96,8 @@ void mrac_runner_free(mrac_runner *runner) {
 }
 
 void mrac_runner_watch(mrac_runner *runner, bool (*cancelled)(void *), void *context) {
-    runner->cancelled = cancelled;
-    runner->context = context;
-}
-
-void mrac_runner_poll(mrac_runner *runner) {
-    if (runner->cancelled && runner->cancelled(runner->context))
-        mrac_fail(&runner->scope, MRAC_INTERRUPTED, "interrupted");
+    runner->scope.cancelled = cancelled;
+    runner->scope.context = context;
 }
 
 static void fill_record(mrac_scope *scope, void *context) {

@@ -34,8 +34,6 @@ struct mrac_runner {
     mrac_scope scope;
     const mrac_model *model;
     mrac_record record; /* the model's layout, with values */
-    bool (*cancelled)(void *);
-    void *context;
 };
 
 typedef struct {
@@ -52,8 +50,5 @@ void mrac_record_add(mrac_scope *scope, mrac_record *record, const char *name,
 
 /* The values of an array of the record, or NULL. */
 double *mrac_record_values(const mrac_record *record, const char *name);
-
-/* Fails with MRAC_INTERRUPTED if the runner's caller has asked for that. */
-void mrac_runner_poll(mrac_runner *runner);
 
 #endif

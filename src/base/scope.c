@@ -1,11 +1,30 @@
 #include "base/scope.h"
 
+#include "base/gsl_errors.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Under the address sanitizer each piece is a block of its own with its padding poisoned, so that
+ * the sanitizer sees where the piece starts and ends. */
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { LARGEST_SMALL_PIECE = 0 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+enum { LARGEST_SMALL_PIECE = 2048 };
+#endif
+
 enum { ALIGNMENT = 64, BLOCK_SIZE = 16384 };
+
+struct mrac_block_header {
+    struct mrac_block_header *older;
+};
 
 struct mrac_resource {
     struct mrac_resource *older;
@@ -24,10 +43,12 @@ mrac_code mrac_try(mrac_scope *scope, mrac_error *error, void (*body)(mrac_scope
     locale_t outer_locale = uselocale(neutral);
     scope->exit = &exit;
     scope->error = error;
+    mrac_gsl_enter();
     if (setjmp(exit) == 0) {
         body(scope, context);
         error->code = MRAC_OK;
     }
+    mrac_gsl_leave();
     scope->exit = outer_exit;
     scope->error = outer_error;
     uselocale(outer_locale);
@@ -47,7 +68,8 @@ mrac_code mrac_try_apart(mrac_error *error, void (*body)(mrac_scope *, void *), 
 }
 
 void mrac_temporarily(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context) {
-    if (try_and_clear((mrac_scope){.root = scope->root}, scope->error, body, context) != MRAC_OK)
+    mrac_scope inner = {.root = scope->root, .parent = scope};
+    if (try_and_clear(inner, scope->error, body, context) != MRAC_OK)
         mrac_rethrow(scope);
 }
 
@@ -78,7 +100,37 @@ void mrac_fail(mrac_scope *scope, mrac_code code, const char *format, ...) {
 }
 
 void mrac_rethrow(mrac_scope *scope) {
+    scope->deferred = false;
     longjmp(*scope->exit, 1);
+}
+
+void mrac_rethrow_deferred(mrac_scope *scope) {
+    if (scope->deferred)
+        mrac_rethrow(scope);
+}
+
+void mrac_poll(mrac_scope *scope) {
+    for (const mrac_scope *outer = scope; outer; outer = outer->parent)
+        if (outer->cancelled && outer->cancelled(outer->context))
+            mrac_fail(scope, MRAC_INTERRUPTED, "interrupted");
+}
+
+void mrac_note_file(mrac_scope *scope, const char *path) {
+    mrac_scope *outermost = scope;
+    while (outermost->parent)
+        outermost = outermost->parent;
+    mrac_texts *files = &outermost->files;
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->items[i], path) == 0)
+            return;
+    size_t list_bytes = (files->count + 1) * sizeof(char *), path_bytes = strlen(path) + 1;
+    const char **items = mrac_allocate(outermost, list_bytes + path_bytes, 1);
+    if (!items)
+        mrac_fail(scope, MRAC_FAILURE, "out of memory");
+    for (size_t i = 0; i < files->count; i++)
+        items[i] = files->items[i];
+    items[files->count] = memcpy((char *)items + list_bytes, path, path_bytes);
+    *files = (mrac_texts){files->count + 1, items};
 }
 
 void *mrac_own(mrac_scope *scope, void *object, void (*release)(void *)) {
@@ -88,18 +140,24 @@ void *mrac_own(mrac_scope *scope, void *object, void (*release)(void *)) {
             release(object);
         mrac_fail(scope, MRAC_FAILURE, "out of memory");
     }
-    *resource = (struct mrac_resource){scope->resources, object, release};
-    scope->resources = resource;
+    *resource = (struct mrac_resource){scope->objects, object, release};
+    scope->objects = resource;
     return object;
 }
 
 void mrac_scope_clear(mrac_scope *scope) {
-    while (scope->resources) {
-        struct mrac_resource *resource = scope->resources;
-        scope->resources = resource->older;
+    while (scope->objects) {
+        struct mrac_resource *resource = scope->objects;
+        scope->objects = resource->older;
         resource->release(resource->object);
         free(resource);
     }
+    while (scope->memory) {
+        struct mrac_block_header *block = scope->memory;
+        scope->memory = block->older;
+        free(block);
+    }
+    scope->files = (mrac_texts){0};
     scope->spare = NULL;
     scope->spare_size = 0;
 }
@@ -108,16 +166,35 @@ void mrac_scope_clear(mrac_scope *scope) {
 void *mrac_allocate(mrac_scope *scope, size_t count, size_t size) {
     size_t bytes;
     bool overflows = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
-    char *block = mrac_own(scope, overflows ? NULL : calloc(bytes + ALIGNMENT, 1), free);
-    return block + ALIGNMENT - (uintptr_t)block % ALIGNMENT;
+    struct mrac_block_header *block =
+        overflows ? NULL : calloc(sizeof *block + ALIGNMENT + bytes, 1);
+    if (!block) {
+        mrac_set_error(scope->error, MRAC_FAILURE, "out of memory");
+        scope->deferred = true;
+        return NULL;
+    }
+    block->older = scope->memory;
+    scope->memory = block;
+    char *start = (char *)(block + 1);
+    size_t padding = -(uintptr_t)start % ALIGNMENT;
+    ASAN_POISON_MEMORY_REGION(start, padding);
+    ASAN_POISON_MEMORY_REGION(start + padding + bytes, ALIGNMENT - padding);
+    return start + padding;
+}
+
+void *mrac_allocate_array(mrac_scope *scope, size_t count, size_t size) {
+    void *memory = mrac_allocate(scope, count, size);
+    if (!memory)
+        mrac_rethrow(scope);
+    return memory;
 }
 
 void *mrac_allocate_small(mrac_scope *scope, size_t size) {
-    if (size > BLOCK_SIZE / 8)
-        return mrac_allocate(scope, size, 1);
+    if (size + 1 > LARGEST_SMALL_PIECE)
+        return mrac_allocate_array(scope, size, 1);
     size = (size + sizeof(double)) / sizeof(double) * sizeof(double);
     if (size > scope->spare_size) {
-        scope->spare = mrac_allocate(scope, BLOCK_SIZE, 1);
+        scope->spare = mrac_allocate_array(scope, BLOCK_SIZE, 1);
         scope->spare_size = BLOCK_SIZE;
     }
     scope->spare += size;

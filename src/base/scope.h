@@ -2,7 +2,10 @@
  *
  * A public function wraps its work in mrac_try. Code below it allocates from the scope and calls
  * mrac_fail, which returns to that mrac_try at once. So set-up code has no clean-up paths and no
- * chains of checks. Code that runs while the solver steps neither allocates nor fails this way. */
+ * chains of checks. Code that runs while the solver steps neither allocates nor fails this way.
+ *
+ * No such jump may cross the frames of a plug-in or of CVODE. What they call records its error and
+ * returns, and their caller passes it on with mrac_rethrow_deferred. */
 #ifndef MRAC_BASE_SCOPE_H
 #define MRAC_BASE_SCOPE_H
 
@@ -11,17 +14,23 @@
 #include <stdarg.h>
 
 #define MRAC_PRINTF(text, first) __attribute__((format(printf, text, first)))
-#define MRAC_NEW(scope, type, count) ((type *)mrac_allocate(scope, count, sizeof(type)))
+#define MRAC_NEW(scope, type, count) ((type *)mrac_allocate_array(scope, count, sizeof(type)))
 #define MRAC_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A zeroed scope is ready for use. It belongs to one thread at a time. */
 struct mrac_scope {
-    struct mrac_resource *resources; /* newest first */
-    char *spare;                     /* the unused end of the newest small block */
+    struct mrac_resource *objects; /* newest first */
+    struct mrac_block_header *memory;
+    char *spare; /* the unused end of the newest block of small pieces */
     size_t spare_size;
     jmp_buf *exit; /* the innermost mrac_try */
     mrac_error *error;
+    bool deferred;                /* `error` holds a failure that has not been passed on yet */
     const struct mrac_node *root; /* the scenario that refusals point into, or NULL */
+    mrac_scope *parent;           /* the scope that this one works for, or NULL */
+    bool (*cancelled)(void *);    /* asked by mrac_poll; may be NULL */
+    void *context;                /* its argument */
+    mrac_texts files;             /* those that the scenario named and that were read */
 };
 
 /* Runs body(scope, context) in the C locale. Returns MRAC_OK, or the code that it failed with. */
@@ -40,6 +49,15 @@ _Noreturn void mrac_fail(mrac_scope *scope, mrac_code code, const char *format, 
 /* Fails with the error that a call given scope->error has just filled in. */
 _Noreturn void mrac_rethrow(mrac_scope *scope);
 
+/* Fails if a plug-in or CVODE met an error in a call to this library. */
+void mrac_rethrow_deferred(mrac_scope *scope);
+
+/* Fails with MRAC_INTERRUPTED if the caller has asked for that. Every long loop calls it. */
+void mrac_poll(mrac_scope *scope);
+
+/* Adds a path to the `files` of the outermost scope. */
+void mrac_note_file(mrac_scope *scope, const char *path);
+
 /* Fills `error` and returns `code`, for code that has no scope. */
 mrac_code mrac_set_error(mrac_error *error, mrac_code code, const char *format, ...)
     MRAC_PRINTF(3, 4);
@@ -48,7 +66,8 @@ mrac_code mrac_set_error(mrac_error *error, mrac_code code, const char *format, 
  * A NULL object is taken for a failed allocation. */
 void *mrac_own(mrac_scope *scope, void *object, void (*release)(void *));
 
-/* Releases everything, newest first. The scope can be used again. */
+/* Releases the objects, newest first, and only then frees the memory. So an object may use any of
+ * the scope's memory, however late that was allocated. The scope can be used again. */
 void mrac_scope_clear(mrac_scope *scope);
 
 /* Allocates an object whose first member is its own scope, and runs init(&object->scope, context).
@@ -56,6 +75,9 @@ void mrac_scope_clear(mrac_scope *scope);
 void *mrac_object_new(size_t size, mrac_error *error, void (*init)(mrac_scope *, void *),
                       void *context);
 void mrac_object_free(void *object);
+
+/* Zeroed memory, aligned to 64 bytes. */
+void *mrac_allocate_array(mrac_scope *scope, size_t count, size_t size);
 
 /* Unaligned, zeroed memory, for the many small pieces of a tree or a text. */
 void *mrac_allocate_small(mrac_scope *scope, size_t size);

@@ -14,6 +14,7 @@ typedef struct {
 } point;
 
 typedef struct {
+    mrac_scope *scope;
     const mrac_search *search;
     size_t n;
     uint64_t stream, drawn;
@@ -22,6 +23,7 @@ typedef struct {
 } searcher;
 
 static void evaluate(searcher *s, double t) {
+    mrac_poll(s->scope);
     for (size_t i = 0; i < s->n; i++)
         s->x[i] = mrac_row_dot(s->search->shape, i, s->y);
     s->search->evaluate(s->search->context, t, s->x, s->values);
@@ -76,7 +78,8 @@ static void climb(searcher *s, size_t function, point *best) {
 
 double *mrac_search_maxima(mrac_scope *scope, const mrac_search *search, bool *finite) {
     size_t n = search->shape.rows;
-    searcher s = {search,
+    searcher s = {scope,
+                  search,
                   n,
                   mrac_stream(0, "search"),
                   .y = mrac_zeros(scope, n, 1).values,

@@ -20,6 +20,25 @@ static void check_table(mrac_scope *scope, const mrac_signal *signal) {
                         i + 1, MRAC_AT(points, i, 0), MRAC_AT(points, i - 1, 0));
 }
 
+/* A log that keeps its instrument's clock would otherwise give a constant signal. */
+static void place_table_in_time(mrac_scope *scope, const mrac_clock *clock, mrac_signal *signal) {
+    mrac_signal_spec *spec = &signal->spec;
+    mrac_matrix points = spec->points = mrac_scaled(scope, 1, spec->points);
+    double scale = isnan(spec->time_scale) ? 1 : spec->time_scale, raw = points.values[0];
+    for (size_t i = 0; i < points.rows; i++)
+        MRAC_AT(points, i, 0) = scale * MRAC_AT(points, i, 0) + spec->time_offset;
+    double first = points.values[0], last = MRAC_AT(points, points.rows - 1, 0);
+    if (!isfinite(first) || !isfinite(last))
+        mrac_refuse(scope, mrac_path(scope, signal->path, "time_scale"), "makes a time infinite");
+    if (points.rows > 1 && (first >= clock->duration || last <= 0))
+        mrac_refuse(
+            scope, signal->path,
+            "the table's times, from %.15g to %.15g s, lie outside the run, from 0 to %.15g "
+            "s, so the signal would be constant. To start the run at its first row, give "
+            "time_offset: %.15g. If its times are not in seconds, give time_scale too",
+            first, last, clock->duration, -scale * raw);
+}
+
 static void prepare(mrac_scope *scope, const mrac_symbols *symbols, const mrac_clock *clock,
                     mrac_signal *signal, mrac_signals *all) {
     mrac_signal_spec *spec = &signal->spec;
@@ -30,6 +49,7 @@ static void prepare(mrac_scope *scope, const mrac_symbols *symbols, const mrac_c
         all->edges += 2 * clock->duration / spec->period;
     if (spec->type == MRAC_TABLE) {
         check_table(scope, signal);
+        place_table_in_time(scope, clock, signal);
         all->edges += (double)spec->points.rows;
     }
     if (spec->type == MRAC_NOISE) {

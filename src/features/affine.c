@@ -18,7 +18,7 @@ static size_t prepare_state(mrac_feature_setup *setup) {
 
 static size_t prepare_command(mrac_feature_setup *setup) {
     if (setup->commands == 0)
-        mrac_feature_refuse(setup, NULL, "there is no command here to adapt on");
+        mrac_refuse_block(setup, NULL, "there is no command here to adapt on");
     return ((settings *)setup->settings)->count = setup->commands;
 }
 

@@ -4,23 +4,46 @@
 #include "scenario/expression.h"
 #include "simd/kernels.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const mrac_feature_type *const mrac_built_in_features[] = {
     &mrac_bias_block,       &mrac_state_block, &mrac_command_block, &mrac_expressions_block,
     &mrac_polynomial_block, &mrac_rbf_block,   &mrac_network_block, NULL};
 
-void mrac_feature_refuse(const mrac_feature_setup *setup, const char *key, const char *format,
-                         ...) {
+void mrac_refuse_block(const mrac_feature_setup *setup, const char *key, const char *format, ...) {
     const char *path = key ? mrac_path(setup->scope, setup->path, key) : setup->path;
     va_list arguments;
     va_start(arguments, format);
     mrac_refuse_va(setup->scope, path, format, arguments);
 }
 
+typedef struct {
+    const mrac_feature_setup *setup;
+    const char *key;
+    char message[1024];
+} refusal;
+
+static void refuse(mrac_scope *scope, void *context) {
+    (void)scope;
+    const refusal *asked = context;
+    mrac_refuse_block(asked->setup, asked->key, "%s", asked->message);
+}
+
+void mrac_feature_refusal(const mrac_feature_setup *setup, const char *key, const char *format,
+                          ...) {
+    refusal asked = {setup, key};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(asked.message, sizeof asked.message, format, arguments);
+    va_end(arguments);
+    mrac_try(setup->scope, setup->scope->error, refuse, &asked);
+    setup->scope->deferred = true;
+}
+
 void mrac_require_domain(const mrac_feature_setup *setup) {
     if (!setup->extent)
-        mrac_feature_refuse(setup, NULL, "needs a domain to cover; add domain: {radius: ...}");
+        mrac_refuse_block(setup, NULL, "needs a domain to cover; add domain: {radius: ...}");
 }
 
 static size_t pick_state(const mrac_feature_setup *setup, const char *name) {
@@ -31,7 +54,7 @@ static size_t pick_state(const mrac_feature_setup *setup, const char *name) {
     for (size_t i = 0; i < states->count; i++)
         if (number == (double)(i + 1) || strcmp(name, states->items[i]) == 0)
             return i;
-    mrac_feature_refuse(
+    mrac_refuse_block(
         setup, "inputs", "'%.100s' is not a state's name or a number from 1 to %zu; %s", name,
         states->count, mrac_suggest(setup->scope, name, states->items, states->count));
 }
@@ -43,7 +66,7 @@ mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names) 
         inputs.states[i] = names.count ? pick_state(setup, names.items[i]) : i;
         for (size_t k = 0; k < i; k++)
             if (inputs.states[k] == inputs.states[i])
-                mrac_feature_refuse(setup, "inputs", "has '%s' twice", names.items[i]);
+                mrac_refuse_block(setup, "inputs", "has '%s' twice", names.items[i]);
     }
     return inputs;
 }

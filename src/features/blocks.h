@@ -21,6 +21,10 @@ typedef struct {
 
 mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names);
 
+/* mrac_feature_refuse for the built-in blocks, which may jump out of their own frames. */
+_Noreturn void mrac_refuse_block(const mrac_feature_setup *setup, const char *key,
+                                 const char *format, ...) MRAC_PRINTF(3, 4);
+
 /* Refuses a scenario that has no domain. */
 void mrac_require_domain(const mrac_feature_setup *setup);
 

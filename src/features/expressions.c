@@ -15,7 +15,7 @@ static void *create(const mrac_feature_setup *setup) {
     const char *path = mrac_path(setup->scope, setup->path, "terms");
     mrac_texts terms = ((const settings *)setup->settings)->terms;
     if (terms.count == 0)
-        mrac_feature_refuse(setup, "terms", "needs at least one expression");
+        mrac_refuse_block(setup, "terms", "needs at least one expression");
     mrac_expressions *list = MRAC_NEW(setup->scope, mrac_expressions, 1);
     *list = mrac_compile(setup->scope, setup->symbols,
                          mrac_as_expressions(setup->scope, terms, terms.count, false, path),

@@ -111,7 +111,7 @@ static size_t prepare(mrac_feature_setup *setup) {
                                        mrac_path(setup->scope, setup->path, "activation"));
     mrac_require_domain(setup);
     if (!isnan(self->mollification) && self->sampling != MRAC_BOX)
-        mrac_feature_refuse(setup, "mollification", "widens a box, so it needs sampling: box");
+        mrac_refuse_block(setup, "mollification", "widens a box, so it needs sampling: box");
     if (isnan(self->alpha))
         self->alpha = self->sigma->alpha;
     self->seen = mrac_pick_inputs(setup, self->inputs);
@@ -120,7 +120,7 @@ static size_t prepare(mrac_feature_setup *setup) {
     self->scale =
         self->normalize ? 1 : 1 / sqrt((double)self->width * mean_square(setup->scope, self));
     if (!isnormal(self->scale))
-        mrac_feature_refuse(setup, "sharpness", "leaves the features with no finite, nonzero size");
+        mrac_refuse_block(setup, "sharpness", "leaves the features with no finite, nonzero size");
 
     return self->width;
 }

@@ -22,7 +22,7 @@ static size_t prepare(mrac_feature_setup *setup) {
     size_t inputs = self->seen.count, with_constant = 1;
     for (size_t k = 1; k <= self->degree; k++)
         if ((with_constant = with_constant * (inputs + k) / k) > MRAC_MAX_WIDTH)
-            mrac_feature_refuse(setup, "degree", "gives more than %d monomials", MRAC_MAX_WIDTH);
+            mrac_refuse_block(setup, "degree", "gives more than %d monomials", MRAC_MAX_WIDTH);
     self->count = with_constant - 1;
     self->parent = MRAC_NEW(setup->scope, size_t, self->count);
     self->factor = MRAC_NEW(setup->scope, size_t, self->count);

@@ -38,11 +38,11 @@ static size_t prepare(mrac_feature_setup *setup) {
     self->extent = setup->extent;
     self->seen = mrac_pick_inputs(setup, self->inputs);
     if (!self->grid == !self->centres)
-        mrac_feature_refuse(setup, NULL, "needs either grid or centres");
+        mrac_refuse_block(setup, NULL, "needs either grid or centres");
     double inputs = (double)self->seen.count, grid = (double)self->grid;
     if (self->grid == 1 || pow(grid, inputs) > MRAC_MAX_WIDTH)
-        mrac_feature_refuse(setup, "grid", "must be at least 2, and give at most %d centres in all",
-                            MRAC_MAX_WIDTH);
+        mrac_refuse_block(setup, "grid", "must be at least 2, and give at most %d centres in all",
+                          MRAC_MAX_WIDTH);
     if (isnan(self->spread))
         self->spread = self->grid ? 2 / (grid - 1) : 2 / pow((double)self->centres, 1 / inputs);
     return self->count = self->grid ? (size_t)llround(pow(grid, inputs)) : self->centres;

@@ -123,7 +123,7 @@ mrac_skeleton mrac_skeleton_find(mrac_scope *scope, const mrac_network_settings 
     s->known = MRAC_NEW(scope, double, CANDIDATES);
     for (int which = 0; which < 2; which++) {
         s->sides[which].candidates = mrac_ridges_new(scope, network->seen, CANDIDATES);
-        s->sides[which].factor = mrac_allocate(scope, MOST, CANDIDATES * sizeof(double));
+        s->sides[which].factor = mrac_allocate_array(scope, MOST, CANDIDATES * sizeof(double));
     }
     mrac_network_span(network, &s->sides[UNITS].candidates);
     scatter_points(network, radius, "skeleton", &s->sides[POINTS].candidates, 0);

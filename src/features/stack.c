@@ -16,13 +16,14 @@ static mrac_block read_block(const mrac_feature_type *type, const mrac_node *nod
     if (node->kind == MRAC_EMPTY)
         node = &empty;
     mrac_block_spec common;
-    setup.settings = mrac_allocate(scope, type->settings_size, 1);
+    setup.settings = mrac_allocate_array(scope, type->settings_size, 1);
     mrac_check_keys(scope, node, setup.path, type->keys, mrac_feature_common_keys());
     mrac_read_values(scope, symbols, node, setup.path, mrac_feature_common_keys(), &common);
     mrac_read_values(scope, symbols, node, setup.path, type->keys, setup.settings);
     const mrac_node *seed = mrac_node_entry(node, "seed");
     mrac_block block = {type, setup, common.gain, seed && seed->kind != MRAC_EMPTY, common.seed};
     block.count = type->prepare(&block.setup);
+    mrac_rethrow_deferred(scope);
     if (block.count == 0 || block.count > UINT32_MAX)
         mrac_refuse(scope, setup.path, "gives %zu features", block.count);
     block.padded = mrac_padded(block.count);
@@ -82,6 +83,7 @@ mrac_features mrac_features_new(mrac_scope *scope, const mrac_stack *stack) {
         mrac_feature_setup setup = stack->blocks[b].setup;
         setup.scope = scope;
         features.states[b] = type->create ? type->create(&setup) : setup.settings;
+        mrac_rethrow_deferred(scope);
         if (type == &mrac_network_block)
             features.network = features.states[b];
     }

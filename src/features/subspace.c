@@ -8,7 +8,7 @@
 enum { CHUNK_ROWS = 128 };
 
 static mrac_matrix aligned_zeros(mrac_scope *scope, size_t rows, size_t columns) {
-    return (mrac_matrix){rows, columns, mrac_allocate(scope, rows, columns * sizeof(double))};
+    return (mrac_matrix){rows, columns, mrac_allocate_array(scope, rows, columns * sizeof(double))};
 }
 
 /* The features' errors differ in sign, so those of their products come out smaller. */

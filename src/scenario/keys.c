@@ -87,6 +87,14 @@ static const char *const signal_types[] = {"constant", "step",  "pulse", "square
      .help = "The highest frequency, in rad/s."},                                                  \
     {TEXT(file), .variants = "table", .help = "A CSV file of time and value, beside the scenario."}, \
     {MATRIX(points), .variants = "table", .help = "In place of file: rows of time and value."},    \
+    {TEXT(column), .variants = "table",                                                            \
+     .help = "The file's column of values, by name or by number from 1 (the one beside time)."},   \
+    {TEXT(time_column), .variants = "table",                                                       \
+     .help = "The file's column of times, by name or by number from 1 (found from the header)."},  \
+    {POSITIVE(time_scale), .variants = "table",                                                    \
+     .help = "The seconds in one unit of the table's times (the header's unit, or 1)."},           \
+    {NUMBER(time_offset), .fallback = "0", .variants = "table",                                    \
+     .help = "Added to each time once it is scaled, in s."},                                       \
     {FLAG(hold), .variants = "table",                                                              \
      .help = "Hold each value until the next row, where a straight line would join them."},        \
     {TEXT(value), .required = true, .variants = "expression", .help = "An expression in t."}

@@ -23,7 +23,7 @@ char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const 
     size_t room = S_ISREG(status.st_mode) && status.st_size < MRAC_MAX_FILE_BYTES
                       ? (size_t)status.st_size + 1
                       : (size_t)MRAC_MAX_FILE_BYTES + 1;
-    char *text = mrac_allocate(scope, room + 1, 1);
+    char *text = mrac_allocate_array(scope, room + 1, 1);
     *length = fread(text, 1, room, file);
     if (ferror(file))
         *problem = strerror(errno);

@@ -41,7 +41,8 @@ typedef struct {
     int type;                     /* mrac_signal_type */
     size_t channel, input, state; /* from 1; 0 if absent */
     double amplitude, start, end, period, omega, omega_end, phase, bandwidth;
-    const char *file, *value;
+    double time_scale, time_offset;
+    const char *file, *column, *time_column, *value;
     mrac_matrix points;
     bool hold;
 } mrac_signal_spec;

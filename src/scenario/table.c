@@ -138,7 +138,7 @@ static void check_marks(const table *in, const row *seen, bool at_end) {
 }
 
 static const char *read_rows(table *in) {
-    char *points = mrac_allocate(in->scope, strlen(in->at) + 2, 1), *out = points;
+    char *points = mrac_allocate_array(in->scope, strlen(in->at) + 2, 1), *out = points;
     row seen = {0}; /* the first row, with the decimal marks of all */
     double latest = -INFINITY;
     for (size_t rows = 0; *in->at;) {
@@ -200,6 +200,7 @@ static void inline_table(mrac_scope *scope, mrac_node *signal, const char *list,
     const char *text = mrac_read_file(scope, name, &length, &problem);
     if (!text)
         mrac_refuse(scope, path, "cannot read %s: %s", name, problem);
+    mrac_note_file(scope, name);
     file->text = mrac_table_points(scope, text, length, name, path);
     file->key = "points";
     file->quoted = false;

@@ -89,6 +89,7 @@ static void build(mrac_scope *scope, void *context) {
     lay_out_run(scope, &info->layout, &model->design, asked->save);
     check_record_size(scope, &info->layout);
     add_constants(scope, &info->constants, &model->design, asked->save);
+    info->files = scope->files;
     info->yaml = mrac_yaml_write(scope, root);
 }
 

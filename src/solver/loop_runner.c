@@ -57,6 +57,8 @@ static void prepare(mrac_scope *scope, void *context) {
 }
 
 static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
+    if (scope->error->code == MRAC_INTERRUPTED)
+        mrac_rethrow(scope);
     mrac_fail(scope, scope->error->code, "%s (with the parameters of seed %" PRIu64 ")",
               scope->error->message, seed);
 }
@@ -83,7 +85,8 @@ static void build_engine(loop_runner *runner, const mrac_design *design, engine 
 static void start(mrac_runner *base) {
     loop_runner *runner = (loop_runner *)base;
     const mrac_design *design = design_of(base->model);
-    runner->drawn = (setting){.scope.root = base->scope.root, .design = design};
+    runner->drawn =
+        (setting){.scope = {.root = base->scope.root, .parent = &base->scope}, .design = design};
     mrac_own(&base->scope, &runner->drawn, clear_setting);
     build_engine(runner, design, &runner->full);
     runner->reduction = mrac_reduction_new(&base->scope, &runner->full.loop);

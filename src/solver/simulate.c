@@ -111,7 +111,7 @@ static bool advance_to(mrac_simulation *run, double end, double piece_end) {
         if (!within_budget(run))
             return false;
         if (integrator->steps % STEPS_PER_POLL == 0)
-            mrac_runner_poll(run->runner);
+            mrac_poll(&run->runner->scope);
     }
     return true;
 }

@@ -1,0 +1,41 @@
+#include "base/gsl_errors.h"
+
+#include <gsl/gsl_errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t threads_inside;
+static gsl_error_handler_t *_Atomic host_handler; /* NULL for GSL's default */
+static _Thread_local size_t depth;
+
+static void handle(const char *reason, const char *file, int line, int code) {
+    if (depth > 0)
+        return;
+    gsl_error_handler_t *handler = host_handler;
+    if (handler) {
+        handler(reason, file, line, code);
+        return;
+    }
+    /* The host's own error gets what GSL's default would have given it. */
+    gsl_stream_printf("ERROR", file, line, reason);
+    abort();
+}
+
+void mrac_gsl_enter(void) {
+    if (depth++ > 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (threads_inside++ == 0)
+        host_handler = gsl_set_error_handler(handle);
+    pthread_mutex_unlock(&lock);
+}
+
+void mrac_gsl_leave(void) {
+    if (--depth > 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (--threads_inside == 0)
+        gsl_set_error_handler(host_handler);
+    pthread_mutex_unlock(&lock);
+}
