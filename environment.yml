@@ -13,6 +13,7 @@ dependencies:
   - hdf5=*=nompi*
   - json-c
   - muparser
+  - nlopt
   - sleef
   - sundials>=6.4
   - yaml

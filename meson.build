@@ -13,6 +13,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DMRAC_VERSION="@0@"'.format(meson.proje
 
 public_include = include_directories('include')
 
+subdir('dependencies')
 subdir('models')
 subdir('src')
 subdir('scenarios')

@@ -3,11 +3,6 @@ private_include = [public_include, include_directories('.')]
 # Each folder adds to these.
 sources = model_sources
 kernel_libraries = []
-dependencies = [
-  cc.find_library('m'),
-  dependency('threads'),
-  dependency('gsl'),
-]
 
 subdir('base')
 subdir('simd')

@@ -1,6 +1,4 @@
 sources += files('dispatch.c')
-sleef = dependency('sleef')
-dependencies += sleef
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
