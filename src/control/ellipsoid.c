@@ -2,7 +2,7 @@
  * A')), with the weight growing. The unknowns are the lower triangle of X. */
 #include "control/ellipsoid.h"
 
-#include "control/equations.h"
+#include "base/riccati.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "control/law.h"
 
-#include "control/equations.h"
+#include "base/riccati.h"
 #include "scenario/maxima.h"
 #include "scenario/reader.h"
 #include "simd/kernels.h"

@@ -1,6 +1,6 @@
 #include "control/reference.h"
 
-#include "control/equations.h"
+#include "base/riccati.h"
 #include "scenario/reader.h"
 
 #include <gsl/gsl_linalg.h>

@@ -1,6 +1,6 @@
-/* The matrix equations of the design. A result has no rows unless its residual is small. */
-#ifndef MRAC_CONTROL_EQUATIONS_H
-#define MRAC_CONTROL_EQUATIONS_H
+/* The Lyapunov and Riccati equations. A result has no rows unless its residual is small. */
+#ifndef MRAC_BASE_RICCATI_H
+#define MRAC_BASE_RICCATI_H
 
 #include "base/matrix.h"
 

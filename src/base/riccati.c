@@ -1,5 +1,5 @@
 /* Both equations are solved by Newton's iteration for the matrix sign function, then refined. */
-#include "control/equations.h"
+#include "base/riccati.h"
 
 #include <math.h>
 #include <string.h>
