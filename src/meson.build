@@ -7,6 +7,7 @@ kernel_libraries = []
 subdir('base')
 subdir('simd')
 subdir('scenario')
+subdir('scenario/tables')
 subdir('features')
 subdir('control')
 subdir('solver')

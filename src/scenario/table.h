@@ -1,15 +1,21 @@
-/* Tables of time and value, as spreadsheets and scripts save them. */
+/* Tables of numbers, as instruments, spreadsheets and scripts save them. */
 #ifndef MRAC_SCENARIO_TABLE_H
 #define MRAC_SCENARIO_TABLE_H
 
 #include "scenario/tree.h"
 
-/* The rows of CSV `text` as a matrix in MATLAB's form, with every digit kept.
+/* Every column of numbers in CSV `text`, as a matrix in MATLAB's form with every digit kept:
+ * "1 2;3 4;". The title, the header, columns of labels and pandas' index are left out.
  * `file` names the text in refusals, which point at `path`. */
-const char *mrac_table_points(mrac_scope *scope, const char *text, size_t length, const char *file,
+const char *mrac_table_matrix(mrac_scope *scope, const char *text, size_t length, const char *file,
                               const char *path);
 
-/* Replaces the `file` of each table signal by its `points`. */
+/* The rows of time and value, in the same form. `signal` is the map of a table signal. Its keys
+ * choose the columns, and its time_scale and time_offset are rewritten to suit these rows. */
+const char *mrac_table_points(mrac_scope *scope, const char *text, size_t length, const char *file,
+                              const char *path, mrac_node *signal);
+
+/* Replaces the `file` of each table signal, and the keys that choose columns, by its `points`. */
 void mrac_inline_tables(mrac_scope *scope, mrac_node *root);
 
 #endif

@@ -1,20 +1,47 @@
-/* CSV tables. One that is accepted must be two columns of numbers, in order of time. */
+/* CSV tables. A signal that is accepted must be two columns of numbers, in order of time, and a
+ * matrix must be numbers alone. */
 #include "scenario/table.h"
 #include "fuzz.h"
 #include "scenario/expression.h"
 #include "scenario/matrix_text.h"
 
-void fuzz(mrac_scope *scope, const char *text, size_t length) {
-    const char *points = mrac_table_points(scope, text, length, "fuzz.csv", "file");
-    mrac_cells cells = mrac_split_matrix(scope, points, "points");
-    DEMAND(cells.rows > 0 && cells.columns == 2, points);
-    double earlier = 0;
-    for (size_t i = 0; i < cells.rows; i++) {
-        double time, value;
-        DEMAND(mrac_plain_number(cells.entries[2 * i], &time) &&
-                   mrac_plain_number(cells.entries[2 * i + 1], &value) &&
-                   (i == 0 || time >= earlier),
+#include <string.h>
+
+typedef struct {
+    const char *text;
+    size_t length;
+    const char *keys; /* of the signal; NULL to read a matrix */
+} reading;
+
+static void check_points(mrac_cells cells, const char *points) {
+    DEMAND(cells.columns == 2, points);
+    for (size_t i = 1; i < cells.rows; i++)
+        DEMAND(strtod(cells.entries[2 * i], NULL) >= strtod(cells.entries[2 * i - 2], NULL),
                points);
-        earlier = time;
-    }
+}
+
+static void read_table(mrac_scope *scope, void *context) {
+    static const mrac_node root = {.kind = MRAC_MAP, .line = 1, .text = "fuzz"};
+    const reading *in = context;
+    scope->root = &root;
+    const char *matrix =
+        in->keys ? mrac_table_points(scope, in->text, in->length, "fuzz.csv", "file",
+                                     mrac_yaml_read(scope, in->keys, strlen(in->keys), "keys"))
+                 : mrac_table_matrix(scope, in->text, in->length, "fuzz.csv", "file");
+    mrac_cells cells = mrac_split_matrix(scope, matrix, "points");
+    DEMAND(cells.rows > 0, matrix);
+    double value;
+    for (size_t i = 0; i < cells.rows * cells.columns; i++)
+        DEMAND(mrac_plain_number(cells.entries[i], &value), matrix);
+    if (in->keys)
+        check_points(cells, matrix);
+}
+
+void fuzz(mrac_scope *scope, const char *text, size_t length) {
+    static const char *const keys[] = {"{}", "{column: r, time_offset: -1714564801.5}",
+                                       "{column: 1, time_column: 3, time_scale: 1e-3}", NULL};
+    for (size_t i = 0; i < MRAC_LENGTH(keys); i++)
+        DEMAND(mrac_try_apart(scope->error, read_table, &(reading){text, length, keys[i]}) !=
+                   MRAC_FAILURE,
+               scope->error->message);
 }
