@@ -15,9 +15,22 @@ endif
 
 # SUNDIALS has no pkg-config file. Version 7 moved its common parts to sundials_core.
 sundials = [
-  cc.find_library('sundials_cvode', has_headers: 'cvode/cvode.h'),
+  cc.find_library('sundials_cvode', has_headers: 'sundials/sundials_config.h'),
   cc.find_library('sundials_core', required: false),
 ]
+sundials_version = cc.get_define('SUNDIALS_VERSION',
+  prefix: '#include <sundials/sundials_config.h>').strip('"')
+if sundials_version.version_compare('<6.4')
+  error('SUNDIALS @0@ is too old: mrac needs 6.4 or later. '.format(sundials_version) +
+    'The conda environment in docs/install.md has it.')
+endif
+
+# Where SUNDIALS 7 was built with MPI, as in Debian 13, its headers include mpi.h. The library
+# uses only the constant MPI_COMM_NULL, so it needs neither MPI_Init nor mpirun.
+if not cc.check_header('sundials/sundials_types.h')
+  sundials += dependency('mpi', language: 'c',
+    not_found_message: 'This SUNDIALS was built with MPI, so it needs the MPI development files.')
+endif
 
 dependencies = [
   cc.find_library('m'),

@@ -39,6 +39,18 @@ check_conda() {
     exit 1
 }
 
+# The oldest SUNDIALS is also in dependencies/meson.build.
+check_sundials() {
+    local version
+    version=$(LC_ALL=C apt-cache policy libsundials-dev | awk '/Candidate: [0-9]/ { print $2 }')
+    if [ -n "$version" ] && dpkg --compare-versions "$version" lt 6.4; then
+        echo "This system's SUNDIALS is ${version%%[+-]*}, and mrac needs 6.4 or later." >&2
+        echo "Nothing was installed. Use conda, which needs no root:" >&2
+        echo "  conda env create -f environment.yml && conda activate mrac" >&2
+        exit 1
+    fi
+}
+
 install_with_apt() {
     local name missing=() as_root=()
     for name in $(packages "$@"); do
@@ -46,10 +58,12 @@ install_with_apt() {
             missing+=("$name")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
+    check_sundials
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
     echo "(Without root, use conda: see docs/install.md.)"
     "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying the lists at hand." >&2
+    check_sundials # a new system has no lists before the update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
