@@ -106,6 +106,7 @@ MILLISECONDS, MICROSECONDS = (0, 500, 2000), (0, "5e5", 2000000)
 @pytest.mark.parametrize("text", [
     *(log(f"{name},r", *MILLISECONDS) for name in [
         "Time (ms)", "time_boot_ms", "t/ms", "TIME [mS]", "timems", "ElapsedTimeMs", "millis",
+        "Time\uff08ms\uff09", "Time\u00a0ms",
         "Zeit in Millisekunden", "Dauer (ms)", '"Time\n(ms)"', "# time (msec)"]),
     *(log(f"{name},r", *MICROSECONDS) for name in ["TimeUS", "t (µs)", "t (μs)", "time_usec"]),
     log("Time (µs),Roll (°)", *MICROSECONDS).encode("cp1252"),
@@ -223,6 +224,7 @@ def test_a_log_outside_the_run_is_refused_with_the_offset_that_mends_it(mrac, te
     ("12:00:00,error\n12:00:01,2\n", {}, r':1: .*"error"'),
     ("t,r\n0,1\n1,1,500\n", {}, r":3: has more columns"),
     (log("Time (frames),r", *TIMES), {}, r":1: .*give time_scale"),
+    (log("时间\uff08毫秒\uff09,r", *TIMES), {}, r":1: .*give time_scale"),
     (log("Time (10 ms),r", *TIMES), {}, r":1: .*give time_scale"),
     (log("Time in ms and roll", *TIMES), {}, r":1: .*give time_scale"),
     (log("", "12:00", "12:01"), {}, r":1: .*hours and minutes, or minutes and seconds"),

@@ -44,6 +44,18 @@ static mrac_cell_kind kind_of_text(const char *text) {
     return is_missing(text) ? MRAC_CELL_MISSING : MRAC_CELL_TEXT;
 }
 
+/* East Asian keyboards type wide brackets, and word processors leave no-break spaces. */
+static void simplify_punctuation(char *text) {
+    static const char *const pairs[][2] = {{"\uff08", "("}, {"\uff09", ")"}, {"\uff3b", "["},
+                                           {"\uff3d", "]"}, {"\u3000", " "}, {"\u00a0", " "}};
+    for (size_t i = 0; i < MRAC_LENGTH(pairs); i++)
+        for (char *found = text; (found = strstr(found, pairs[i][0]));) {
+            const char *rest = found + strlen(pairs[i][0]);
+            *found = *pairs[i][1];
+            memmove(found + 1, rest, strlen(rest) + 1);
+        }
+}
+
 static void classify(mrac_cell *cell) {
     char *comma = strchr(cell->text, ',');
     if (comma)
@@ -56,6 +68,8 @@ static void classify(mrac_cell *cell) {
     }
     if (comma)
         *comma = ',';
+    if (!strchr("0123456789+-", *cell->text))
+        simplify_punctuation(cell->text);
     cell->kind = kind_of_text(cell->text);
 }
 

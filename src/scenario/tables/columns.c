@@ -205,7 +205,8 @@ mrac_time_unit mrac_stated_unit(const mrac_csv *csv, size_t time_column) {
         mrac_unit_found found = mrac_heading_unit(text, &unit);
         if (found == MRAC_KNOWN_UNIT)
             break;
-        if (found == MRAC_UNKNOWN_UNIT && mrac_names_time(heading(csv, names, time_column)))
+        bool is_title = csv->header[row].of_kind[MRAC_CELL_TEXT] < 2 && !mrac_names_time(text);
+        if (found == MRAC_UNKNOWN_UNIT && !is_title)
             refuse_unit(csv, &csv->header[row], text);
     }
     return unit;
