@@ -12,6 +12,7 @@ dependencies:
   - gsl
   - hdf5=*=nompi*
   - json-c
+  - libopenblas=*=*pthreads*  # mrac can hold this build to one thread, for repeatable results
   - muparser
   - nlopt
   - sleef

@@ -1,6 +1,11 @@
-/* GSL has one error handler for the whole process, and by default it aborts. While any thread is
- * inside this library, a handler of ours stands in. It ignores errors on those threads, whose code
- * checks each return value, and passes the others on. The host's handler is then put back. */
+/* Two settings that GSL depends on belong to the whole process. They are changed while any thread
+ * is inside this library, and the host program's are then put back.
+ *
+ * GSL's error handler aborts by default. Ours ignores errors on the library's threads, whose code
+ * checks each return value, and passes the others on.
+ *
+ * GSL calls OpenBLAS under conda, or if the host links it. Its rounding depends on its number of
+ * threads, so it is held to one. */
 #ifndef MRAC_BASE_GSL_ERRORS_H
 #define MRAC_BASE_GSL_ERRORS_H
 
