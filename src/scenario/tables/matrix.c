@@ -35,6 +35,13 @@ static char *write_row(const mrac_csv *csv, size_t first_column, char *out) {
     return out;
 }
 
+/* Under one heading, "0,5" may be one number or two. */
+static bool may_be_one_column(const mrac_csv *csv) {
+    return csv->in.separator == ',' && csv->sample.count == 2 && csv->title.count == 1 &&
+           csv->sample.of_kind[MRAC_CELL_NUMBER] == 2 && !csv->title.comment && !csv->header_rows &&
+           !csv->point && !csv->comma;
+}
+
 const char *mrac_table_matrix(mrac_scope *scope, const char *text, size_t length, const char *file,
                               const char *path) {
     mrac_csv csv;
@@ -48,5 +55,9 @@ const char *mrac_table_matrix(mrac_scope *scope, const char *text, size_t length
             mrac_refuse_row(&csv.in, &csv.row, "more than %d numbers", MRAC_MAX_MATRIX_ENTRIES);
         out = write_row(&csv, first_column, out);
     }
+    if (may_be_one_column(&csv))
+        mrac_refuse_row(&csv.in, &csv.sample,
+                        "could be two columns, or one with decimal commas; give each column a "
+                        "heading, or write decimal points");
     return matrix;
 }

@@ -1,0 +1,2 @@
+test('table as a matrix', executable('test_table_matrix', 'test_table_matrix.c',
+  dependencies: [mrac_internal_dep, cmocka]))
