@@ -3,7 +3,7 @@
 #ifndef MRAC_RESULTS_H
 #define MRAC_RESULTS_H
 
-#include <mrac/mrac.h>
+#include <mrac/output.h>
 
 #define MRAC_FORMAT_VERSION 1
 #define MRAC_MAX_CASES 10000
@@ -58,25 +58,6 @@ MRAC_API const uint8_t *mrac_results_status(const mrac_results *results, size_t 
  * "metrics/rms_error". Pending rows read as NaN. A constant is read whole, whatever the rows. */
 MRAC_API mrac_code mrac_results_read(mrac_results *results, size_t case_index, const char *name,
                                      size_t first, size_t count, double *values, mrac_error *error);
-
-/* What to do when the path of a new file is taken. */
-typedef enum {
-    MRAC_OUTPUT_REFUSE,
-    MRAC_OUTPUT_REPLACE,
-    MRAC_OUTPUT_NUMBER, /* use the first free one of a.h5, a-2.h5, a-3.h5, ... */
-    MRAC_OUTPUT_RESUME  /* complete it, if it holds the same study */
-} mrac_output_policy;
-
-typedef struct {
-    const char *path;
-    mrac_output_policy policy;
-    /* Called now and then, from any thread. Once it returns true, the work on the file ends with
-     * MRAC_INTERRUPTED. May be NULL. */
-    bool (*cancelled)(void *context);
-    void *context;
-    /* Called before the first run, as each of the slow steps advances. May be NULL. */
-    void (*preparing)(void *context, const char *step, size_t done, size_t all);
-} mrac_output;
 
 /* Joins files that hold different seeds of one study. `command` is stored in the new file. */
 MRAC_API mrac_code mrac_results_merge(mrac_texts paths, const mrac_output *output,

@@ -26,15 +26,18 @@ typedef struct {
 typedef struct mrac_study mrac_study;
 
 /* Checks every case and every draw, and only then creates or reopens the file, which it holds
- * against other writers. The plan must outlive the study. */
+ * against other writers. An old file is replaced only once a run is stored. The plan must outlive
+ * the study. */
 MRAC_API mrac_study *mrac_study_new(const mrac_plan *plan, mrac_error *error);
 MRAC_API void mrac_study_free(mrac_study *study);
 
 MRAC_API const char *mrac_study_path(const mrac_study *study);
 
-/* The runs of the whole study, and those of them that are in the file. */
+/* The runs of the whole study, those that are stored, and those that are also marked on the disk.
+ * Runs are marked every two seconds, and readers take a run for pending until it is. */
 MRAC_API size_t mrac_study_size(const mrac_study *study);
 MRAC_API size_t mrac_study_finished(const mrac_study *study);
+MRAC_API size_t mrac_study_saved(const mrac_study *study);
 
 /* One run. */
 typedef struct {
@@ -49,7 +52,7 @@ MRAC_API void mrac_study_watch(mrac_study *study,
                                void (*stored)(void *, const mrac_task *, const mrac_record *),
                                void *context);
 
-/* Does the pending runs on `threads` threads, the caller's included. */
+/* Does the pending runs on `threads` threads, the caller's included, and then syncs. */
 MRAC_API mrac_code mrac_study_run(mrac_study *study, size_t threads, mrac_error *error);
 
 /* For those who do the runs elsewhere: `next` hands out each pending run once, and returns false
@@ -58,7 +61,7 @@ MRAC_API bool mrac_study_next(mrac_study *study, mrac_task *task);
 MRAC_API mrac_code mrac_study_store(mrac_study *study, const mrac_task *task,
                                     const mrac_record *record, mrac_error *error);
 
-/* Waits until what was stored is on the disk. */
+/* Waits until every stored run is marked on the disk. Any thread may call it. */
 MRAC_API mrac_code mrac_study_sync(mrac_study *study, mrac_error *error);
 
 #endif

@@ -107,12 +107,12 @@ static hid_t new_file(mrac_h5 *h5, const char *path, const mrac_contents *conten
 
 void mrac_writer_lay_out(mrac_scope *scope, const mrac_writer *writer) {
     const mrac_contents *contents = writer->contents;
-    mrac_h5 *h5 = mrac_h5_new(scope, writer->place->output.path, true);
+    mrac_h5 *h5 = mrac_h5_new(scope, writer->file->output.path, true);
     maker make = new_maker(h5, contents->seed_count);
-    hid_t cases = new_group(&make, new_file(h5, writer->place->draft, contents), "cases");
+    hid_t cases = new_group(&make, new_file(h5, writer->file->draft, contents), "cases");
     for (size_t i = 0, depth = h5->depth; i < contents->case_count; i++) {
-        mrac_place_advance(scope, writer->place, "cases laid out in the file", i,
-                           contents->case_count);
+        mrac_output_advance(scope, writer->file, "cases laid out in the file", i,
+                            contents->case_count);
         make.group = new_group(&make, cases, mrac_format(scope, "%zu", i));
         add_case(&make, &contents->cases[i], &writer->offsets[i]);
         mrac_h5_close(h5, depth);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* The numbers that are copied at a time: 1 MB, which stays in the cache. */
 enum { BLOCK_COUNT = 1 << 17 };
 
 typedef struct {
@@ -62,7 +63,7 @@ static void sort_seeds(merger *merge) {
     }
 }
 
-/* `rows` gives the place in the merged file of each row of the input. */
+/* `rows` gives the position in the merged file of each row of the input. */
 static void copy_array(mrac_scope *scope, const mrac_writer *writer, mrac_results *input,
                        size_t case_index, size_t index, const size_t *rows) {
     const mrac_array *array = &writer->contents->cases[case_index].info.layout.arrays[index];
@@ -71,7 +72,7 @@ static void copy_array(mrac_scope *scope, const mrac_writer *writer, mrac_result
     double *values = MRAC_NEW(scope, double, size *(block < seeds ? block : seeds));
     for (size_t first = 0; first < seeds; first += block) {
         size_t count = seeds - first < block ? seeds - first : block;
-        mrac_place_poll(scope, writer->place);
+        mrac_output_poll(scope, writer->file);
         mrac_results_fetch(scope, input, case_index, array->name, first, count, values);
         for (size_t i = 0; i < count; i++)
             mrac_writer_put(scope, writer, case_index, index, rows[first + i], values + i * size);
@@ -132,6 +133,7 @@ static void load_constants(mrac_scope *scope, mrac_results *results, size_t case
 static void merge_files(mrac_scope *scope, void *context) {
     merger *merge = context;
     mrac_contents *whole = &merge->contents;
+    mrac_output_protect(scope, merge->output, merge->paths);
     mrac_results *first = mrac_results_borrow(scope, merge->paths.items[0]);
     *whole = first->contents;
     whole->origin.command = merge->command;
@@ -139,21 +141,20 @@ static void merge_files(mrac_scope *scope, void *context) {
     whole->sources.count = merge->paths.count;
     whole->sources.items = MRAC_NEW(scope, const char *, merge->paths.count);
     merge->scope = scope;
-    merge->sources = MRAC_NEW(scope, source, MRAC_MAX_SEEDS); /* only what is used is touched */
+    merge->sources = MRAC_NEW(scope, source, MRAC_MAX_SEEDS); /* unused pages cost nothing */
     each_input(merge, survey_input);
     sort_seeds(merge);
 
-    mrac_place *place = mrac_place_claim(scope, merge->output);
+    mrac_output_file *file = mrac_output_claim(scope, merge->output);
     double bytes = 0;
     for (size_t i = 0; i < whole->case_count; i++) {
         bytes += mrac_case_bytes(&whole->cases[i].info, (double)whole->seed_count);
-        mrac_place_check_room(scope, place, bytes);
+        mrac_output_check_room(scope, file, bytes);
         load_constants(scope, first, i);
     }
-    merge->writer = mrac_writer_new(scope, place, whole);
+    merge->writer = mrac_writer_new(scope, file, whole);
     each_input(merge, copy_input);
-    mrac_writer_sync(scope, merge->writer);
-    mrac_place_publish(scope, place);
+    mrac_output_publish(scope, file);
 }
 
 mrac_code mrac_results_merge(mrac_texts paths, const mrac_output *output, const char *command,

@@ -98,7 +98,7 @@ static void describe_array(mrac_results *results, hid_t dataset, const char *nam
     }
 }
 
-/* Ours are the datasets that name their axes, so whatever a user has added is passed over. */
+/* Only datasets with the attribute `axes` are mrac's. Any that a user has added are ignored. */
 static void describe_arrays(mrac_results *results, hid_t group, mrac_model_info *info) {
     mrac_h5 *h5 = results->h5;
     mrac_texts names = mrac_h5_list(h5, group);

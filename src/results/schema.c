@@ -107,7 +107,7 @@ void mrac_check_counts(mrac_scope *scope, double cases, double seeds) {
 }
 
 static double record_bytes(const mrac_record *record, double copies) {
-    const double metadata = 1500;
+    const double metadata = 1500; /* bytes; generous for HDF5's header and attributes */
     double total = 0;
     for (size_t i = 0; i < record->count; i++) {
         double bytes = copies * sizeof(double);

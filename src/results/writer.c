@@ -5,19 +5,27 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
+/* The NaNs of one write: 256 KB, which makes the cost of the call negligible. */
 enum { FILL_COUNT = 32768 };
+
+/* A sync cannot be interrupted, and a slow disk takes about a third of a second over this much. */
+enum { MAX_UNSYNCED_BYTES = 32 << 20 };
 
 static void write_at(mrac_scope *scope, const mrac_writer *writer, haddr_t offset, const void *data,
                      size_t bytes) {
     for (size_t done = 0; done < bytes;) {
-        ssize_t written = pwrite(writer->place->file, (const char *)data + done, bytes - done,
+        ssize_t written = pwrite(writer->file->descriptor, (const char *)data + done, bytes - done,
                                  (off_t)(offset + done));
-        mrac_place_expect(scope, writer->place, written > 0 || errno == EINTR);
+        mrac_output_expect(scope, writer->file, written > 0 || errno == EINTR);
         done += written > 0 ? (size_t)written : 0;
     }
+    size_t before = atomic_fetch_add(&writer->file->bytes_written, bytes);
+    if (before / MAX_UNSYNCED_BYTES != (before + bytes) / MAX_UNSYNCED_BYTES)
+        mrac_output_write_back(writer->file);
 }
 
 static size_t array_bytes(const mrac_array *array) {
@@ -35,10 +43,6 @@ void mrac_writer_mark(mrac_scope *scope, const mrac_writer *writer, size_t case_
     write_at(scope, writer, writer->offsets[case_index].status + row, &status, 1);
 }
 
-void mrac_writer_sync(mrac_scope *scope, const mrac_writer *writer) {
-    mrac_place_expect(scope, writer->place, fdatasync(writer->place->file) == 0);
-}
-
 /* Writing every byte also takes the disk space now, so that none is missing in mid-study. */
 static void fill_case(mrac_scope *scope, const mrac_writer *writer, size_t index,
                       const double *blank) {
@@ -54,8 +58,8 @@ static void fill_case(mrac_scope *scope, const mrac_writer *writer, size_t index
     for (size_t i = 0; i < info->layout.count; i++) {
         size_t bytes = seeds * array_bytes(&info->layout.arrays[i]);
         for (size_t done = 0; done < bytes; done += block) {
-            mrac_place_advance(scope, writer->place, "cases given disk space", index,
-                               writer->contents->case_count);
+            mrac_output_advance(scope, writer->file, "cases given disk space", index,
+                                writer->contents->case_count);
             write_at(scope, writer, offsets->layout[i] + done, blank,
                      bytes - done < block ? bytes - done : block);
         }
@@ -95,7 +99,7 @@ static void match_seeds(mrac_scope *scope, const char *path, const mrac_contents
 
 static void reopen(mrac_scope *scope, mrac_writer *writer) {
     const mrac_contents *contents = writer->contents;
-    const char *path = writer->place->output.path;
+    const char *path = writer->file->output.path;
     const mrac_results *results = mrac_results_borrow(scope, path);
     mrac_contents_match(scope, path, &results->contents, "this study", contents);
     match_seeds(scope, path, &results->contents, contents);
@@ -112,12 +116,13 @@ static void reopen(mrac_scope *scope, mrac_writer *writer) {
 
 static void start(mrac_scope *scope, void *context) {
     mrac_writer *writer = context;
-    (writer->place->draft ? create : reopen)(scope, writer);
+    (writer->file->draft ? create : reopen)(scope, writer);
 }
 
-mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_place *place, const mrac_contents *contents) {
+mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_output_file *file,
+                             const mrac_contents *contents) {
     mrac_writer *writer = MRAC_NEW(scope, mrac_writer, 1);
-    *writer = (mrac_writer){place, contents, MRAC_NEW(scope, mrac_offsets, contents->case_count),
+    *writer = (mrac_writer){file, contents, MRAC_NEW(scope, mrac_offsets, contents->case_count),
                             MRAC_NEW(scope, uint8_t, contents->case_count * contents->seed_count)};
     for (size_t i = 0; i < contents->case_count; i++) {
         const mrac_model_info *info = &contents->cases[i].info;

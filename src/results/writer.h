@@ -4,7 +4,7 @@
 #define MRAC_RESULTS_WRITER_H
 
 #include "results/h5.h"
-#include "results/place.h"
+#include "results/output_file.h"
 
 /* Where a case's numbers are, in bytes from the start of the file. */
 typedef struct {
@@ -13,22 +13,22 @@ typedef struct {
 } mrac_offsets;
 
 typedef struct {
-    mrac_place *place;
+    mrac_output_file *file;
     const mrac_contents *contents;
     mrac_offsets *offsets; /* [cases] */
     uint8_t *status;       /* [cases, seeds] as the file was found */
 } mrac_writer;
 
-/* Fills the place's draft with pending runs, or reopens the file that is being resumed. */
-mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_place *place, const mrac_contents *contents);
+/* Fills the file's draft with pending runs, or reopens the file that is being resumed. */
+mrac_writer *mrac_writer_new(mrac_scope *scope, mrac_output_file *file,
+                             const mrac_contents *contents);
 
-/* Any thread may call these two, with a scope of its own. Mark a row after all its arrays. */
+/* Any thread may call these two, with a scope of its own. In a published file, only
+ * checkpoint.h may mark a row. */
 void mrac_writer_put(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t array,
                      size_t row, const double *values);
 void mrac_writer_mark(mrac_scope *scope, const mrac_writer *writer, size_t case_index, size_t row,
                       uint8_t status);
-
-void mrac_writer_sync(mrac_scope *scope, const mrac_writer *writer);
 
 /* Has HDF5 write the draft's groups, attributes and empty arrays, and fills in the offsets. */
 void mrac_writer_lay_out(mrac_scope *scope, const mrac_writer *writer);

@@ -12,7 +12,7 @@ typedef struct {
 
 static bool cancelled(void *context) {
     pool *shared = context;
-    return shared->stopped || mrac_place_cancelled(shared->study->place);
+    return shared->stopped || mrac_output_cancelled(shared->study->file);
 }
 
 static void *work(void *context) {
@@ -52,7 +52,8 @@ mrac_code mrac_study_run(mrac_study *study, size_t threads, mrac_error *error) {
     while (started)
         pthread_join(helpers[--started], NULL);
     free(helpers);
-    *error = shared.error;
+    if (mrac_study_sync(study, error) == MRAC_OK)
+        *error = shared.error;
     if (!error->code && study->finished < mrac_study_size(study))
         mrac_set_error(error, MRAC_INTERRUPTED, "interrupted");
     return error->code;

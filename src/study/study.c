@@ -28,6 +28,7 @@ static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
     mrac_case *item = &study->contents.cases[index];
     study->models[index] = mrac_case_model(scope, plan, item);
     item->info = *mrac_model_describe(study->models[index]);
+    mrac_output_protect(scope, &plan->output, item->info.files);
     item->info.layout = extend_layout(scope, &item->info.layout);
     if (!*item->label)
         item->label = item->info.name;
@@ -41,22 +42,24 @@ static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
 }
 
 /* Building thousands of models takes seconds, and a study far too large should be refused at once.
- * So they are built in a scattered order, and the smallest of a sample stands for those to come. */
+ * So they are built in a scattered order, and once a sample is built, each remaining case is taken
+ * to be at least as large as the smallest so far. */
 static void build_cases(mrac_study *study, const mrac_plan *plan) {
-    const uint64_t prime = 2654435761;
-    const size_t count = study->contents.case_count, sample = 64;
+    const uint64_t prime = 2654435761; /* above any count, so its multiples visit every case */
+    const size_t sample = 64;          /* built in well under a second */
+    const size_t count = study->contents.case_count;
     study->models = MRAC_NEW(&study->scope, const mrac_model *, count);
     double total = 0, least = INFINITY;
     for (size_t built = 1; built <= count; built++) {
         size_t index = (built - 1) * prime % count;
-        mrac_place_advance(&study->scope, study->place, "cases designed", built - 1, count);
+        mrac_output_advance(&study->scope, study->file, "cases designed", built - 1, count);
         build_case(study, plan, index);
         double bytes =
             mrac_case_bytes(&study->contents.cases[index].info, (double)study->contents.seed_count);
         total += bytes;
         least = fmin(least, bytes);
-        mrac_place_check_room(&study->scope, study->place,
-                              total + (built < sample ? 0 : least * (double)(count - built)));
+        mrac_output_check_room(&study->scope, study->file,
+                               total + (built < sample ? 0 : least * (double)(count - built)));
     }
 }
 
@@ -67,11 +70,22 @@ static void list_seeds(mrac_study *study, const mrac_plan *plan) {
     contents->seeds = MRAC_NEW(scope, uint64_t, contents->seed_count);
     for (size_t row = 0; row < contents->seed_count; row++) {
         contents->seeds[row] = first + row * plan->seeds.stride;
-        mrac_place_advance(scope, study->place, "seeds checked", row, contents->seed_count);
+        mrac_output_advance(scope, study->file, "seeds checked", row, contents->seed_count);
         for (size_t i = 0; i < contents->case_count; i++)
             if (mrac_model_check_seed(study->models[i], contents->seeds[row], scope->error))
                 mrac_case_rethrow(scope, plan, &contents->cases[i]);
     }
+}
+
+/* A new study appears at once, so that it can be watched. A lone run, or a study that replaces an
+ * old file, stays a draft until it has a run to show. */
+static void start_writing(mrac_study *study) {
+    mrac_scope *scope = &study->scope;
+    study->writer = mrac_writer_new(scope, study->file, &study->contents);
+    if (study->file->draft && !study->file->replaces && mrac_study_size(study) > 1)
+        mrac_output_publish(scope, study->file);
+    study->checkpoint = mrac_checkpoint_new(scope, study->writer);
+    study->finished = mrac_checkpoint_saved(study->checkpoint);
 }
 
 static void start_study(mrac_scope *scope, void *context) {
@@ -86,16 +100,11 @@ static void start_study(mrac_scope *scope, void *context) {
                                       mrac_catalog_digest(plan->catalog)};
     study->contents.seed_count = seeds->count ? seeds->count : 1;
     study->contents.cases = mrac_cases_list(scope, plan, &study->contents.case_count);
-    study->place = mrac_place_claim(scope, &plan->output);
+    mrac_output_protect(scope, &plan->output, plan->origin.plugins);
+    study->file = mrac_output_claim(scope, &plan->output);
     build_cases(study, plan);
     list_seeds(study, plan);
-    study->writer = mrac_writer_new(scope, study->place, &study->contents);
-    if (study->place->draft)
-        mrac_place_publish(scope, study->place);
-    size_t finished = 0;
-    for (size_t i = 0; i < mrac_study_size(study); i++)
-        finished += study->writer->status[i] != MRAC_PENDING;
-    study->finished = finished;
+    start_writing(study);
 }
 
 mrac_study *mrac_study_new(const mrac_plan *plan, mrac_error *error) {
@@ -107,7 +116,7 @@ void mrac_study_free(mrac_study *study) {
 }
 
 const char *mrac_study_path(const mrac_study *study) {
-    return study->place->output.path;
+    return study->file->output.path;
 }
 
 size_t mrac_study_size(const mrac_study *study) {
@@ -116,6 +125,10 @@ size_t mrac_study_size(const mrac_study *study) {
 
 size_t mrac_study_finished(const mrac_study *study) {
     return study->finished;
+}
+
+size_t mrac_study_saved(const mrac_study *study) {
+    return mrac_checkpoint_saved(study->checkpoint);
 }
 
 void mrac_study_watch(mrac_study *study,
@@ -145,30 +158,30 @@ bool mrac_study_next(mrac_study *study, mrac_task *task) {
         found = study->writer->status[index] == MRAC_PENDING;
     }
     pthread_mutex_unlock(&study->lock);
-    return found && !mrac_place_cancelled(study->place);
+    return found && !mrac_output_cancelled(study->file);
 }
 
 typedef struct {
-    const mrac_writer *writer;
+    const mrac_study *study;
     const mrac_task *task;
     const mrac_record *record;
-} delivery;
+} finished_run;
 
 static void write_run(mrac_scope *scope, void *context) {
-    const delivery *run = context;
+    const finished_run *run = context;
     const mrac_record *record = run->record;
     size_t index = run->task->case_index, row = run->task->row;
     const double fields[] = {record->guarantee, record->clear_radius};
     for (size_t i = 0; i < record->count; i++)
-        mrac_writer_put(scope, run->writer, index, i, row, record->arrays[i].values);
+        mrac_writer_put(scope, run->study->writer, index, i, row, record->arrays[i].values);
     for (size_t i = 0; i < MRAC_LENGTH(fields); i++)
-        mrac_writer_put(scope, run->writer, index, record->count + i, row, &fields[i]);
-    mrac_writer_mark(scope, run->writer, index, row, (uint8_t)record->status);
+        mrac_writer_put(scope, run->study->writer, index, record->count + i, row, &fields[i]);
+    mrac_checkpoint_add(scope, run->study->checkpoint, index, row, (uint8_t)record->status);
 }
 
 mrac_code mrac_study_store(mrac_study *study, const mrac_task *task, const mrac_record *record,
                            mrac_error *error) {
-    if (mrac_try_apart(error, write_run, &(delivery){study->writer, task, record}) != MRAC_OK)
+    if (mrac_try_apart(error, write_run, &(finished_run){study, task, record}) != MRAC_OK)
         return error->code;
     pthread_mutex_lock(&study->lock);
     study->finished++;
@@ -178,10 +191,6 @@ mrac_code mrac_study_store(mrac_study *study, const mrac_task *task, const mrac_
     return MRAC_OK;
 }
 
-static void sync_file(mrac_scope *scope, void *writer) {
-    mrac_writer_sync(scope, writer);
-}
-
 mrac_code mrac_study_sync(mrac_study *study, mrac_error *error) {
-    return mrac_try_apart(error, sync_file, study->writer);
+    return mrac_checkpoint_save(study->checkpoint, error);
 }

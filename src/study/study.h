@@ -1,7 +1,7 @@
 #ifndef MRAC_STUDY_STUDY_H
 #define MRAC_STUDY_STUDY_H
 
-#include "results/writer.h"
+#include "results/checkpoint.h"
 #include <mrac/study.h>
 #include <pthread.h>
 
@@ -9,12 +9,13 @@ struct mrac_study {
     mrac_scope scope;
     mrac_contents contents;
     const mrac_model **models; /* [cases] */
-    mrac_place *place;
+    mrac_output_file *file;
     mrac_writer *writer;
+    mrac_checkpoint *checkpoint;
     void (*stored)(void *, const mrac_task *, const mrac_record *);
     void *context;
     pthread_mutex_t lock; /* guards `cursor` and calls of `stored` */
-    size_t cursor;        /* the next place in the order of runs */
+    size_t cursor;        /* the next position in the order of runs */
     _Atomic size_t finished;
 };
 

@@ -2,7 +2,7 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include <mrac/mrac.h>
+#include <mrac/output.h>
 #include <stdio.h>
 
 #define CLI_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -94,6 +94,12 @@ const char *cli_plain(const char *text);
 const char *cli_quote(const char *word);
 const char *cli_quote_all(mrac_texts words);
 
+/* A path as an operand of a command: quoted, and not to be taken for an option. */
+const char *cli_quote_operand(const char *path);
+
+/* The number of leading bytes that are valid UTF-8. */
+size_t cli_utf8_length(const char *text);
+
 /* `list`, the separator unless `list` is empty, and `item`. */
 const char *cli_join(const char *list, const char *separator, const char *item);
 
@@ -130,21 +136,42 @@ void cli_set(mrac_scenario *scenario, const char *key, const char *value);
 struct mrac_results *cli_open_results(const char *path);
 size_t cli_case_index(const cli_call *call, const struct mrac_results *results);
 
-/* A text file that --force alone may replace, and its end. */
-FILE *cli_create(const cli_call *call, const char *path);
-void cli_close(FILE *file, const char *path);
+typedef struct {
+    const char *ending, *other_endings; /* the latter with a space after each */
+    const char *advice;                 /* for a name that promises another format */
+} cli_file_format;
 
-/* Refuses, with `advice`, an output whose ending is that of a well-known format other than `own`.
- */
-void cli_check_ending(const char *path, const char *own, const char *advice);
+extern const cli_file_format cli_hdf5, cli_csv, cli_yaml;
 
 /* Refuses an output that is also one of the operands. */
 void cli_protect_operands(const cli_call *call, const char *path);
 
-/* ---- Ctrl-C and SIGTERM exit with 130: at once, or, while deferred, through cli_cancelled. --- */
+/* An output that only --force may replace. Refuses an operand and, unless `format` is NULL, the
+ * ending of another format. */
+mrac_output cli_named_output(const cli_call *call, const char *path, const cli_file_format *format);
+
+typedef struct {
+    FILE *stream;
+    const char *path;
+    mrac_output_file *file; /* NULL for a pipe or a device */
+} cli_text_file;
+
+/* The text takes the place of an old file only in cli_close, once all of it is on the disk. */
+cli_text_file *cli_create(mrac_output output);
+void cli_close(cli_text_file *text);
+
+/* ---- Signals. Unless they are deferred, they remove any hidden files and exit at once. ---- */
 
 void cli_take_signals(void);
-void cli_defer_signals(bool defer);
+
+/* For mrac_output. */
+void cli_note_hidden_files(void *unused, mrac_texts paths);
+
+/* Between these two, a signal sets cli_cancelled. save(context), unless NULL, is called once: by
+ * cli_end_deferral or, if the work is slow to stop, by another thread, which then exits. A process
+ * may defer signals only once. */
+void cli_defer_signals(void (*save)(void *), void *context);
+void cli_end_deferral(void);
 bool cli_cancelled(void *unused);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The runs that are read at a time, so that memory does not grow with the number of seeds. */
 enum { BLOCK_ROWS = 4096 };
 
 static const cli_option output = {"output", 'o', "FILE", "Write to this file, not to stdout."};
@@ -20,6 +21,7 @@ typedef struct {
     mrac_results *results;
     const mrac_contents *contents;
     FILE *file;
+    cli_text_file *text; /* NULL for standard output */
 } exporter;
 
 /* A spreadsheet would take a leading =, +, - or @ for a formula, unless the cell is a number. */
@@ -54,12 +56,9 @@ static void read_rows(const exporter *out, size_t case_index, const char *name, 
 static void open_output(exporter *out) {
     const char *path = cli_value(out->call, &output);
     bool yaml = cli_flag(out->call, &scenario_option);
-    if (path) {
-        cli_protect_operands(out->call, path);
-        cli_check_ending(path, yaml ? ".yaml" : ".csv",
-                         yaml ? "a scenario is exported as YAML" : "numbers are exported as CSV");
-    }
-    out->file = path ? cli_create(out->call, path) : stdout;
+    if (path)
+        out->text = cli_create(cli_named_output(out->call, path, yaml ? &cli_yaml : &cli_csv));
+    out->file = path ? out->text->stream : stdout;
 }
 
 /* One column for a scalar, and name_1, name_2, ... for each entry of a vector. */
@@ -206,7 +205,7 @@ static mrac_record read_signals(const exporter *out) {
     }
     if (signals.count == 1)
         cli_fail(MRAC_BAD_INPUT, "%s: it holds no signals; `mrac run %s --seed N` makes them", path,
-                 cli_quote(path));
+                 cli_quote_operand(path));
     if (mrac_results_status(out->results, index)[row] == MRAC_PENDING)
         cli_fail(MRAC_BAD_INPUT, "%s: that run is still pending", path);
     signals.arrays[0] = read_array(out, index, row, *time);
@@ -243,8 +242,8 @@ static int export(const cli_call *call) {
     mrac_results *results = cli_open_results(call->operands.items[0]);
     exporter out = {call, results, mrac_results_contents(results)};
     (scenario ? export_scenario : signals ? export_signals : export_metrics)(&out);
-    if (out.file != stdout)
-        cli_close(out.file, cli_value(call, &output));
+    if (out.text)
+        cli_close(out.text);
     return 0;
 }
 

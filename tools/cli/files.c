@@ -1,12 +1,9 @@
-/* What commands read and write: plug-ins, scenarios, results and text files. */
+/* What commands read: plug-ins, scenarios and results. */
 #include "cli.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <mrac/results.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 static void free_catalog(void *catalog) {
     mrac_catalog_free(catalog);
@@ -93,37 +90,4 @@ mrac_scenario *cli_scenario(const cli_call *call) {
     if (cli_flag(call, &cli_option_seed))
         cli_set(scenario, "seed", cli_format("%" PRIu64, cli_integer(call, &cli_option_seed, 0)));
     return scenario;
-}
-
-void cli_protect_operands(const cli_call *call, const char *path) {
-    struct stat output, input;
-    for (size_t i = 0; i < call->operands.count; i++)
-        if (stat(path, &output) == 0 && stat(call->operands.items[i], &input) == 0 &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
-            cli_fail(MRAC_BAD_INPUT, "%s: this file is an input; name another for the output",
-                     path);
-}
-
-void cli_check_ending(const char *path, const char *own, const char *advice) {
-    static const char *const known[] = {".h5",  ".csv",  ".yaml", ".json", ".mat", ".npz",
-                                        ".xls", ".xlsx", ".png",  ".svg",  ".pdf", ".html"};
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < CLI_LENGTH(known); i++)
-        if (strcasecmp(ending, known[i]) == 0 && strcmp(known[i], own) != 0)
-            cli_fail(MRAC_BAD_INPUT, "%s: %s; end the name with %s", path, advice, own);
-}
-
-FILE *cli_create(const cli_call *call, const char *path) {
-    FILE *file = fopen(path, cli_flag(call, &cli_option_force) ? "w" : "wx");
-    if (!file && errno == EEXIST)
-        cli_fail(MRAC_BAD_INPUT, "%s: the file exists; add --force to replace it", path);
-    if (!file)
-        cli_fail(MRAC_FAILURE, "%s: cannot write: %s", path, strerror(errno));
-    return file;
-}
-
-void cli_close(FILE *file, const char *path) {
-    bool failed = ferror(file);
-    if (fclose(file) != 0 || failed)
-        cli_fail(MRAC_FAILURE, "%s: cannot write: %s", path, strerror(errno));
 }

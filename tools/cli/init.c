@@ -27,9 +27,10 @@ static const cli_example *find_example(const char *wanted) {
 }
 
 static void write_example(const cli_call *call, const cli_example *example, const char *path) {
-    FILE *file = cli_create(call, path);
-    fputs(example->text, file);
-    cli_close(file, path);
+    const cli_file_format *format = cli_example_name(example) ? &cli_yaml : NULL;
+    cli_text_file *text = cli_create(cli_named_output(call, path, format));
+    fputs(example->text, text->stream);
+    cli_close(text);
     if (!cli_flag(call, &cli_option_quiet))
         printf("Wrote %s\n", cli_plain(path));
 }
@@ -53,7 +54,7 @@ static int init(const cli_call *call) {
     write_example(call, example, path);
     write_tables(call, example, path);
     if (!cli_flag(call, &cli_option_quiet))
-        printf("Next: mrac run %s\n", cli_plain(cli_quote(path)));
+        printf("Next: mrac run %s\n", cli_plain(cli_quote_operand(path)));
     return 0;
 }
 

@@ -19,7 +19,16 @@ void cli_json_print(json_object *root) {
     const char *text = json_object_to_json_string_ext(
         root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
     expect_memory(text);
-    puts(text);
+    while (*text) { /* JSON is UTF-8, and a file's name need not be */
+        text += fwrite(text, 1, cli_utf8_length(text), stdout);
+        if (ferror(stdout))
+            return;
+        if (*text) {
+            fputs("\\ufffd", stdout);
+            text++;
+        }
+    }
+    putchar('\n');
 }
 
 /* To json-c, NULL is JSON's null. */

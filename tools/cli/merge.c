@@ -30,13 +30,9 @@ static int merge(const cli_call *call) {
     const char *path = cli_value(call, &output);
     if (!path)
         cli_fail(MRAC_BAD_INPUT, "merge needs -o FILE");
-    cli_protect_operands(call, path);
-    bool force = cli_flag(call, &cli_option_force);
-    mrac_output file = {path, force ? MRAC_OUTPUT_REPLACE : MRAC_OUTPUT_REFUSE, cli_cancelled};
+    mrac_output file = cli_named_output(call, path, &cli_hdf5);
     mrac_error error;
-    cli_defer_signals(true);
     cli_check(mrac_results_merge(call->operands, &file, call->line, &error), &error);
-    cli_defer_signals(false);
     report_gaps(mrac_results_contents(cli_open_results(path)));
     cli_show(call, path, NULL);
     return 0;

@@ -12,6 +12,7 @@ cli_sources = files(
   'list.c',
   'merge.c',
   'options.c',
+  'output.c',
   'perform.c',
   'plan.c',
   'plot.c',
@@ -25,12 +26,14 @@ cli_sources = files(
   'show_run.c',
   'show_series.c',
   'show_warnings.c',
+  'signals.c',
   'text.c',
 )
 cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',
   command: [find_program('embed.sh'), '@INPUT@'], capture: true)
 
-cli_dependencies = [mrac_dep, python_dep, dependency('json-c', version: '>=0.14'), cc.find_library('m')]
+cli_dependencies = [mrac_dep, python_dep, dependency('json-c', version: '>=0.14'), cc.find_library('m'),
+  dependency('threads')]
 
 # Every command, without main() and without the choice between threads.c and mpi.c.
 cli_dep = declare_dependency(

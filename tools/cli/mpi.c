@@ -97,7 +97,7 @@ static void answer(const mrac_record *record, reply *said) {
 static void serve(int argc, char **argv) {
     worker self = {0};
     order asked;
-    cli_defer_signals(true);
+    cli_defer_signals(NULL, NULL);
     while (receive_bytes(&asked, sizeof asked, LEADER), !asked.stop) {
         reply said = {0};
         if (!self.catalog)
@@ -178,11 +178,22 @@ void cli_check_launch(const cli_call *call) {
                                  "rank for each core instead");
 }
 
-static void finish(void *unused) {
-    (void)unused;
+void cli_end_launch(void) {
     for (int to = 1; rank == LEADER && to < ranks; to++)
         send_bytes(&(order){.stop = true}, sizeof(order), to);
-    MPI_Finalize();
+    if (ranks > 0)
+        MPI_Finalize();
+    ranks = 0;
+}
+
+static void finish(void *unused) {
+    (void)unused;
+    cli_end_launch();
+}
+
+/* A child of a rank cannot start MPI again. */
+const char *cli_plain_executable(const char *own) {
+    return cli_format("%.*s/mrac", (int)(strrchr(own, '/') - own), own);
 }
 
 void cli_launch(int argc, char **argv) {

@@ -35,7 +35,9 @@ const cli_option cli_option_sweep = {
     "brackets do not split.",
     .repeats = true};
 const cli_option cli_option_jobs = {
-    "jobs", 'j', "N", "The number of threads. By default, the CPUs that the process may use."};
+    "jobs", 'j', "N",
+    "The number of threads. By default, the CPUs that the process may use, and at most "
+    "SLURM_CPUS_PER_TASK."};
 const cli_option cli_option_resume = {
     "resume", 0, NULL, "Do the pending runs of the file given by -o, or start it if it is absent."};
 const cli_option cli_option_shard = {

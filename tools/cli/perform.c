@@ -3,20 +3,29 @@
 #include "study.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* More than any machine has cores, so a larger --jobs is a slip. */
 enum { MAX_THREADS = 4096 };
 
 static bool is_single_run(const cli_call *call) {
     return strcmp(call->command->name, "run") == 0;
 }
 
-static size_t thread_count(const cli_call *call) {
+/* Slurm does not always bind a job to the CPUs that it was granted. */
+static uint64_t usable_cpus(void) {
     cpu_set_t allowed;
     long cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                     : sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t threads = cli_integer(call, &cli_option_jobs, (uint64_t)cpus);
+    const char *slurm = getenv("SLURM_CPUS_PER_TASK");
+    long granted = slurm ? strtol(slurm, NULL, 10) : 0;
+    return (uint64_t)(granted > 0 && granted < cpus ? granted : cpus);
+}
+
+static size_t thread_count(const cli_call *call) {
+    uint64_t threads = cli_integer(call, &cli_option_jobs, usable_cpus());
     if (threads < 1 || threads > MAX_THREADS)
         cli_fail(MRAC_BAD_INPUT, "--jobs: expected 1 to %d threads", MAX_THREADS);
     return threads;
@@ -38,17 +47,49 @@ static const char *resume_command(const cli_call *call, const char *path) {
     return cli_quote_all(words);
 }
 
-static _Noreturn void stop_early(const cli_call *call, const mrac_study *study,
-                                 const mrac_error *error) {
+/* What save_runs needs. Its texts are made beforehand, as another thread may call it. */
+typedef struct {
+    mrac_study *study;
+    const char *path, *resume_command; /* fit to print */
+    const mrac_error *_Atomic cause;   /* why the runs ended; NULL while they go on */
+    bool terminal;
+    mrac_code code;
+} ending;
+
+/* With no run saved, an old file that --force was to replace is still there, and --resume would go
+ * on with that one. So no command is offered. */
+static void save_runs(void *context) {
+    ending *end = context;
+    static const mrac_error interrupted = {MRAC_INTERRUPTED, "interrupted"};
+    mrac_error sync_error;
+    const mrac_error *cause = end->cause ? end->cause : &interrupted;
+    if (mrac_study_sync(end->study, &sync_error) != MRAC_OK)
+        cause = &sync_error;
+    if ((end->code = cause->code) == MRAC_OK)
+        return;
+    size_t saved = mrac_study_saved(end->study), all = mrac_study_size(end->study);
+    fprintf(stderr, "%s%s\n", end->terminal ? "\r\033[K" : "", cause->message);
+    if (saved == 0)
+        fprintf(stderr, "No run was saved in %s.\n", end->path);
+    else if (saved < all)
+        fprintf(stderr, "%zu of %zu runs are safe in %s. To do the rest:\n  %s\n", saved, all,
+                end->path, end->resume_command);
+}
+
+/* Exits unless every run is then on the disk. */
+static void do_runs(const cli_call *call, const mrac_plan *plan, mrac_study *study, size_t threads,
+                    cli_progress *progress) {
     const char *path = mrac_study_path(study);
-    if (is_single_run(call)) {
-        if (mrac_study_finished(study) == 0)
-            unlink(path);
-        cli_fail(error->code, "%s", error->message);
-    }
-    cli_fail(error->code, "%s\n%zu of %zu runs are safe in %s. To do the rest:\n  %s",
-             error->message, mrac_study_finished(study), mrac_study_size(study), path,
-             resume_command(call, path));
+    ending end = {study, cli_plain(path), cli_plain(resume_command(call, path)), NULL,
+                  progress->terminal};
+    mrac_error error;
+    cli_defer_signals(save_runs, &end);
+    cli_spread(plan, study, threads, &error);
+    cli_progress_clear(progress);
+    end.cause = &error;
+    cli_end_deferral();
+    if (end.code != MRAC_OK)
+        cli_exit((int)end.code);
 }
 
 static void free_study(void *study) {
@@ -70,7 +111,6 @@ cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan) {
     size_t threads = thread_count(call);
     if (!is_single_run(call))
         cli_check_launch(call);
-    cli_defer_signals(true);
     cli_progress progress = cli_progress_new(cli_flag(call, &cli_option_quiet));
     mrac_plan watched = *plan;
     mrac_study *study = set_up(&watched, &progress);
@@ -78,12 +118,6 @@ cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan) {
         cli_message("Resuming %s: %zu of %zu runs are done.", mrac_study_path(study),
                     progress.resumed, mrac_study_size(study));
     mrac_study_watch(study, cli_progress_note, &progress);
-    mrac_error error;
-    cli_spread(plan, study, threads, &error);
-    cli_progress_clear(&progress);
-    if (error.code)
-        stop_early(call, study, &error);
-    cli_check(mrac_study_sync(study, &error), &error);
-    cli_defer_signals(false);
+    do_runs(call, plan, study, threads, &progress);
     return (cli_outcome){mrac_study_path(study), progress.counts[MRAC_FAILED] > 0, progress.last};
 }

@@ -65,14 +65,13 @@ mrac_output cli_output(const cli_call *call) {
         cli_fail(MRAC_BAD_INPUT, "--%s needs -o FILE", resume ? "resume" : "shard");
     if (!path)
         return (mrac_output){default_path(call->operands.items[0]), MRAC_OUTPUT_NUMBER,
-                             cli_cancelled};
-    cli_protect_operands(call, path);
-    cli_check_ending(path, ".h5",
-                     "results are written as HDF5, for mrac export, plot and report to read");
-    if (!force && !resume && cli_takes(call->command, cli_option_resume.name))
+                             cli_cancelled, .note_hidden_files = cli_note_hidden_files};
+    mrac_output output = cli_named_output(call, path, &cli_hdf5);
+    if (resume)
+        output.policy = MRAC_OUTPUT_RESUME;
+    else if (!force && cli_takes(call->command, cli_option_resume.name))
         refuse_unfinished(path);
-    mrac_output_policy unforced = resume ? MRAC_OUTPUT_RESUME : MRAC_OUTPUT_REFUSE;
-    return (mrac_output){path, force ? MRAC_OUTPUT_REPLACE : unforced, cli_cancelled};
+    return output;
 }
 
 mrac_plan cli_plan(const cli_call *call, const mrac_scenario *scenario, const char *seeds) {

@@ -1,6 +1,6 @@
 /* mrac plot and mrac report. They check their input, and then hand over to tools/python. */
-#include "json.h"
 #include "python_settings.h"
+#include "study.h"
 
 #include <errno.h>
 #include <mrac/results.h>
@@ -46,10 +46,10 @@ static const char *own_path(void) {
 }
 
 static const char *script(const char *executable) {
-    static const char *const places[] = {INSTALLED_SCRIPT, UNINSTALLED_SCRIPT};
+    static const char *const candidates[] = {INSTALLED_SCRIPT, UNINSTALLED_SCRIPT};
     int folder = (int)(strrchr(executable, '/') - executable);
-    for (size_t i = 0; i < CLI_LENGTH(places); i++) {
-        const char *path = cli_format("%.*s/%s", folder, executable, places[i]);
+    for (size_t i = 0; i < CLI_LENGTH(candidates); i++) {
+        const char *path = cli_format("%.*s/%s", folder, executable, candidates[i]);
         if (access(path, R_OK) == 0)
             return path;
     }
@@ -99,9 +99,10 @@ static _Noreturn void hand_over(const cli_call *call, const char *output) {
     json_object *request = cli_json_new();
     add_arguments(cli_json_object(request, "arguments"), call, output);
     cli_json_text(request, "command", call->command->name);
-    cli_json_text(request, "executable", executable);
+    cli_json_text(request, "executable", cli_plain_executable(executable));
     cli_json_text(request, "advice", advice(call));
     cli_json_text(request, "farewell", quiet ? NULL : cli_format("Wrote %s", cli_plain(output)));
+    cli_end_launch();
     execlp(python, python, "-B", script(executable), json_object_to_json_string(request),
            (char *)NULL);
     cli_fail(MRAC_FAILURE, "%s: %s\n%s", python, strerror(errno), advice(call));

@@ -1,32 +1,28 @@
-/* The life of the process: what it owns, how it ends, and the signals that end it. */
+/* The objects that the process owns, and their release when it exits. */
 #include "cli.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-typedef struct possession {
-    struct possession *older;
+typedef struct owned_object {
+    struct owned_object *older;
     void *object;
     void (*release)(void *);
-} possession;
+} owned_object;
 
-static possession *possessions;
-static atomic_bool deferred, signalled;
+static owned_object *owned_objects;
 
 void *cli_own(void *object, void (*release)(void *), const mrac_error *error) {
     if (!object && error)
         cli_fail(error->code, "%s", error->message);
-    possession *newest = object ? malloc(sizeof *newest) : NULL;
+    owned_object *newest = object ? malloc(sizeof *newest) : NULL;
     if (!newest) {
         fputs("mrac: out of memory\n", stderr);
         cli_exit(MRAC_FAILURE);
     }
-    *newest = (possession){possessions, object, release};
-    possessions = newest;
+    *newest = (owned_object){owned_objects, object, release};
+    owned_objects = newest;
     return object;
 }
 
@@ -39,9 +35,9 @@ void cli_exit(int status) {
         fprintf(stderr, "mrac: cannot write to standard output: %s\n", strerror(errno));
         status = MRAC_FAILURE;
     }
-    while (possessions) {
-        possession *newest = possessions;
-        possessions = newest->older;
+    while (owned_objects) {
+        owned_object *newest = owned_objects;
+        owned_objects = newest->older;
         newest->release(newest->object);
         free(newest);
     }
@@ -51,27 +47,4 @@ void cli_exit(int status) {
 void cli_check(mrac_code code, const mrac_error *error) {
     if (code != MRAC_OK)
         cli_fail(code, "%s", error->message);
-}
-
-static void on_signal(int number) {
-    (void)number;
-    if (!deferred)
-        _exit(MRAC_INTERRUPTED);
-    signalled = true;
-}
-
-void cli_take_signals(void) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails as on a full disk */
-}
-
-void cli_defer_signals(bool defer) {
-    deferred = defer;
-}
-
-bool cli_cancelled(void *unused) {
-    (void)unused;
-    return signalled;
 }

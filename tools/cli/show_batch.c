@@ -23,7 +23,7 @@ static const char *replay_command(const cli_view *view, const mrac_summary *summ
     const mrac_contents *contents = view->contents;
     if (summary->worst_count == 0 || !cli_is_loop(&contents->cases[summary->case_index]))
         return NULL;
-    const char *line = cli_format("mrac run %s", cli_quote(view->path));
+    const char *line = cli_format("mrac run %s", cli_quote_operand(view->path));
     if (contents->case_count > 1)
         line = cli_format("%s --case %zu", line, summary->case_index);
     for (size_t i = 0; i < contents->origin.plugins.count; i++)

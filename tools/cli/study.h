@@ -43,7 +43,13 @@ void cli_show(const cli_call *call, const char *path, const mrac_record *last);
 /* Returns only in the process that is to carry out the command. */
 void cli_launch(int argc, char **argv);
 
-/* Refuses a call that the way the process was started would make go wrong. */
+/* Dismisses any other ranks. Exiting does so too; call this before an exec. */
+void cli_end_launch(void);
+
+/* The mrac that a child process should run, given the absolute path of this one. */
+const char *cli_plain_executable(const char *own);
+
+/* Refuses a study that does not suit how the process was started, such as mrac under mpirun. */
 void cli_check_launch(const cli_call *call);
 
 mrac_code cli_spread(const mrac_plan *plan, mrac_study *study, size_t threads, mrac_error *error);

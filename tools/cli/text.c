@@ -1,6 +1,8 @@
 /* Text for people: messages, quoting, wrapping and tables. */
 #include "cli.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -28,7 +30,7 @@ static bool sets_direction(const unsigned char *at) {
 }
 
 /* The controls are C0, DEL and, as UTF-8 writes them, C1 and those of direction. */
-static char *disarm(char *text, char spared) {
+static char *replace_controls(char *text, char spared) {
     for (unsigned char *at = (unsigned char *)text; *at; at++) {
         if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
             at[0] = at[1] = '?';
@@ -41,13 +43,13 @@ static char *disarm(char *text, char spared) {
 }
 
 const char *cli_plain(const char *text) {
-    return disarm(cli_format("%s", text), '\0');
+    return replace_controls(cli_format("%s", text), '\0');
 }
 
 void cli_message(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s\n", disarm(format_list(format, arguments), '\n'));
+    fprintf(stderr, "%s\n", replace_controls(format_list(format, arguments), '\n'));
     va_end(arguments);
 }
 
@@ -60,6 +62,19 @@ void cli_fail(mrac_code code, const char *format, ...) {
     cli_exit((int)code);
 }
 
+size_t cli_utf8_length(const char *text) {
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    char *rest = (char *)text, decoded[BUFSIZ];
+    size_t left = strlen(text);
+    for (bool more = true; more;)
+        more = iconv(decoder, &rest, &left, &(char *){decoded}, &(size_t){sizeof decoded}) &&
+               errno == E2BIG;
+    iconv_close(decoder);
+    return (size_t)(rest - text);
+}
+
+/* A byte that is not UTF-8, as in a Latin-1 file name, is left to the shell's printf. So a command
+ * still works after it has been through JSON or a report. */
 static void write_quoted(FILE *stream, const char *word) {
     const char *safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@";
     if (*word && *word != '=' && !word[strspn(word, safe)]) {
@@ -67,8 +82,12 @@ static void write_quoted(FILE *stream, const char *word) {
         return;
     }
     fputc('\'', stream);
-    for (; *word; word++)
-        *word == '\'' ? fputs("'\\''", stream) : fputc(*word, stream);
+    while (*word) {
+        for (const char *end = word + cli_utf8_length(word); word < end; word++)
+            *word == '\'' ? fputs("'\\''", stream) : fputc(*word, stream);
+        if (*word)
+            fprintf(stream, "'\"$(printf '\\%o')\"'", (unsigned char)*word++);
+    }
     fputc('\'', stream);
 }
 
@@ -96,6 +115,10 @@ const char *cli_quote_all(mrac_texts words) {
 
 const char *cli_quote(const char *word) {
     return cli_quote_all((mrac_texts){1, &word});
+}
+
+const char *cli_quote_operand(const char *path) {
+    return cli_quote(*path == '-' ? cli_format("./%s", path) : path);
 }
 
 const char *cli_join(const char *list, const char *separator, const char *item) {
@@ -138,7 +161,7 @@ void cli_wrap(FILE *stream, size_t indent, const char *text) {
 void cli_row(cli_table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(open_text(table), "%s\n", disarm(format_list(format, arguments), '\t'));
+    fprintf(open_text(table), "%s\n", replace_controls(format_list(format, arguments), '\t'));
     va_end(arguments);
 }
 

@@ -8,6 +8,12 @@ void cli_launch(int argc, char **argv) {
     (void)argv;
 }
 
+void cli_end_launch(void) {}
+
+const char *cli_plain_executable(const char *own) {
+    return own;
+}
+
 /* Under mpirun, every rank would do the whole study, each into a file of its own. */
 void cli_check_launch(const cli_call *call) {
     static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"};

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .command import InputError, PathLike
+from .files import write
 from .results import Results
 
 if TYPE_CHECKING:
@@ -20,15 +21,6 @@ def format_of(output: PathLike, formats: Collection[str]) -> str:
         raise InputError(f"{os.fspath(output)}: the name must end with one of ."
                          + ", .".join(formats))
     return suffix
-
-
-def write(output: PathLike, data: bytes, force: bool) -> None:
-    try:
-        with open(output, "wb" if force else "xb") as file:
-            file.write(data)
-    except FileExistsError:
-        raise InputError(f"{os.fspath(output)}: the file exists; "
-                         "add force=True to replace it") from None
 
 
 def opened(results: Results | PathLike) -> Results:
@@ -46,7 +38,7 @@ def plot(results: Results | PathLike, output: PathLike | None = None, *, force: 
         states = states.replace(",", " ").split()
     figure = draw(study, study.summary(metric), case=case, seed=seed, states=states, title=title)
     if output:
-        write(output, render(figure, suffix), force)
+        write(output, render(figure, suffix), force=force, source=study.path)
     return figure
 
 
@@ -63,4 +55,4 @@ def report(results: Results | PathLike, output: PathLike, *, force: bool = False
         text = page(study, summary)
     else:
         text = (markdown if suffix == "md" else latex)(tables(summary)[0])
-    write(output, text.encode("utf-8", "replace"), force)
+    write(output, text.encode("utf-8", "replace"), force=force, source=study.path)

@@ -25,12 +25,17 @@ STATUS_NAMES = ("pending", "ok", "diverged", "failed")
 PENDING = STATUS_NAMES.index("pending")
 
 
-def open_file(path: str) -> h5py.File:
-    os.stat(path)
-    try:
-        return h5py.File(path, "r")
-    except OSError as error:
-        raise InputError(f"{path}: not a results file, or a damaged one: {error}") from None
+@contextmanager
+def open_file(path: str) -> Iterator[h5py.File]:
+    """Opens the file afresh. Given a path, HDF5 would lock the file, and would share its cached,
+    perhaps stale, arrays with any other handle to it in this process."""
+    with open(path, "rb", buffering=0) as stream:
+        try:
+            file = h5py.File(stream, "r")
+        except OSError as error:
+            raise InputError(f"{path}: not a results file, or a damaged one: {error}") from None
+        with file:
+            yield file
 
 
 class Group(Mapping[str, Array]):

@@ -97,7 +97,7 @@ def execute(command: str, scenario: Scenario, options: dict[str, Any],
     options["output"] = options.get("output") or folder / "results.h5"
     try:
         summary, failure = call(command, path, "--quiet", *option_words(options, source.exists()))
-    except InputError as error:  # a place in a file that the caller never saw is of no help
+    except InputError as error:  # a line number in a file that the caller never saw is of no help
         raise InputError(re.sub(re.escape(str(source)) + r"[:\d]*: ", "", str(error))) from None
     return Results(options["output"], summary), failure
 

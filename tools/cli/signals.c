@@ -1,0 +1,92 @@
+/* Ctrl-C, SIGTERM and a hang-up end every command within a second, with the status 130. */
+#include "cli.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A deferred signal waits this long for the work to stop. The rest of the second is for syncing. */
+static const struct timespec grace_period = {.tv_nsec = 400000000};
+
+/* An output has a draft and a lock, and a command writes one output at a time. */
+static char hidden_files[2][PATH_MAX];
+static _Atomic size_t hidden_count;
+
+static atomic_bool deferred, signalled;
+static sem_t arrival;
+
+static pthread_mutex_t rescue_lock = PTHREAD_MUTEX_INITIALIZER;
+static void (*rescue)(void *);
+static void *rescue_context;
+
+void cli_note_hidden_files(void *unused, mrac_texts paths) {
+    (void)unused;
+    size_t count = 0;
+    for (; count < paths.count && count < CLI_LENGTH(hidden_files); count++)
+        snprintf(hidden_files[count], PATH_MAX, "%s", paths.items[count]);
+    hidden_count = count;
+}
+
+static _Noreturn void exit_now(void) {
+    for (size_t i = 0; i < hidden_count; i++)
+        unlink(hidden_files[i]);
+    _exit(MRAC_INTERRUPTED);
+}
+
+static void on_signal(int number) {
+    (void)number;
+    if (!deferred)
+        exit_now();
+    signalled = true;
+    sem_post(&arrival);
+}
+
+void cli_take_signals(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup has it ignored */
+        sigaction(SIGHUP, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails as on a full disk */
+}
+
+/* Work that does not poll, such as a large factorisation or a plug-in, cannot hold the process. */
+static void *enforce_signal(void *unused) {
+    (void)unused;
+    while (sem_wait(&arrival) != 0)
+        continue;
+    for (struct timespec left = grace_period; nanosleep(&left, &left) != 0;)
+        continue;
+    pthread_mutex_lock(&rescue_lock);
+    if (rescue)
+        rescue(rescue_context);
+    exit_now();
+}
+
+void cli_defer_signals(void (*save)(void *), void *context) {
+    rescue = save;
+    rescue_context = context;
+    pthread_t thread;
+    if (sem_init(&arrival, 0, 0) != 0 || pthread_create(&thread, NULL, enforce_signal, NULL) != 0)
+        cli_fail(MRAC_FAILURE, "cannot start a thread");
+    pthread_detach(thread);
+    deferred = true;
+}
+
+void cli_end_deferral(void) {
+    pthread_mutex_lock(&rescue_lock);
+    if (rescue)
+        rescue(rescue_context);
+    rescue = NULL;
+    deferred = false;
+    pthread_mutex_unlock(&rescue_lock);
+}
+
+bool cli_cancelled(void *unused) {
+    (void)unused;
+    return signalled;
+}
