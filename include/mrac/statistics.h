@@ -23,6 +23,7 @@ typedef struct {
     const char *name; /* without "metrics/" */
     double q05, q25, median, q75, q95, worst;
     mrac_interval interval; /* for the median; unbounded with fewer than 6 runs */
+    double rms;             /* the root of the mean square over the runs */
 } mrac_distribution;
 
 typedef struct {
@@ -50,25 +51,65 @@ typedef struct {
     int better;       /* -1 for a, 1 for b, 0 for a tie */
 } mrac_pair;
 
+typedef enum {
+    MRAC_NO_SHARED_SEEDS,  /* no seed, or if tuned no even or no odd one, is finished in every case
+                            */
+    MRAC_NO_FINITE_MEDIAN, /* in every case, half of the runs or more diverged or failed */
+    MRAC_NO_SINGLE_WINNER, /* the first in the ranking is not shown to beat some other */
+    MRAC_FIRST_WINS        /* it has the lowest median, and beats every other in its pair */
+} mrac_outcome;
+
 /* Uses only the seeds that every case has finished. */
 typedef struct {
     bool tuned; /* settings were chosen on the even seeds, and the rest uses the odd ones */
     size_t tuning_runs;
-    double *tuning; /* [cases] the median on the even seeds, if tuned */
+    double *tuning; /* [cases] the median of `tuning_metric` on the even seeds, if tuned */
     size_t count, pair_count;
-    mrac_summary *ranking; /* [count] one case for each contender, the best first */
-    mrac_pair *pairs;      /* (0, 1), (0, 2), ..., (1, 2), ... */
+    mrac_summary *ranking;     /* [count] one case for each contender, the best first */
+    mrac_pair *pairs;          /* (0, 1), (0, 2), ..., (1, 2), ... */
+    const char *tuning_metric; /* the file's own metric, whichever one ranks */
+    mrac_outcome outcome;
+    const char *verdict, *caveat; /* what was found, and what it holds for */
 } mrac_comparison;
+
+/* rms error ~ size^exponent, by least squares on the logarithms. */
+typedef struct {
+    const char *metric;
+    double exponent; /* NaN without two sizes, or if an error is 0 or infinite */
+} mrac_rate;
+
+/* Cases of an approximation study that differ only in size. */
+typedef struct {
+    const char *method;
+    const char *activation; /* NULL without a network */
+    const char *size;       /* the constant that varies: "width", or "samples" for path_norm */
+    const char *label;      /* the activation, and whatever else is swept */
+    size_t count, rate_count;
+    size_t *cases;    /* [count] */
+    mrac_rate *rates; /* [rate_count] one for each error that the method measures */
+} mrac_series;
 
 typedef struct {
     const char *metric;
     mrac_summary *cases;         /* [cases] for a file that is not a comparison; else NULL */
     mrac_comparison *comparison; /* for a comparison; else NULL */
+    size_t series_count;
+    mrac_series *series; /* [series_count] for an approximation study */
+    mrac_texts warnings; /* sentences on how these statistics could be misread */
+    mrac_texts findings; /* all that a report should say, with the verdict and the warnings */
 } mrac_analysis;
 
 /* `metric` NULL stands for the file's own. The results must outlive the analysis. */
 MRAC_API mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_error *error);
 MRAC_API void mrac_analysis_free(mrac_analysis *analysis);
+
+/* The pair of two positions in the ranking, in either order. NULL unless they are two that exist.
+ */
+MRAC_API const mrac_pair *mrac_comparison_pair(const mrac_comparison *comparison, size_t one,
+                                               size_t other);
+
+/* The counts of several summaries added up, with the largest `clear_radius`. The rest is zero. */
+MRAC_API mrac_summary mrac_summary_total(const mrac_summary *summaries, size_t count);
 
 /* NULL if the summary has no such metric. */
 MRAC_API const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const char *name);

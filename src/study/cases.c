@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define ACTIVATION "features.network.activation"
-#define NETWORK_GAIN "features.network.gain"
+#define NETWORK "features.network"
+#define BIAS "features.bias"
 #define NO_ADAPTATION "no adaptation"
 #define BIAS_ONLY "bias only"
 
@@ -17,7 +18,7 @@ typedef struct {
     size_t sweep_count;
     mrac_sweep *sweeps;
     double size;
-} family;
+} case_grid;
 
 static bool is_under(const char *key, const char *section) {
     size_t length = strlen(section);
@@ -27,9 +28,10 @@ static bool is_under(const char *key, const char *section) {
 static bool affects(const char *key, const char *contender) {
     if (strcmp(contender, NO_ADAPTATION) == 0)
         return !is_under(key, "features") && !is_under(key, "adaptation");
+    if (strcmp(contender, BIAS_ONLY) == 0 && is_under(key, NETWORK))
+        return strcmp(key, NETWORK) == 0 || strcmp(key, NETWORK ".gain") == 0;
     if (strcmp(contender, BIAS_ONLY) == 0)
-        return strcmp(key, NETWORK_GAIN) == 0 ||
-               (!is_under(key, "features") && !is_under(key, "adaptation.initial"));
+        return !is_under(key, "adaptation.initial");
     return true;
 }
 
@@ -53,7 +55,7 @@ static mrac_sweep *parse_sweeps(mrac_scope *scope, const mrac_plan *plan) {
 }
 
 static mrac_texts list_activations(mrac_scope *scope, const mrac_plan *plan) {
-    if (!mrac_scenario_get(plan->scenario, "features.network"))
+    if (!mrac_scenario_get(plan->scenario, NETWORK))
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "the scenario has no features.network whose activation could be compared; add "
                   "one, for instance with --set features.network.width=100");
@@ -72,38 +74,39 @@ static mrac_texts list_activations(mrac_scope *scope, const mrac_plan *plan) {
     return names;
 }
 
-static family *list_families(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
+static case_grid *list_grids(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
     mrac_texts names = plan->activations ? list_activations(scope, plan) : (mrac_texts){0};
-    family *families = MRAC_NEW(scope, family, names.count + 2);
+    case_grid *grids = MRAC_NEW(scope, case_grid, names.count + 2);
     for (*count = 0; *count < names.count; ++*count)
-        families[*count].contender = names.items[*count];
+        grids[*count].contender = names.items[*count];
     if (plan->activations) {
-        families[(*count)++] = (family){NO_ADAPTATION, true};
-        families[(*count)++] = (family){BIAS_ONLY, true};
+        grids[(*count)++] = (case_grid){NO_ADAPTATION, true};
+        grids[(*count)++] = (case_grid){BIAS_ONLY, true};
     } else {
-        families[(*count)++].contender = "";
+        grids[(*count)++].contender = "";
     }
-    return families;
+    return grids;
 }
 
-static void choose_sweeps(mrac_scope *scope, family *kin, const mrac_sweep *sweeps, size_t count) {
-    kin->sweeps = MRAC_NEW(scope, mrac_sweep, count);
-    kin->size = 1;
+static void choose_sweeps(mrac_scope *scope, case_grid *grid, const mrac_sweep *sweeps,
+                          size_t count) {
+    grid->sweeps = MRAC_NEW(scope, mrac_sweep, count);
+    grid->size = 1;
     for (size_t i = 0; i < count; i++)
-        if (affects(sweeps[i].key, kin->contender)) {
-            kin->sweeps[kin->sweep_count++] = sweeps[i];
-            kin->size *= (double)sweeps[i].values.count;
+        if (affects(sweeps[i].key, grid->contender)) {
+            grid->sweeps[grid->sweep_count++] = sweeps[i];
+            grid->size *= (double)sweeps[i].values.count;
         }
 }
 
-static mrac_case member(mrac_scope *scope, const family *kin, size_t index) {
-    size_t count = kin->sweep_count, stride = (size_t)kin->size;
-    mrac_case item = {.label = kin->contender, .contender = kin->contender};
-    item.baseline = kin->baseline;
+static mrac_case grid_case(mrac_scope *scope, const case_grid *grid, size_t index) {
+    size_t count = grid->sweep_count, stride = (size_t)grid->size;
+    mrac_case item = {.label = grid->contender, .contender = grid->contender};
+    item.baseline = grid->baseline;
     item.keys = (mrac_texts){count, MRAC_NEW(scope, const char *, count)};
     item.values = (mrac_texts){count, MRAC_NEW(scope, const char *, count)};
     for (size_t i = 0; i < count; i++) {
-        const mrac_sweep *sweep = &kin->sweeps[i];
+        const mrac_sweep *sweep = &grid->sweeps[i];
         stride /= sweep->values.count;
         item.keys.items[i] = sweep->key;
         item.values.items[i] = sweep->values.items[index / stride % sweep->values.count];
@@ -115,19 +118,19 @@ static mrac_case member(mrac_scope *scope, const family *kin, size_t index) {
 
 mrac_case *mrac_cases_list(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
     const mrac_sweep *sweeps = parse_sweeps(scope, plan);
-    size_t family_count;
-    family *families = list_families(scope, plan, &family_count);
+    size_t grid_count;
+    case_grid *grids = list_grids(scope, plan, &grid_count);
     double total = 0;
-    for (size_t i = 0; i < family_count; i++) {
-        choose_sweeps(scope, &families[i], sweeps, plan->sweeps.count);
-        total += families[i].size;
+    for (size_t i = 0; i < grid_count; i++) {
+        choose_sweeps(scope, &grids[i], sweeps, plan->sweeps.count);
+        total += grids[i].size;
     }
     mrac_check_counts(scope, total, (double)plan->seeds.count);
     mrac_case *cases = MRAC_NEW(scope, mrac_case, (size_t)total);
     *count = 0;
-    for (size_t i = 0; i < family_count; i++)
-        for (size_t k = 0; k < (size_t)families[i].size; k++)
-            cases[(*count)++] = member(scope, &families[i], k);
+    for (size_t i = 0; i < grid_count; i++)
+        for (size_t k = 0; k < (size_t)grids[i].size; k++)
+            cases[(*count)++] = grid_case(scope, &grids[i], k);
     return cases;
 }
 
@@ -136,11 +139,29 @@ static void set(mrac_scope *scope, mrac_scenario *scenario, const char *key, con
         mrac_rethrow(scope);
 }
 
-/* The bias learns with the gain that the network would have had. */
+static const char *block_gain(mrac_scope *scope, const mrac_scenario *scenario, const char *block) {
+    const char *own = mrac_scenario_get(scenario, mrac_format(scope, "%s.gain", block));
+    return own ? own : mrac_scenario_get(scenario, "adaptation.gain");
+}
+
+/* The bias learns with the network's gain, and every other block stays. If the scenario has a bias
+ * already, the two constant features act as one with the sum of their gains. */
+static void replace_network_with_bias(mrac_scope *scope, mrac_scenario *scenario) {
+    const char *gain = mrac_scenario_get(scenario, NETWORK ".gain");
+    const char *of_network = block_gain(scope, scenario, NETWORK);
+    const char *of_bias = block_gain(scope, scenario, BIAS);
+    if (mrac_scenario_get(scenario, BIAS) && of_network && of_bias)
+        gain = mrac_format(scope, "(%s) + (%s)", of_bias, of_network);
+    set(scope, scenario, BIAS, gain ? mrac_format(scope, "{gain: '%s'}", gain) : "{}");
+    set(scope, scenario, NETWORK, "null");
+}
+
+/* Initial weights have a row for each neuron, so a baseline cannot use them. */
 static void make_baseline(mrac_scope *scope, mrac_scenario *scenario, const char *contender) {
-    const char *gain = mrac_scenario_get(scenario, NETWORK_GAIN);
-    const char *bias = gain ? mrac_format(scope, "{bias: {gain: '%s'}}", gain) : "{bias: {}}";
-    set(scope, scenario, "features", strcmp(contender, BIAS_ONLY) == 0 ? bias : "null");
+    if (strcmp(contender, BIAS_ONLY) == 0)
+        replace_network_with_bias(scope, scenario);
+    else
+        set(scope, scenario, "features", "null");
     if (mrac_scenario_get(scenario, "adaptation.initial"))
         set(scope, scenario, "adaptation.initial", "null");
 }

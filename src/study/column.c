@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The numbers that are read at a time: 32 KB, which fits on the stack. */
 enum { BLOCK = 4096 };
 
 static const char *name_in_metrics(const mrac_array *array) {

@@ -23,18 +23,20 @@ static size_t choose_seeds(const mrac_sample *sample, parity wanted) {
     return count;
 }
 
+/* Settings are chosen by the study's own metric, so that any other metric describes the same runs.
+ */
 static void tune(const mrac_sample *sample, mrac_comparison *comparison) {
     size_t cases = sample->results->contents.case_count;
     comparison->tuning_runs = choose_seeds(sample, EVEN);
     comparison->tuning = MRAC_NEW(sample->scope, double, cases);
     for (size_t i = 0; i < cases; i++) {
-        size_t count = mrac_sample_scores(sample, i, sample->metric, sample->values);
+        size_t count = mrac_sample_scores(sample, i, comparison->tuning_metric, sample->values);
         mrac_sort(sample->values, count);
         comparison->tuning[i] = mrac_quantile(sample->values, count, 0.5);
     }
 }
 
-static size_t mishaps(const mrac_summary *summary) {
+static size_t unfinished_runs(const mrac_summary *summary) {
     return summary->diverged.count + summary->failed.count;
 }
 
@@ -42,12 +44,12 @@ static int by_median(const void *left, const void *right) {
     const mrac_summary *a = left, *b = right;
     if (islessgreater(a->ranked->median, b->ranked->median))
         return a->ranked->median < b->ranked->median ? -1 : 1;
-    if (mishaps(a) != mishaps(b))
-        return mishaps(a) < mishaps(b) ? -1 : 1;
+    if (unfinished_runs(a) != unfinished_runs(b))
+        return unfinished_runs(a) < unfinished_runs(b) ? -1 : 1;
     return a->case_index < b->case_index ? -1 : 1;
 }
 
-/* A contender's cases lie side by side. The first of its best settings stands for it. */
+/* A contender's cases are consecutive. It is ranked at its best setting, or the first of equals. */
 static void rank(const mrac_sample *sample, mrac_comparison *comparison) {
     const mrac_contents *contents = &sample->results->contents;
     const mrac_case *cases = contents->cases;
@@ -96,6 +98,7 @@ static void test_pairs(const mrac_sample *sample, mrac_comparison *comparison) {
 mrac_comparison *mrac_compare(const mrac_sample *sample) {
     mrac_comparison *comparison = MRAC_NEW(sample->scope, mrac_comparison, 1);
     comparison->tuned = sample->results->contents.cases[0].keys.count > 0;
+    comparison->tuning_metric = sample->results->contents.origin.metric;
     if (comparison->tuned)
         tune(sample, comparison);
     choose_seeds(sample, comparison->tuned ? ODD : BOTH);

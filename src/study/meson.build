@@ -1,2 +1,15 @@
-sources += files('cases.c', 'column.c', 'comparison.c', 'pool.c', 'statistics.c', 'study.c', 'summary.c',
-  'sweep.c')
+sources += files(
+  'analysis.c',
+  'cases.c',
+  'column.c',
+  'comparison.c',
+  'findings.c',
+  'pool.c',
+  'series.c',
+  'statistics.c',
+  'study.c',
+  'summary.c',
+  'sweep.c',
+  'verdict.c',
+  'warnings.c',
+)

@@ -5,8 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Up to this many differences, the signed-rank test counts every assignment of signs. */
+/* Up to this many differences, the signed-rank test counts every assignment of signs. The counts,
+ * up to 2^50, are then exact in a double. */
 enum { EXACT_LIMIT = 50 };
+
+/* Enough to narrow [0, 1] to below the rounding of a double. */
+enum { BISECTIONS = 60 };
 
 static int order(double a, double b) {
     return (a > b) - (a < b);
@@ -38,7 +42,7 @@ double mrac_quantile(const double *sorted, size_t count, double fraction) {
  * fraction that gives up, with NaN, on millions of runs. */
 static double binomial_tail(size_t k, size_t n, double p) {
     double term = gsl_ran_binomial_pdf((unsigned)k, p, (unsigned)n), sum = term;
-    for (; k > 0 && term > 1e-17 * sum; k--) {
+    for (; k > 0 && sum + term > sum; k--) {
         term *= (double)k * (1 - p) / ((double)(n - k + 1) * p);
         sum += term;
     }
@@ -61,7 +65,7 @@ static double upper_share(size_t count, size_t runs) {
     if (count == runs)
         return 1;
     double low = (double)count / (double)runs, high = 1;
-    for (int step = 0; step < 60; step++) {
+    for (int step = 0; step < BISECTIONS; step++) {
         double middle = (low + high) / 2;
         *(binomial_tail(count, runs, middle) > MRAC_LEVEL / 2 ? &low : &high) = middle;
     }

@@ -11,7 +11,7 @@
 
 /* Runs go through the seeds in this many passes over the cases, so that an unfinished study has
  * the same seeds in every case, while a thread still keeps its runner for many runs. */
-enum { PASSES = 16, LEAST_PASS = 16 };
+enum { PASSES = 16, LEAST_SEEDS_PER_PASS = 16 };
 
 /* The file also keeps two fields of each record, after the model's arrays. */
 static mrac_record extend_layout(mrac_scope *scope, const mrac_record *layout) {
@@ -141,7 +141,7 @@ void mrac_study_watch(mrac_study *study,
 static mrac_task task_at(const mrac_study *study, size_t position) {
     const mrac_contents *contents = &study->contents;
     size_t seeds = contents->seed_count, cases = contents->case_count;
-    size_t pass = seeds / PASSES > LEAST_PASS ? seeds / PASSES : LEAST_PASS;
+    size_t pass = seeds / PASSES > LEAST_SEEDS_PER_PASS ? seeds / PASSES : LEAST_SEEDS_PER_PASS;
     size_t first = position / (pass * cases) * pass, within = position - first * cases;
     size_t rows = seeds - first < pass ? seeds - first : pass;
     size_t index = within / rows, row = first + within % rows;

@@ -59,18 +59,25 @@ static void find_worst(const mrac_sample *sample, mrac_summary *summary) {
         if (!sample->chosen[row])
             continue;
         double score = sample->values[i++];
-        size_t place = summary->worst_count;
-        if (place < MRAC_WORST_SEEDS)
+        size_t position = summary->worst_count;
+        if (position < MRAC_WORST_SEEDS)
             summary->worst_count++;
-        else if (score <= worst[--place])
+        else if (score <= worst[--position])
             continue;
-        for (; place > 0 && score > worst[place - 1]; place--) {
-            worst[place] = worst[place - 1];
-            summary->worst_seeds[place] = summary->worst_seeds[place - 1];
+        for (; position > 0 && score > worst[position - 1]; position--) {
+            worst[position] = worst[position - 1];
+            summary->worst_seeds[position] = summary->worst_seeds[position - 1];
         }
-        worst[place] = score;
-        summary->worst_seeds[place] = contents->seeds[row];
+        worst[position] = score;
+        summary->worst_seeds[position] = contents->seeds[row];
     }
+}
+
+static double root_mean_square(const double *values, size_t count) {
+    double norm = 0;
+    for (size_t i = 0; i < count; i++)
+        norm = hypot(norm, values[i]);
+    return norm / sqrt((double)count);
 }
 
 static mrac_distribution distribution(const char *name, double *values, size_t count) {
@@ -82,7 +89,8 @@ static mrac_distribution distribution(const char *name, double *values, size_t c
                                mrac_quantile(values, count, 0.75),
                                mrac_quantile(values, count, 0.95),
                                mrac_quantile(values, count, 1),
-                               mrac_median_interval(values, count)};
+                               mrac_median_interval(values, count),
+                               root_mean_square(values, count)};
 }
 
 static void describe_metric(const mrac_sample *sample, mrac_summary *summary, const char *name) {
@@ -134,7 +142,7 @@ static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
     }
 }
 
-static bool are_alike(const mrac_sample *sample, size_t case_index) {
+static bool all_runs_equal(const mrac_sample *sample, size_t case_index) {
     const mrac_record *layout = &sample->results->contents.cases[case_index].info.layout;
     double *values = sample->values;
     for (const mrac_array *array = layout->arrays; array < layout->arrays + layout->count;
@@ -153,50 +161,6 @@ mrac_summary mrac_summarise(const mrac_sample *sample, size_t case_index) {
     count_outcomes(sample, &summary);
     describe_metrics(sample, &summary);
     describe_limiter(sample, &summary);
-    summary.alike = summary.runs > 1 && are_alike(sample, case_index);
+    summary.alike = summary.runs > 1 && all_runs_equal(sample, case_index);
     return summary;
-}
-
-typedef struct {
-    mrac_scope scope;
-    mrac_analysis analysis;
-} owner;
-
-static mrac_summary *summarise_all(const mrac_sample *sample) {
-    const mrac_contents *contents = &sample->results->contents;
-    mrac_summary *cases = MRAC_NEW(sample->scope, mrac_summary, contents->case_count);
-    for (size_t i = 0; i < contents->case_count; i++) {
-        for (size_t row = 0; row < contents->seed_count; row++)
-            sample->chosen[row] = mrac_results_status(sample->results, i)[row] != MRAC_PENDING;
-        cases[i] = mrac_summarise(sample, i);
-    }
-    return cases;
-}
-
-static void analyse(mrac_scope *scope, void *context) {
-    mrac_analysis *analysis = &((owner *)scope)->analysis;
-    mrac_sample *sample = context;
-    const mrac_contents *contents = &sample->results->contents;
-    sample->scope = scope;
-    sample->chosen = MRAC_NEW(scope, bool, contents->seed_count);
-    sample->values = MRAC_NEW(scope, double, contents->seed_count);
-    analysis->metric = sample->metric = mrac_format(scope, "%s", sample->metric);
-    for (size_t i = 0; i < contents->case_count; i++)
-        mrac_check_metric(scope, &contents->cases[i].info.layout, sample->metric);
-    if (*contents->cases[0].contender)
-        analysis->comparison = mrac_compare(sample);
-    else
-        analysis->cases = summarise_all(sample);
-}
-
-mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_error *error) {
-    mrac_sample sample = {.results = results};
-    sample.metric = metric ? metric : results->contents.origin.metric;
-    owner *made = mrac_object_new(sizeof *made, error, analyse, &sample);
-    return made ? &made->analysis : NULL;
-}
-
-void mrac_analysis_free(mrac_analysis *analysis) {
-    if (analysis)
-        mrac_object_free((char *)analysis - offsetof(owner, analysis));
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+/* As many as fit on one line. */
 enum { GAPS_SHOWN = 5 };
 
 static const cli_option output = {"output", 'o', "FILE", "The merged file."};

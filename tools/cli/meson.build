@@ -25,7 +25,6 @@ cli_sources = files(
   'show_comparison.c',
   'show_run.c',
   'show_series.c',
-  'show_warnings.c',
   'signals.c',
   'text.c',
 )

@@ -53,6 +53,7 @@ typedef struct {
     const char *path, *resume_command; /* fit to print */
     const mrac_error *_Atomic cause;   /* why the runs ended; NULL while they go on */
     bool terminal;
+    bool resumable; /* even if no run is saved */
     mrac_code code;
 } ending;
 
@@ -69,7 +70,7 @@ static void save_runs(void *context) {
         return;
     size_t saved = mrac_study_saved(end->study), all = mrac_study_size(end->study);
     fprintf(stderr, "%s%s\n", end->terminal ? "\r\033[K" : "", cause->message);
-    if (saved == 0)
+    if (saved == 0 && !end->resumable)
         fprintf(stderr, "No run was saved in %s.\n", end->path);
     else if (saved < all)
         fprintf(stderr, "%zu of %zu runs are safe in %s. To do the rest:\n  %s\n", saved, all,
@@ -80,8 +81,9 @@ static void save_runs(void *context) {
 static void do_runs(const cli_call *call, const mrac_plan *plan, mrac_study *study, size_t threads,
                     cli_progress *progress) {
     const char *path = mrac_study_path(study);
-    ending end = {study, cli_plain(path), cli_plain(resume_command(call, path)), NULL,
-                  progress->terminal};
+    ending end = {
+        study, cli_plain(path),    cli_plain(resume_command(call, path)),
+        NULL,  progress->terminal, !is_single_run(call) && !cli_flag(call, &cli_option_force)};
     mrac_error error;
     cli_defer_signals(save_runs, &end);
     cli_spread(plan, study, threads, &error);

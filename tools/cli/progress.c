@@ -6,7 +6,13 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The first few causes of failure are enough to act on; the summary counts the rest. */
 enum { CAUSES_SHOWN = 3, LINE_SIZE = 200 };
+
+/* Seconds between lines. A terminal's line should look live, and a log should stay short. */
+#define TERMINAL_PAUSE 0.1
+#define SHORTEST_LOG_PAUSE 2
+#define LONGEST_LOG_PAUSE 600
 
 static double now(void) {
     struct timespec time;
@@ -14,9 +20,10 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* A log's lines thin out as the study goes on, down to one in ten minutes. */
+/* A log's lines thin out as the study goes on. */
 static double pause_after(const cli_progress *progress, double elapsed) {
-    return progress->terminal ? 0.1 : fmin(600, fmax(2, elapsed / 2));
+    return progress->terminal ? TERMINAL_PAUSE
+                              : fmin(LONGEST_LOG_PAUSE, fmax(SHORTEST_LOG_PAUSE, elapsed / 2));
 }
 
 cli_progress cli_progress_new(bool quiet) {

@@ -23,7 +23,7 @@ typedef struct {
 static form form_of(const cli_view *view) {
     if (view->analysis->comparison)
         return (form){cli_print_comparison, cli_json_comparison};
-    if (strcmp(view->contents->origin.mode, "approx") == 0)
+    if (view->analysis->series)
         return (form){cli_print_approx, cli_json_approx};
     return (form){cli_print_batch, cli_json_batch};
 }
@@ -65,10 +65,10 @@ static void print_text(const cli_view *view, const mrac_record *last) {
     }
     print_heading(view);
     form_of(view).print(view);
-    mrac_texts warnings = cli_warnings(view);
+    mrac_texts warnings = view->analysis->warnings;
     for (size_t i = 0; i < warnings.count; i++) {
         putchar('\n');
-        cli_wrap(stdout, 0, cli_format("Warning: %s", warnings.items[i]));
+        cli_wrap(stdout, 0, cli_format("Warning: %s", cli_plain(warnings.items[i])));
     }
     printf("\nResults: %s\n", cli_plain(view->path));
 }
@@ -81,10 +81,8 @@ static void print_json(const cli_view *view, const mrac_record *last) {
     cli_json_text(root, "metric", view->analysis->metric);
     cli_json_integer(root, "seeds", view->contents->seed_count);
     cli_json_integer(root, "pending", cli_count_status(view->results, MRAC_PENDING));
-    mrac_texts warnings = cli_warnings(view);
-    json_object *list = cli_json_list(root, "warnings");
-    for (size_t i = 0; i < warnings.count; i++)
-        cli_json_text(list, NULL, warnings.items[i]);
+    cli_json_texts(root, "warnings", view->analysis->warnings);
+    cli_json_texts(root, "findings", view->analysis->findings);
     if (is_run(view))
         cli_json_run(root, view, last);
     form_of(view).json(root, view);

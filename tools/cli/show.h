@@ -27,9 +27,6 @@ extern const char *const cli_status_names[], *const cli_guarantee_names[];
 
 bool cli_is_loop(const mrac_case *item);
 
-/* Sentences on what could be misread in the statistics of these results. */
-mrac_texts cli_warnings(const cli_view *view);
-
 void cli_guarantee_rows(cli_table *table, const mrac_record *record);
 void cli_json_guarantee(json_object *root, const mrac_record *record);
 

@@ -55,14 +55,7 @@ static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
 }
 
 void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t count) {
-    mrac_summary all = {0};
-    for (size_t i = 0; i < count; i++) {
-        for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
-            all.guarantees[kind] += summaries[i].guarantees[kind];
-        all.has_ball |= summaries[i].has_ball;
-        all.fighting += summaries[i].fighting;
-        all.clear_radius = fmax(all.clear_radius, summaries[i].clear_radius);
-    }
+    mrac_summary all = mrac_summary_total(summaries, count);
     const char *list = "";
     for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
         if (all.guarantees[kind])

@@ -14,71 +14,9 @@ static const char *name_at(const cli_view *view, size_t position) {
     return cli_plain(case_at(view, position)->contender);
 }
 
-static const mrac_pair *pair_of(const mrac_comparison *comparison, size_t one, size_t other) {
-    size_t a = one < other ? one : other, b = one + other - a;
-    return &comparison->pairs[a * (2 * comparison->count - a - 1) / 2 + b - a - 1];
-}
-
 static bool tied(const mrac_comparison *comparison, size_t one, size_t other) {
-    return one != other && other < comparison->count && !pair_of(comparison, one, other)->better;
-}
-
-/* Those that the first in the ranking is not shown to beat. */
-static const char *rivals(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
-    const char *names = "";
-    for (size_t i = 1; i < comparison->count; i++)
-        if (pair_of(comparison, 0, i)->better >= 0)
-            names = cli_join(names, ", ", name_at(view, i));
-    return names;
-}
-
-static bool has_data(const mrac_comparison *comparison) {
-    return comparison->ranking[0].runs > 0 && (!comparison->tuned || comparison->tuning_runs > 0);
-}
-
-static bool has_winner(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
-    return has_data(comparison) && comparison->count > 1 &&
-           isfinite(comparison->ranking[0].ranked->median) && !*rivals(view);
-}
-
-static const char *verdict(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
-    const char *metric = cli_plain(view->analysis->metric);
-    size_t runs = comparison->ranking[0].runs;
-    if (!has_data(comparison))
-        return cli_format("No verdict: it needs %s that every case has finished.",
-                          comparison->tuned ? "both even and odd seeds" : "seeds");
-    double lowest = comparison->ranking[0].ranked->median;
-    double next = comparison->ranking[comparison->count > 1].ranked->median;
-    if (!isfinite(lowest))
-        return cli_format("No winner: in every case, half of the runs or more diverged, failed or "
-                          "have no %s.",
-                          metric);
-    if (has_winner(view)) /* many seeds show up even a difference too small to matter */
-        return cli_format("%s has the lowest median %s, %s, and beats every other case. The next "
-                          "is %s, with %s (%+.3g%%).",
-                          name_at(view, 0), metric, cli_number(lowest), name_at(view, 1),
-                          cli_number(next), 100 * (next / lowest - 1));
-    const char *text =
-        cli_format("No single winner: %s has the lowest median %s, but is not shown to beat %s.",
-                   name_at(view, 0), metric, rivals(view));
-    /* The least p that the test can give is 2^(1 - runs), before Holm's correction. */
-    double needed = ceil(1 + log2((double)comparison->pair_count / MRAC_LEVEL));
-    if ((double)runs < needed)
-        return cli_format("%s No pair can be told apart on fewer than %g paired seeds.", text,
-                          needed);
-    return text;
-}
-
-static const char *caveat(const mrac_comparison *comparison) {
-    if (comparison->tuned)
-        return cli_format("Each setting was chosen on %zu even seeds, and is reported on %zu odd "
-                          "ones. The ranking holds among the swept settings only.",
-                          comparison->tuning_runs, comparison->ranking[0].runs);
-    return "The ranking holds for this gain and sharpness only. To tune each activation first, "
-           "add --sweep adaptation.gain=... --sweep features.network.sharpness=...";
+    const mrac_pair *pair = mrac_comparison_pair(comparison, one, other);
+    return pair && !pair->better;
 }
 
 /* Ranks, such as "1, 3-5". */
@@ -129,7 +67,7 @@ static void print_ranking(const cli_view *view) {
 static void print_settings(const cli_view *view) {
     const mrac_comparison *comparison = view->analysis->comparison;
     cli_table table = {0};
-    cli_row(&table, "case\teven seeds\tbest setting");
+    cli_row(&table, "case\t%s, even seeds\tbest setting", comparison->tuning_metric);
     for (size_t i = 0; i < comparison->count; i++) {
         size_t index = comparison->ranking[i].case_index;
         cli_row(&table, "%zu\t%s\t%s", index, cli_number(comparison->tuning[index]),
@@ -162,10 +100,10 @@ static void print_pairs(const cli_view *view) {
 void cli_print_comparison(const cli_view *view) {
     const mrac_comparison *comparison = view->analysis->comparison;
     putchar('\n');
-    cli_wrap(stdout, 0, verdict(view));
-    if (!has_data(comparison))
+    cli_wrap(stdout, 0, cli_plain(comparison->verdict));
+    if (comparison->outcome == MRAC_NO_SHARED_SEEDS)
         return;
-    cli_wrap(stdout, 0, caveat(comparison));
+    cli_wrap(stdout, 0, cli_plain(comparison->caveat));
     putchar('\n');
     print_ranking(view);
     if (comparison->tuned)
@@ -197,15 +135,17 @@ static void add_pair(json_object *pairs, const cli_view *view, const mrac_pair *
 
 void cli_json_comparison(json_object *root, const cli_view *view) {
     const mrac_comparison *comparison = view->analysis->comparison;
-    cli_json_text(root, "verdict", verdict(view));
-    cli_json_text(root, "caveat", caveat(comparison));
-    cli_json_text(root, "winner", has_winner(view) ? case_at(view, 0)->label : NULL);
+    cli_json_text(root, "verdict", comparison->verdict);
+    cli_json_text(root, "caveat", comparison->caveat);
+    cli_json_text(root, "winner",
+                  comparison->outcome == MRAC_FIRST_WINS ? case_at(view, 0)->label : NULL);
     json_object *cases = cli_json_list(root, "cases");
     for (size_t i = 0; i < comparison->count; i++)
         add_ranked(cases, view, i);
     json_object *pairs = cli_json_list(root, "pairs");
     for (size_t i = 0; i < comparison->pair_count; i++)
         add_pair(pairs, view, &comparison->pairs[i]);
+    cli_json_text(root, "tuning_metric", comparison->tuned ? comparison->tuning_metric : NULL);
     json_object *tuning = cli_json_list(root, "tuning");
     for (size_t i = 0; comparison->tuned && i < view->contents->case_count; i++) {
         json_object *object = cli_json_case(tuning, view, i);

@@ -1,9 +1,16 @@
 /* The tables of an approximation study, and the notes below them. */
 #include "show_approx.h"
 
+#include <float.h>
 #include <math.h>
 #include <mrac/approx.h>
 #include <string.h>
+
+/* A term this far below the largest is what an FFT leaves of an exact zero. */
+#define ROUNDING 1e-12
+
+/* cli_number shows so many digits, so only a smaller width can be given as a whole number. */
+enum { DIGITS_SHOWN = 4 };
 
 typedef enum { VALUE, SPREAD, RMS, POWER } form;
 
@@ -39,25 +46,24 @@ static const column risks[] = {{"training risk", "metrics/training_risk"},
                                {0}};
 
 static const char *power_of_ten(double exponent) {
-    return exponent > 308 ? cli_format("10^%.1f", exponent) : cli_number(pow(10, exponent));
+    return exponent > DBL_MAX_10_EXP ? cli_format("10^%.1f", exponent)
+                                     : cli_number(pow(10, exponent));
 }
 
 static const char *cell(const cli_series *series, size_t k, const column *of) {
     double value = cli_series_value(series, k, of->name);
-    const mrac_summary *summary = &series->view->analysis->cases[series->cases[k]];
-    if (of->form == SPREAD && !isnan(value)) {
-        const mrac_distribution *spread = mrac_summary_find(summary, strchr(of->name, '/') + 1);
-        return cli_format("%.3g to %.3g", spread->q05, spread->q95);
-    }
+    const mrac_distribution *metric = cli_series_metric(series, k, of->name);
+    if (of->form == SPREAD && !isnan(value))
+        return cli_format("%.3g to %.3g", metric->q05, metric->q95);
     if (of->form == RMS)
-        return cli_number(cli_series_rms(series, k, of->name));
+        return cli_number(metric ? metric->rms : NAN);
     return of->form == POWER ? power_of_ten(value) : cli_number(value);
 }
 
 static bool is_shown(const cli_series *series, const column *of) {
     if ((of->form == SPREAD || of->form == RMS) && series->view->contents->seed_count == 1)
         return false;
-    for (size_t k = 0; k < series->count; k++)
+    for (size_t k = 0; k < series->of->count; k++)
         if (!isnan(cli_series_value(series, k, of->name)))
             return true;
     return false;
@@ -65,20 +71,20 @@ static bool is_shown(const cli_series *series, const column *of) {
 
 /* Of neighbours with one heading, the first that has values is shown. */
 static void print_table(const cli_series *series, const column *columns) {
-    const char **rows = cli_allocate(series->count, sizeof *rows), *heading = series->size;
+    const char **rows = cli_allocate(series->of->count, sizeof *rows), *heading = series->of->size;
     const column *last = NULL;
-    for (size_t k = 0; k < series->count; k++)
-        rows[k] = cli_format("%.0f", cli_series_value(series, k, series->size));
+    for (size_t k = 0; k < series->of->count; k++)
+        rows[k] = cli_format("%.0f", cli_series_value(series, k, series->of->size));
     for (const column *of = columns; of->name; of++) {
         if (!is_shown(series, of) || (last && strcmp(last->heading, of->heading) == 0))
             continue;
         last = of;
         heading = cli_join(heading, "\t", of->heading);
-        for (size_t k = 0; k < series->count; k++)
+        for (size_t k = 0; k < series->of->count; k++)
             rows[k] = cli_join(rows[k], "\t", cell(series, k, of));
     }
     cli_table table = {0};
-    for (size_t k = 0; last && k <= series->count; k++)
+    for (size_t k = 0; last && k <= series->of->count; k++)
         cli_row(&table, "  %s", k ? rows[k - 1] : heading);
     if (last)
         cli_print_table(&table);
@@ -86,12 +92,12 @@ static void print_table(const cli_series *series, const column *columns) {
 
 static void rate_row(cli_table *table, const cli_series *series) {
     const char *rates = "";
-    for (const char *const *name = cli_rated_metrics; *name; name++) {
-        double rate = cli_series_rate(series, *name);
-        if (!isnan(rate))
-            rates =
-                cli_join(rates, ", ",
-                         cli_format("%s ~ %s^%.2f", strchr(*name, '/') + 1, series->size, rate));
+    for (size_t i = 0; i < series->of->rate_count; i++) {
+        const mrac_rate *rate = &series->of->rates[i];
+        if (!isnan(rate->exponent))
+            rates = cli_join(
+                rates, ", ",
+                cli_format("%s ~ %s^%.2f", rate->metric, series->of->size, rate->exponent));
     }
     if (*rates)
         cli_row(table, "  rate\t%s", rates);
@@ -131,7 +137,7 @@ static void constant_row(cli_table *table, const cli_series *series) {
 
 static void shift_row(cli_table *table, const cli_series *series) {
     const cli_view *view = series->view;
-    size_t index = series->cases[series->count - 1];
+    size_t index = series->of->cases[series->of->count - 1];
     const mrac_array *array = mrac_record_find(&view->contents->cases[index].info.layout, "shift");
     if (!(cli_series_value(series, 0, "theory/order") > 0) || !array)
         return;
@@ -140,7 +146,7 @@ static void shift_row(cli_table *table, const cli_series *series) {
     cli_check(mrac_results_read(view->results, index, "shift", 0, 1, shift, &error), &error);
     double rounding = 0;
     for (size_t i = 0; i < array->shape[0]; i++)
-        rounding = fmax(rounding, 1e-12 * fabs(shift[i]));
+        rounding = fmax(rounding, ROUNDING * fabs(shift[i]));
     const char *text = cli_number(fabs(shift[0]) > rounding ? shift[0] : 0);
     for (size_t i = 1; i < array->shape[0]; i++)
         if (fabs(shift[i]) > rounding)
@@ -164,12 +170,13 @@ static void base_rows(cli_table *table, const cli_series *series) {
                 goal);
     else
         cli_row(table, "  width needed\t%s, at lambda = %s, for Theorem 3 to give an error of %s",
-                exponent < 4 ? cli_number(ceil(pow(10, exponent))) : power_of_ten(exponent),
+                exponent < DIGITS_SHOWN ? cli_number(ceil(pow(10, exponent)))
+                                        : power_of_ten(exponent),
                 cli_number(cli_series_value(series, 0, "theory/mollification_needed")), goal);
 }
 
-void cli_print_series(const cli_series *series) {
-    printf("\n%s: %s%s\n", cli_plain(series->method), cli_plain(series->label),
+static void print_series(const cli_series *series) {
+    printf("\n%s: %s%s\n", cli_plain(series->of->method), cli_plain(series->of->label),
            series->view->contents->seed_count > 1 ? " (medians over the seeds)" : "");
     const column *const tables[] = {errors, chain, risks};
     for (size_t i = 0; i < CLI_LENGTH(tables); i++)
@@ -185,34 +192,30 @@ void cli_print_series(const cli_series *series) {
     cli_print_table(&table);
 }
 
-static bool passes_projection(const cli_series *series) {
-    for (size_t k = 0; k < series->count; k++)
-        if (cli_series_value(series, k, "metrics/weight_norm") >
-            cli_series_value(series, k, "theory/projection_bound"))
-            return true;
-    return false;
-}
-
 static void note(const char *text) {
     putchar('\n');
     cli_wrap(stdout, 0, text);
 }
 
-void cli_print_approx_notes(const cli_series *all, size_t count) {
-    double confidence = cli_series_value(all, 0, "theory/confidence");
+/* What the bounds mean, and where they come from. */
+static void print_notes(const cli_series *first) {
+    double confidence = cli_series_value(first, 0, "theory/confidence");
     if (!isnan(confidence))
         note(cli_format("The bound is Theorem 3's. It is on the l2 error, not the sup error, and "
                         "holds with probability %g.",
                         confidence));
-    else if (!isnan(cli_series_value(all, 0, "metrics/bound")))
+    else if (!isnan(cli_series_value(first, 0, "metrics/bound")))
         note("The bound is that of Theorems 4 to 7, plus the measured Delta of Corollary 1. It is "
              "on the rms of the l2 error over all draws, not on one seed or on the sup error. "
              "So the bound and Delta are rms values over the seeds too.");
-    bool passes = false;
-    for (size_t s = 0; s < count; s++)
-        passes |= passes_projection(&all[s]);
-    if (passes)
-        note("Some |theta| is above adaptation.projection.bound, so the loop could neither reach "
-             "those weights nor start from them. To fit within it, add "
-             "--set approx.within_projection=true.");
+    else
+        return;
+    note("The theorems are those of Lekang and Lamperski, \"Function Approximation with Randomly "
+         "Initialized Neural Networks for Approximate Model Reference Adaptive Control\".");
+}
+
+void cli_print_approx(const cli_view *view) {
+    for (size_t s = 0; s < view->analysis->series_count; s++)
+        print_series(&(cli_series){view, &view->analysis->series[s]});
+    print_notes(&(cli_series){view, view->analysis->series});
 }

@@ -10,7 +10,6 @@ from .figures import draw, render
 from .markup import Table, html, html_text, latex, markdown
 from .results import Results
 from .tables import tables
-from .verdict import verdict
 from .words import counted
 
 ROWS_UNFOLDED = 30
@@ -75,7 +74,7 @@ def page(results: Results, summary: Json) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         element("title", summary["name"]), f"<style>\n{style}</style>\n</head>\n<body>",
         element("h1", summary["name"]), f'<p class="caption">{html_text(origin)}</p>',
-        '<div class="verdict">', *(element("p", text) for text in verdict(summary)), "</div>",
+        '<div class="verdict">', *(element("p", text) for text in summary["findings"]), "</div>",
         *figure_section(results, summary),
         *(part for i, table in enumerate(tables(summary)) for part in table_section(table, i == 0)),
         *command_section(results, summary), *scenario_section(results, summary),

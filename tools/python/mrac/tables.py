@@ -87,7 +87,8 @@ def ranking_table(summary: Json) -> Table:
                "are the ranks that a case cannot be told from (Wilcoxon's test with Holm's "
                f"correction). The last three columns are {', '.join(beside.values())}."
                + (" The study is unfinished." if summary["pending"] else "")
-               + (chosen and f" Settings, chosen on other seeds:{chosen}"))
+               + (chosen and f" Settings, chosen by {summary['tuning_metric']} on other seeds:"
+                             f"{chosen}"))
     return Table("Ranking", caption,
                  ["rank", "case", summary["metric"], "95% interval", "ties",
                   *(outcome.replace("_", " ") for outcome in outcomes), *beside], rows, labels=2)

@@ -134,7 +134,7 @@ def tuning_chart(summary: Json) -> curves.Chart | None:
     """How each activation fared at each setting, on the seeds that chose the best."""
     cases = [{**case, "settings": {**case["settings"], "activation": case["contender"]}}
              for case in summary["tuning"] if not case["baseline"]]
-    return sweep.chart(cases, f"{summary['metric']}, even seeds") if cases else None
+    return sweep.chart(cases, f"{summary['tuning_metric']}, even seeds") if cases else None
 
 
 def draw(summary: Json) -> Figure:

@@ -1,0 +1,138 @@
+/* What a results file shows, in a few sentences. The most important comes first. */
+#include "study/analysis.h"
+
+#include "study/column.h"
+#include <math.h>
+#include <string.h>
+
+static void add(mrac_analyser *self, const char *sentence) {
+    mrac_add_sentence(&self->scope, &self->analysis.findings, sentence);
+}
+
+static const char *count_of_runs(mrac_analyser *self, size_t count) {
+    return mrac_format(&self->scope, "%zu run%s", count, count == 1 ? "" : "s");
+}
+
+mrac_summary mrac_summary_total(const mrac_summary *summaries, size_t count) {
+    mrac_summary total = {0};
+    for (const mrac_summary *each = summaries; each < summaries + count; each++) {
+        total.runs += each->runs;
+        total.diverged.count += each->diverged.count;
+        total.failed.count += each->failed.count;
+        total.left_ball.count += each->left_ball.count;
+        total.has_ball |= each->has_ball;
+        for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
+            total.guarantees[kind] += each->guarantees[kind];
+        total.fighting += each->fighting;
+        total.clear_radius = fmax(total.clear_radius, each->clear_radius);
+    }
+    return total;
+}
+
+static double only_value(mrac_analyser *self, const char *name) {
+    double value = NAN;
+    mrac_column_read(&self->scope, self->results, 0, name, &value);
+    return value;
+}
+
+static const char *run_finding(mrac_analyser *self) {
+    mrac_status status = mrac_results_status(self->results, 0)[0];
+    if (status == MRAC_PENDING)
+        return "The run has not finished.";
+    if (status != MRAC_DONE)
+        return mrac_format(&self->scope, "The run %s at t = %.4g s.",
+                           status == MRAC_DIVERGED ? "diverged" : "failed",
+                           only_value(self, "metrics/end_time"));
+    return mrac_format(&self->scope,
+                       "The tracking error has an rms value of %.4g, %.4g over the last quarter, "
+                       "and a peak of %.4g.",
+                       only_value(self, "metrics/rms_error"),
+                       only_value(self, "metrics/rms_error_tail"),
+                       only_value(self, "metrics/max_error"));
+}
+
+static const char *median_text(mrac_analyser *self, const mrac_distribution *of) {
+    if (!isfinite(of->interval.low) && !isfinite(of->interval.high))
+        return mrac_format(&self->scope, "%.4g", of->median);
+    return mrac_format(&self->scope, "%.4g (95%% interval %.4g to %.4g)", of->median,
+                       of->interval.low, of->interval.high);
+}
+
+static const char *batch_finding(mrac_analyser *self) {
+    const char *metric = self->analysis.metric;
+    const mrac_summary *best = NULL;
+    for (const mrac_summary *each = self->summaries; each < self->summaries + self->summary_count;
+         each++)
+        if (each->ranked->median < (best ? best->ranked->median : INFINITY))
+            best = each;
+    if (!best)
+        return mrac_format(&self->scope, "No case has a finite median %s.", metric);
+    if (self->summary_count == 1)
+        return mrac_format(&self->scope, "The median %s of %s is %s.", metric,
+                           count_of_runs(self, best->runs), median_text(self, best->ranked));
+    return mrac_format(&self->scope, "Of %zu cases, the lowest median %s is %s, with %s.",
+                       self->summary_count, metric, median_text(self, best->ranked),
+                       self->contents->cases[best->case_index].label);
+}
+
+static void add_left_out(mrac_analyser *self, const mrac_summary *total) {
+    const char *runs = count_of_runs(self, total->runs), *worst = "such runs count as the worst";
+    if (total->diverged.count)
+        add(self, mrac_format(&self->scope, "%zu of %s diverged; %s.", total->diverged.count, runs,
+                              worst));
+    if (total->failed.count)
+        add(self,
+            mrac_format(&self->scope, "%zu of %s failed; %s.", total->failed.count, runs, worst));
+    size_t pending = 0;
+    for (size_t i = 0; i < self->contents->case_count * self->contents->seed_count; i++)
+        pending += self->results->status[i] == MRAC_PENDING;
+    if (pending)
+        add(self, mrac_format(&self->scope, "The study is unfinished: %s pending, and left out.",
+                              count_of_runs(self, pending)));
+}
+
+/* `format` has one %s, for the runs concerned. */
+static void add_share(mrac_analyser *self, const char *format, size_t count, size_t runs) {
+    if (count == 0)
+        return;
+    const char *share =
+        runs == 1 ? "this run" : mrac_format(&self->scope, "%zu of %zu runs", count, runs);
+    add(self, mrac_format(&self->scope, format, share));
+}
+
+static void add_domain(mrac_analyser *self, const mrac_summary *total) {
+    add_share(self, "The state is guaranteed to stay in the domain in %s.",
+              total->guarantees[MRAC_GUARANTEE_HOLDS], total->runs);
+    add_share(self,
+              "In %s, the guarantee that the state stays in the domain rests on a bound that was "
+              "found by search.",
+              total->guarantees[MRAC_GUARANTEE_ESTIMATED], total->runs);
+    add_share(self,
+              "In %s, the guarantee that the state stays in the domain is void; mrac check says "
+              "why.",
+              total->guarantees[MRAC_GUARANTEE_VOID], total->runs);
+    add_share(self, "The state left the ball in %s.", total->left_ball.count, total->runs);
+    if (total->fighting)
+        add(self, mrac_format(&self->scope,
+                              "The reference enters the limiter's band, so the limiter is fighting "
+                              "the command; a domain.radius above %.4g clears it.",
+                              total->clear_radius));
+}
+
+static void add_study(mrac_analyser *self, const mrac_summary *total) {
+    const mrac_comparison *comparison = self->analysis.comparison;
+    add_left_out(self, total);
+    add(self, comparison ? comparison->verdict : batch_finding(self));
+    add(self, comparison ? comparison->caveat : NULL);
+    for (size_t i = 0; i < self->analysis.warnings.count; i++)
+        add(self, self->analysis.warnings.items[i]);
+}
+
+void mrac_list_findings(mrac_analyser *self) {
+    mrac_summary total = mrac_summary_total(self->summaries, self->summary_count);
+    if (strcmp(self->contents->origin.mode, "run") == 0 && self->contents->seed_count == 1)
+        add(self, run_finding(self));
+    else
+        add_study(self, &total);
+    add_domain(self, &total);
+}

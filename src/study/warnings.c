@@ -1,0 +1,121 @@
+/* Ways in which a study's statistics, though right, invite a wrong claim. */
+#include "study/analysis.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A state whose scale is this many times smaller adds about 1% to the squared error norm. */
+enum { UNLIKE_SCALE_RATIO = 10 };
+
+/* A baseline has no network, so it is no surprise if nothing in it is random. */
+static const char *repeated_runs(mrac_analyser *self) {
+    const mrac_summary *summaries = self->summaries;
+    size_t alike = 0, all = 0;
+    for (size_t i = 0; i < self->summary_count; i++)
+        if (!self->contents->cases[summaries[i].case_index].baseline) {
+            alike += summaries[i].alike;
+            all++;
+        }
+    if (!alike)
+        return NULL;
+    return mrac_format(&self->scope,
+                       "Every seed gave the same run%s, so the intervals and shares say nothing of "
+                       "robustness. Seeds differ only through dispersed parameters, noise, and "
+                       "random features that no seed key or adaptation.initial pins.",
+                       alike < all ? mrac_format(&self->scope, " in %zu of %zu cases", alike, all)
+                                   : "");
+}
+
+static bool has_unlike_scales(mrac_analyser *self) {
+    const mrac_array *scale =
+        mrac_record_find(&self->contents->cases[0].info.constants, "domain/scale");
+    if (!scale)
+        return false;
+    double *values = MRAC_NEW(&self->scope, double, mrac_array_size(scale));
+    mrac_results_fetch(&self->scope, self->results, 0, scale->name, 0, 1, values);
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < mrac_array_size(scale); i++) {
+        least = fmin(least, values[i]);
+        most = fmax(most, values[i]);
+    }
+    return most > UNLIKE_SCALE_RATIO * least;
+}
+
+static const char *mixed_units(mrac_analyser *self) {
+    const char *metric = self->analysis.metric;
+    bool norm = !strcmp(metric, "rms_error") || !strcmp(metric, "rms_error_tail") ||
+                !strcmp(metric, "max_error");
+    if (!norm || !has_unlike_scales(self))
+        return NULL;
+    return mrac_format(
+        &self->scope,
+        "The states differ in scale, and %s adds them up in their own units, so it can hide the "
+        "small ones. To judge one state, use --metric rms_state_error_1, _2 and so on.",
+        metric);
+}
+
+static bool same_medians(const mrac_summary *a, const mrac_summary *b) {
+    bool same = a->runs > 0 && a->metric_count == b->metric_count && isfinite(a->ranked->median);
+    for (size_t i = 0; same && i < a->metric_count; i++)
+        same = a->metrics[i].median == b->metrics[i].median;
+    return same;
+}
+
+static const char *sweep_without_effect(mrac_analyser *self) {
+    const mrac_summary *cases = self->analysis.cases;
+    bool same = cases && self->contents->case_count > 1;
+    for (size_t i = 1; same && i < self->contents->case_count; i++)
+        same = same_medians(&cases[0], &cases[i]);
+    return same ? "The sweep changed no median at all. Check that these runs use the swept key: a "
+                  "block's own gain, for instance, takes the place of adaptation.gain."
+                : NULL;
+}
+
+static bool defines_the_problem(const char *key) {
+    static const char *const sections[] = {"plant", "command", "disturbance", "actuator",
+                                           "simulation"};
+    for (size_t i = 0; i < MRAC_LENGTH(sections); i++)
+        if (strncmp(key, sections[i], strlen(sections[i])) == 0)
+            return true;
+    return false;
+}
+
+static const char *tuned_problem(mrac_analyser *self) {
+    mrac_texts keys = self->contents->cases[0].keys;
+    for (size_t i = 0; self->analysis.comparison && i < keys.count; i++)
+        if (defines_the_problem(keys.items[i]))
+            return mrac_format(
+                &self->scope,
+                "%s was tuned like a setting of the controller, so each case is ranked at its "
+                "easiest value, which may differ between them. To cover a range, disperse it; to "
+                "see each value, compare once for each.",
+                keys.items[i]);
+    return NULL;
+}
+
+static const char *weights_beyond_projection(mrac_analyser *self) {
+    for (size_t i = 0; i < self->summary_count; i++) {
+        const mrac_summary *summary = &self->summaries[i];
+        const mrac_distribution *norm = mrac_summary_find(summary, "weight_norm");
+        if (norm &&
+            norm->median > mrac_case_constant(self, summary->case_index, "theory/projection_bound"))
+            return "Some |theta| is above adaptation.projection.bound, so the loop could neither "
+                   "reach those weights nor start from them. To fit within it, add "
+                   "--set approx.within_projection=true.";
+    }
+    return NULL;
+}
+
+void mrac_list_warnings(mrac_analyser *self) {
+    static const struct {
+        const char *kind;                      /* of the models that it applies to */
+        const char *(*check)(mrac_analyser *); /* returns NULL if all is well */
+    } checks[] = {{"loop", repeated_runs},
+                  {"loop", mixed_units},
+                  {"loop", sweep_without_effect},
+                  {"loop", tuned_problem},
+                  {"approx", weights_beyond_projection}};
+    for (size_t i = 0; i < MRAC_LENGTH(checks); i++)
+        if (strcmp(self->contents->cases[0].info.kind, checks[i].kind) == 0)
+            mrac_add_sentence(&self->scope, &self->analysis.warnings, checks[i].check(self));
+}
