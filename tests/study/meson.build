@@ -1,4 +1,4 @@
-foreach name : ['statistics', 'sweep']
+foreach name : ['analysis', 'statistics', 'sweep']
   test(name, executable('test_' + name, 'test_' + name + '.c',
     dependencies: [mrac_internal_dep, cmocka]))
 endforeach

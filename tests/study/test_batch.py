@@ -75,6 +75,8 @@ def test_mpi_changes_no_bit(mrac, serial, binary):
     assert done.returncode == 0, done.stderr
     assert done.stdout == mrac("summary", "mpi.h5").stdout
     assert bits(mrac.read("mpi.h5")) == bits(serial)
+    plotted = mpirun("plot", "mpi.h5")
+    assert (plotted.returncode, plotted.stdout) == (0, "Wrote mpi.png\n"), plotted.stderr
     refused = mpirun(*STUDY, "-o", "mpi.h5")
     assert refused.returncode == 2 and refused.stderr.count("the file exists") == 1
 

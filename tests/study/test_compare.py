@@ -166,6 +166,41 @@ def test_baselines(mrac, brief):
     assert "features" not in yaml.safe_load(none.attrs["scenario"])
 
 
+@pytest.mark.parametrize("own, expected", [
+    ({}, "{state: {}, command: {gain: 3}, bias: {gain: 7}}"),
+    ({"bias": None}, "{state: {}, command: {gain: 3}, bias: {gain: 27}}"),
+    ({"bias": {"gain": "1 + 1"}}, "{state: {}, command: {gain: 3}, bias: {gain: 9}}"),
+])
+def test_the_bias_replaces_the_network_alone(mrac, brief, own, expected):
+    brief["adaptation"]["gain"] = 20
+    brief["features"] = {"state": {}, "command": {"gain": 3}, **own,
+                         "network": {"width": 8, "gain": 7}}
+    bias = compare(mrac, brief, 2)[-1]
+    alone, = mrac.results("batch", brief, "--seeds", 2, "--save", "metrics", "--set",
+                          f"features={expected}")
+    assert alone.bits() == bias.bits()
+
+
+def test_the_bias_is_tuned_over_the_other_blocks_too(mrac, brief):
+    brief["features"]["state"] = {}
+    cases = compare(mrac, brief, 2, "--sweep", "features.state.gain=1,2", "--sweep",
+                    "features.network.sharpness=1,2")
+    assert [case.attrs["label"] for case in cases if case.attrs["baseline"]] == [
+        "no adaptation", "bias only, features.state.gain=1", "bias only, features.state.gain=2"]
+
+
+def test_another_metric_keeps_the_tuned_settings(mrac, brief):
+    cases = compare(mrac, brief, 6, "--sweep", "adaptation.gain=5,500")
+    tuned = mrac.json("summary", "results.h5")
+    other = mrac.json("summary", "results.h5", "--metric", "steps")
+    assert np.median(cases[0]["metrics/steps"]) < np.median(cases[1]["metrics/steps"])
+    assert 1 in {case["case"] for case in tuned["cases"]}
+    assert {case["case"] for case in other["cases"]} == {case["case"] for case in tuned["cases"]}
+    for case in other["cases"]:
+        assert case["median"] == np.median(cases[case["case"]]["metrics/steps"][1::2])
+    assert other["tuning"] == tuned["tuning"] and "chosen by rms_error" in other["caveat"]
+
+
 def test_all_activations_and_another_metric(mrac, brief):
     summary = mrac.json("compare", brief, "--activations", "all", "--seeds", 3, "--metric",
                         "max_control", "-o", "all.h5")

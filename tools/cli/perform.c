@@ -57,8 +57,8 @@ typedef struct {
     mrac_code code;
 } ending;
 
-/* With no run saved, an old file that --force was to replace is still there, and --resume would go
- * on with that one. So no command is offered. */
+/* Until a run is saved, the file that --force is to replace is still there, and --resume would go
+ * on with that one. So no command is offered then. */
 static void save_runs(void *context) {
     ending *end = context;
     static const mrac_error interrupted = {MRAC_INTERRUPTED, "interrupted"};
@@ -92,6 +92,8 @@ static void do_runs(const cli_call *call, const mrac_plan *plan, mrac_study *stu
     cli_end_deferral();
     if (end.code != MRAC_OK)
         cli_exit((int)end.code);
+    if (cli_cancelled(NULL))
+        cli_fail(MRAC_INTERRUPTED, "interrupted\nEvery run is safe in %s.", path);
 }
 
 static void free_study(void *study) {
