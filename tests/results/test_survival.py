@@ -136,6 +136,12 @@ def test_a_signal_stops_cleanly_and_says_how_to_resume(mrac, whole, fault, midwa
     assert_same(mrac.read("scenario.h5"), whole)
 
 
+def test_under_nohup_a_hangup_stops_nothing(mrac, whole, fault, midway):
+    mrac(*BATCH, "-o", "kept.h5", env=fault(midway, signal.SIGHUP),
+         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert_same(mrac.read("kept.h5"), whole)
+
+
 def test_a_disk_that_fills_in_mid_study(mrac, whole, fault, midway):
     failed = mrac(*BATCH, "-o", "full.h5", status=1, env=fault(midway, once=1))
     assert "full.h5: cannot write: No space left on device" in failed.stderr

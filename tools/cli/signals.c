@@ -45,12 +45,22 @@ static void on_signal(int number) {
     sem_post(&arrival);
 }
 
+/* nohup has SIGHUP ignored. That is noted before the shared libraries start, because UCX, which
+ * comes with an MPI build of SUNDIALS, installs a handler of its own as it loads. */
+static bool hangup_ignored;
+
+static void note_hangup(void) {
+    struct sigaction old;
+    hangup_ignored = sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler == SIG_IGN;
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const at_start)(void) = note_hangup;
+
 void cli_take_signals(void) {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup has it ignored */
-        sigaction(SIGHUP, &action, NULL);
+    sigaction(SIGHUP, hangup_ignored ? &(struct sigaction){.sa_handler = SIG_IGN} : &action, NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails as on a full disk */
 }
 
