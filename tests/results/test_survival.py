@@ -181,7 +181,7 @@ def test_a_running_batch_admits_readers_and_no_second_writer(mrac, whole, fault,
     assert mrac("plot", "live.h5", env=fault(nfs=1)).stderr == ""
     with h5py.File(mrac.folder / "live.h5", "r") as held:
         cached = held["cases/1/metrics/rms_error"]
-        assert np.isnan(cached[2])
+        assert np.isnan(cached[()][2])
         watched = package.load(mrac.folder / "live.h5")[1]
         (mrac.folder / "stall").unlink()
         stalled.communicate(timeout=60)

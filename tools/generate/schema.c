@@ -110,7 +110,7 @@ static json_object *add_key(json_object *parent, const char *path, const mrac_ke
     return schema;
 }
 
-/* That a key is there when it is required, and only with the types that it belongs to. */
+/* Demands each required key, and allows a key only with the types that it belongs to. */
 static void add_presence(json_object *schema, const mrac_key *key) {
     const char *rule = "{}";
     if (key->required)

@@ -13,7 +13,7 @@ install_data('launch.py', install_dir: python_dir)
 install_subdir('mrac', install_dir: python_dir,
   exclude_directories: ['__pycache__', 'figures/__pycache__'])
 
-# The command finds the script from its own place, so an installed tree can be moved.
+# The command finds the script relative to its own path, so an installed tree can be moved.
 python_dir_from_bin = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
   '--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / python_dir,
   check: true).stdout().strip()

@@ -12,7 +12,7 @@ from .results import Results
 from .tables import tables
 from .words import counted
 
-ROWS_UNFOLDED = 30
+ROWS_UNFOLDED = 30  # about a screenful; a longer table starts folded
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 

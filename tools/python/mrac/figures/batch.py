@@ -12,8 +12,8 @@ from ..words import counted, number
 from .style import BLUE, GREY, INK, VERMILION, is_wide, legend_above, literal, new_figure
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
-VALUES_AT_ONCE = 1_000_000
-PARAMETERS_SHOWN, PARAMETER_COLUMNS = 8, 4
+VALUES_AT_ONCE = 1_000_000  # 8 MB, so that memory does not grow with the study
+PARAMETERS_SHOWN, PARAMETER_COLUMNS = 8, 4  # two rows of panels that are still legible
 RASTER_FROM = 3000  # more points than this would bloat a vector file
 
 

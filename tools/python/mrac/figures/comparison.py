@@ -15,7 +15,7 @@ from ..words import number, settings_text
 from . import curves, sweep
 from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, new_figure, numbers
 
-ROW_HEIGHT = 0.22
+ROW_HEIGHT = 0.22  # inches: two lines of text
 
 
 @dataclass

@@ -14,7 +14,7 @@ from ..command import Json
 from ..results import Array
 from .style import COLOURS, FAINT, GREY, INK, MARKERS, is_wide, literal, tick_at
 
-PANELS_SHOWN = 20
+PANELS_SHOWN = 20  # more would not fit on a page
 BOUND: Json = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
 LONE_BOUND: Json = {"linestyle": "none", "marker": "_", "markersize": 9}
 
@@ -76,11 +76,11 @@ def shifted(axes: Axes, x: Array, share: float) -> Array:
 def count_losses(axes: Axes, x: Array, curve: Curve, index: int) -> None:
     """Above the point or, when so many runs were lost that there is none, at the top."""
     text = {"textcoords": "offset points", "color": COLOURS[index], "fontsize": 7}
-    for place, median, lost in zip(x, curve.median, curve.lost):
+    for position, median, lost in zip(x, curve.median, curve.lost):
         if lost and np.isfinite(median):
-            axes.annotate(f"×{lost:.0f}", (place, median), (4, 3), **text)
+            axes.annotate(f"×{lost:.0f}", (position, median), (4, 3), **text)
         elif lost:
-            axes.annotate(f"↑ ×{lost:.0f}", (place, 1), (4, -8 * (index + 1)),
+            axes.annotate(f"↑ ×{lost:.0f}", (position, 1), (4, -8 * (index + 1)),
                           ("data", "axes fraction"), **text)
 
 

@@ -16,7 +16,7 @@ from ..words import number
 from . import phase
 from .style import BLUE, COLOURS, INK, VERMILION, legend_above, literal, new_figure, plot_until
 
-STATES_SHOWN, INPUTS_SHOWN = 6, 4
+STATES_SHOWN, INPUTS_SHOWN = 6, 4  # more would not fit on a page
 PHASE_HEIGHT = 3.2  # in panels
 DASHED = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))

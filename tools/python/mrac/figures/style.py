@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from ..results import Array
 from ..words import printable
 
-WIDTH = 7.2
+WIDTH = 7.2  # inches: the width of a two-column page
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = COLOURS = (
@@ -77,10 +77,10 @@ def is_wide(values: Array, ratio: float = 20) -> bool:
 
 def tick_at(axis: Axis, values: Array) -> None:
     """Puts the ticks at the values studied, unless they would crowd each other."""
-    places = np.unique(values)
-    gaps = np.diff(axis.get_transform().transform(places))
+    positions = np.unique(values)
+    gaps = np.diff(axis.get_transform().transform(positions))
     if gaps.size == 0 or gaps.min() > gaps.sum() / 8:
-        axis.set_ticks(places, [f"{place:.6g}" for place in places])
+        axis.set_ticks(positions, [f"{position:.6g}" for position in positions])
         axis.set_minor_locator(ticker.NullLocator())
 
 

@@ -47,12 +47,12 @@ def lost_runs(case: Json) -> int:
 
 def curve(label: str, cases: list[Json], key: str, values: list[str]) -> Curve:
     numeric = is_numeric(values)
-    places = {value: float(value) if numeric else i for i, value in enumerate(values)}
-    cases = sorted(cases, key=lambda case: places[case["settings"][key]])
+    positions = {value: float(value) if numeric else i for i, value in enumerate(values)}
+    cases = sorted(cases, key=lambda case: positions[case["settings"][key]])
     low, high = (numbers(case.get("interval", (None, None))[end] for case in cases)
                  for end in (0, 1))
     bounds = numbers(case.get("bound") for case in cases)
-    return Curve(label, numbers(places[case["settings"][key]] for case in cases),
+    return Curve(label, numbers(positions[case["settings"][key]] for case in cases),
                  numbers(case["median"] for case in cases), low, high,
                  numbers(map(lost_runs, cases)), bounds if np.isfinite(bounds).any() else None)
 
@@ -72,18 +72,18 @@ def chart(cases: Sequence[Json], y_label: str) -> Chart:
                  context=len(panels) > 1 and not colouring)
 
 
-def label_cell(axes: Axes, case: Json, place: tuple[int, int], shade: float) -> None:
+def label_cell(axes: Axes, case: Json, position: tuple[int, int], shade: float) -> None:
     lines = [number(case["median"], 3), f"{lost_runs(case)} lost" if lost_runs(case) else ""]
-    axes.text(*place, "\n".join(filter(None, lines)), ha="center", va="center", fontsize=7,
+    axes.text(*position, "\n".join(filter(None, lines)), ha="center", va="center", fontsize=7,
               color="white" if shade < 0.5 else "black")
 
 
 def heat_map(cases: Sequence[Json], swept: dict[str, list[str]], label: str) -> Figure:
     (x_key, xs), (y_key, ys) = swept.items()
-    places = [(xs.index(case["settings"][x_key]), ys.index(case["settings"][y_key]))
-              for case in cases]
+    positions = [(xs.index(case["settings"][x_key]), ys.index(case["settings"][y_key]))
+                 for case in cases]
     grid = np.full((len(ys), len(xs)), np.nan)
-    for (column, row), case in zip(places, cases):
+    for (column, row), case in zip(positions, cases):
         grid[row, column] = np.nan if case["median"] is None else case["median"]
     figure = new_figure(3.6, min(WIDTH, 2.2 + 0.65 * len(xs)))
     axes = figure.subplots()
@@ -96,11 +96,11 @@ def heat_map(cases: Sequence[Json], swept: dict[str, list[str]], label: str) -> 
     for axis, values in (axes.xaxis, xs), (axes.yaxis, ys):
         step = -(-len(values) // CELLS_LABELLED)
         axis.set_ticks(range(0, len(values), step), [literal(v, 12) for v in values[::step]])
-    for place, case in zip(places, cases):
+    for position, case in zip(positions, cases):
         if max(grid.shape) <= CELLS_LABELLED:
-            label_cell(axes, case, place, 1 if case["median"] is None else norm(case["median"]))
+            label_cell(axes, case, position, 1 if case["median"] is None else norm(case["median"]))
         elif lost_runs(case):
-            axes.plot(*place, "x", color="white", markersize=3, markeredgewidth=0.6)
+            axes.plot(*position, "x", color="white", markersize=3, markeredgewidth=0.6)
     return figure
 
 
