@@ -1,6 +1,6 @@
 private_include = [public_include, include_directories('.')]
 
-# Each folder adds to these.
+# Each folder adds to these, and uses only the folders before it.
 sources = model_sources
 kernel_libraries = []
 
@@ -9,11 +9,14 @@ subdir('simd')
 subdir('scenario')
 subdir('scenario/tables')
 subdir('features')
-subdir('control')
-subdir('solver')
+subdir('ode')
+subdir('design')
+subdir('components')
+subdir('loop')
 subdir('results')
-subdir('study')
 subdir('approx')
+subdir('catalog')
+subdir('study')
 
 libmrac = shared_library('mrac', sources,
   c_args: '-DMRAC_BUILT_IN',

@@ -129,6 +129,18 @@ def binary(build):
     return path
 
 
+@pytest.fixture(scope="session")
+def compile_library(root, tmp_path_factory):
+    """Compiles a C file of the tests into a shared library, and returns that one's path."""
+    def compile_(source):
+        library = tmp_path_factory.mktemp("library") / f"{Path(source).stem}.so"
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror",
+                        "-Wno-missing-field-initializers", "-I", root / "include", root / source,
+                        "-o", library, "-lm"], check=True)
+        return library
+    return compile_
+
+
 @pytest.fixture
 def mrac(binary, tmp_path):
     return Mrac(binary, tmp_path)

@@ -68,9 +68,6 @@ MRAC_API size_t mrac_array_size(const mrac_array *array);
 /* ---- A model is a checked scenario. It is read-only, and any number of threads may share it. --
  */
 
-/* Each level adds to the one before it. */
-typedef enum { MRAC_SAVE_METRICS, MRAC_SAVE_ERROR, MRAC_SAVE_ALL, MRAC_SAVE_WEIGHTS } mrac_save;
-
 typedef struct mrac_model mrac_model;
 
 /* The model of the closed loop. It does not refer to the scenario afterwards. */

@@ -3,6 +3,7 @@
 #define MRAC_PLUGIN_H
 
 #include <mrac/activation.h>
+#include <mrac/component.h>
 #include <mrac/features.h>
 #include <mrac/plant.h>
 
@@ -15,6 +16,7 @@ typedef struct {
     const mrac_plant_type *const *plants;
     const mrac_activation_type *const *activations;
     const mrac_feature_type *const *features;
+    const mrac_component_type *const *laws;
 } mrac_plugin;
 
 /* A plug-in defines this one symbol, by hand or through one of the macros below. */
@@ -30,6 +32,7 @@ MRAC_API const mrac_plugin mrac_plugin_table;
 #define MRAC_EXPORT_PLANT(entry) MRAC_EXPORT(plants, mrac_plant_type, entry)
 #define MRAC_EXPORT_ACTIVATION(entry) MRAC_EXPORT(activations, mrac_activation_type, entry)
 #define MRAC_EXPORT_FEATURES(entry) MRAC_EXPORT(features, mrac_feature_type, entry)
+#define MRAC_EXPORT_LAW(entry) MRAC_EXPORT(laws, mrac_component_type, entry)
 
 /* Wherever a catalog is asked for, NULL stands for the built-in entries alone.
  * A catalog must outlive the scenarios and models that use it. */

@@ -2,19 +2,25 @@
 
 #include "base/model.h"
 
+#include <math.h>
+
 void mrac_assume(mrac_tracking *tracking, bool holds, const char *otherwise) {
     if (!holds && tracking->broken_count < MRAC_MAX_BROKEN_ASSUMPTIONS)
         tracking->broken[tracking->broken_count++] = otherwise;
 }
 
-static void check_law(const mrac_design *design, mrac_tracking *t) {
-    const mrac_adaptation_spec *law = &design->law.spec;
+static void check_law(const mrac_loop_design *design, mrac_tracking *t) {
+    const mrac_standard_settings *law = design->law.settings;
+    if (design->law.type != &mrac_standard_law) {
+        mrac_assume(t, false, "the law is not the plain one: adaptation.law");
+        return;
+    }
     mrac_assume(t, law->sigma == 0, "the law is not the plain one: adaptation.sigma");
     mrac_assume(t, law->e_modification == 0,
                 "the law is not the plain one: adaptation.e_modification");
     mrac_assume(t, law->dead_zone == 0, "the law is not the plain one: adaptation.dead_zone");
     mrac_assume(t, !law->hedge, "the law is not the plain one: adaptation.hedge");
-    mrac_assume(t, law->freeze_at >= design->clock.duration,
+    mrac_assume(t, design->adaptation.spec.freeze_at >= design->clock.duration,
                 "the law is not the plain one: adaptation.freeze_at");
     mrac_assume(t, law->composite.gain == 0, "the law is not the plain one: adaptation.composite");
     mrac_assume(t, law->concurrent.gain == 0,
@@ -38,29 +44,22 @@ static bool is_matched(mrac_matrix own, mrac_matrix B, mrac_matrix gain, mrac_ma
     return true;
 }
 
-static bool disturbs_a_state(const mrac_world *world) {
-    for (size_t i = 0; i < world->disturbance.count; i++)
-        if (world->disturbance.items[i].output >= world->plant.inputs)
-            return true;
-    return false;
-}
-
-static void check_plant(mrac_scope *scope, const mrac_design *design, const mrac_world *world,
-                        const mrac_gains *ideal, mrac_tracking *t) {
-    const mrac_plant *plant = &world->plant;
-    mrac_assume(t, mrac_actuator_is_ideal(&world->actuator), "the actuator is not ideal");
+static void check_plant(mrac_scope *scope, const mrac_loop_design *design,
+                        const mrac_environment *environment, const mrac_gains *ideal,
+                        mrac_tracking *t) {
+    const mrac_plant *plant = &environment->plant;
+    for (const char *const *broken = mrac_broken_assumptions(scope, environment); *broken; broken++)
+        mrac_assume(t, false, *broken);
     mrac_assume(t, !plant->effectiveness.uses, "plant.effectiveness changes in time");
-    mrac_assume(t, mrac_plant_term_is_zero(&plant->d), "the plant has an unmatched term d");
-    mrac_assume(t, !disturbs_a_state(world), "a disturbance acts on a state, so it is unmatched");
-    mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.plant.B)) == 0,
+    mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.B)) == 0,
                 "this seed's B is not the nominal B that the adaptive law uses");
-    mrac_assume(t, is_matched(plant->A, plant->B, ideal->Kx, design->reference.A),
+    mrac_assume(t, is_matched(plant->A, plant->B, ideal->Kx, design->nominal.Ar),
                 "an unmatched residual is left: no K* gives A + B K* = Ar exactly");
-    mrac_assume(t, is_matched(plant->Bc, plant->B, ideal->Kr, design->reference.B),
+    mrac_assume(t, is_matched(plant->Bc, plant->B, ideal->Kr, design->nominal.Br),
                 "an unmatched residual is left: no Kr* gives Bc + B Kr* = Br exactly");
 }
 
-static void check_run(const mrac_design *design, const mrac_record *run, mrac_tracking *t) {
+static void check_run(const mrac_loop_design *design, const mrac_record *run, mrac_tracking *t) {
     mrac_assume(t, design->domain.extent, "there is no domain to take the sup error on; add one");
     mrac_assume(t, run->status != MRAC_DIVERGED, "the simulation diverged");
     mrac_assume(t, run->status != MRAC_FAILED, "the simulation failed; `mrac run` says why");
@@ -70,10 +69,10 @@ static void check_run(const mrac_design *design, const mrac_record *run, mrac_tr
                 "the state leaves the domain in the simulation");
 }
 
-void mrac_check_assumptions(mrac_scope *scope, const mrac_design *design, const mrac_world *world,
-                            const mrac_gains *ideal, const mrac_record *run,
-                            mrac_tracking *tracking) {
+void mrac_check_assumptions(mrac_scope *scope, const mrac_loop_design *design,
+                            const mrac_environment *environment, const mrac_gains *ideal,
+                            const mrac_record *run, mrac_tracking *tracking) {
     check_law(design, tracking);
-    check_plant(scope, design, world, ideal, tracking);
+    check_plant(scope, design, environment, ideal, tracking);
     check_run(design, run, tracking);
 }

@@ -2,15 +2,17 @@
 #ifndef MRAC_APPROX_ASSUMPTIONS_H
 #define MRAC_APPROX_ASSUMPTIONS_H
 
-#include "control/design.h"
+#include "components/standard_law.h"
+#include "design/matching.h"
+#include "loop/design.h"
 #include <mrac/approx.h>
 
 /* Adds `otherwise` to the broken assumptions unless `holds`. */
 void mrac_assume(mrac_tracking *tracking, bool holds, const char *otherwise);
 
-/* `run` is the simulation in `world`, and `ideal` holds that world's K* and Kr*. */
-void mrac_check_assumptions(mrac_scope *scope, const mrac_design *design, const mrac_world *world,
-                            const mrac_gains *ideal, const mrac_record *run,
-                            mrac_tracking *tracking);
+/* `run` is the simulation in `environment`, and `ideal` holds that environment's K* and Kr*. */
+void mrac_check_assumptions(mrac_scope *scope, const mrac_loop_design *design,
+                            const mrac_environment *environment, const mrac_gains *ideal,
+                            const mrac_record *run, mrac_tracking *tracking);
 
 #endif

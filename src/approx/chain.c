@@ -32,8 +32,8 @@ static void find_base(mrac_scope *scope, mrac_approx *approx, mrac_chain *chain)
     chain->base = approx->base;
     if (!approx->base.width) {
         spectrum = mrac_spectrum_find(scope, &approx->target, base_order(scope, &approx->sigma));
-        chain->base = mrac_layer_new(scope, approx->sigma, approx->spec.approx.base_width,
-                                     approx->target.dimension);
+        chain->base =
+            mrac_layer_new(scope, approx->sigma, approx->spec.base_width, approx->target.dimension);
         mrac_spectrum_draw(&spectrum, mrac_stream(0, "base"), &chain->base);
         mrac_add_spectrum(approx, &spectrum);
     }
@@ -66,7 +66,7 @@ static double lipschitz_constant(mrac_scope *scope, const mrac_sigma *sigma) {
 }
 
 static void add_width_needed(mrac_approx *approx, const mrac_premises *given) {
-    double error = approx->spec.approx.error, lambda = NAN;
+    double error = approx->spec.error, lambda = NAN;
     if (isnan(error))
         error = given->base_error + approx->target_rms / 10;
     double log_width =
@@ -78,12 +78,12 @@ static void add_width_needed(mrac_approx *approx, const mrac_premises *given) {
 
 static void add_bounds(mrac_approx *approx, mrac_chain *chain) {
     const mrac_premises *given = &chain->premises;
-    double width = (double)approx->stack.network->width, best = mrac_best_lambda(given, width);
-    double chosen = approx->stack.network->mollification;
+    double width = (double)approx->regressor.network->width, best = mrac_best_lambda(given, width);
+    double chosen = approx->regressor.network->mollification;
     double lambda = chain->lambda = isnan(chosen) ? best : chosen;
     chain->log_bound = mrac_log_total_bound(given, lambda, width);
     chain->log_coefficient_bound = mrac_log_coefficient_bound(given, lambda, width);
-    mrac_add_constant(approx, "theory/confidence", approx->spec.approx.confidence);
+    mrac_add_constant(approx, "theory/confidence", approx->spec.confidence);
     mrac_add_constant(approx, "theory/lipschitz", given->lipschitz);
     mrac_add_constant(approx, "theory/base_error", given->base_error);
     mrac_add_constant(approx, "theory/base_coefficient_sum", given->coefficient_sum);
@@ -98,7 +98,7 @@ static void add_bounds(mrac_approx *approx, mrac_chain *chain) {
 }
 
 mrac_chain *mrac_chain_new(mrac_scope *scope, mrac_approx *approx) {
-    if (approx->spec.approx.confidence >= 1)
+    if (approx->spec.confidence >= 1)
         mrac_refuse(scope, "approx.confidence", "must be below 1, such as 0.95");
     double lipschitz = lipschitz_constant(scope, &approx->sigma);
     mrac_chain *chain = MRAC_NEW(scope, mrac_chain, 1);
@@ -109,7 +109,7 @@ mrac_chain *mrac_chain_new(mrac_scope *scope, mrac_approx *approx) {
         .coefficient_sum = mrac_absolute_sum(chain->base.coefficients, chain->base.width),
         .lipschitz = lipschitz,
         .at_zero = fabs(mrac_sigma_value(&approx->sigma, 0)),
-        .risk = 1 - approx->spec.approx.confidence,
+        .risk = 1 - approx->spec.confidence,
         .base_error = mrac_distance(approx, approx->test.f.values, chain->base_values),
     };
     add_bounds(approx, chain);

@@ -2,6 +2,7 @@
  * weights by regularised least squares. */
 #include "approx/chain.h"
 #include "approx/ridge.h"
+#include "components/adaptation.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #define SURFACE_WEIGHT 0.1
 
 typedef struct {
-    mrac_samples samples;
+    mrac_target_values samples;
     const mrac_chain *chain; /* for a bounded fit; else NULL */
     double radius;           /* of each output's weights; may be infinite */
 } plan;
@@ -25,20 +26,20 @@ typedef struct {
     double *values;       /* [outputs] */
 } state;
 
-static bool has_block(const mrac_stack *stack, const mrac_feature_type *type) {
-    for (size_t b = 0; b < stack->block_count; b++)
-        if (stack->blocks[b].type == type)
+static bool has_block(const mrac_regressor *regressor, const mrac_feature_type *type) {
+    for (size_t b = 0; b < regressor->block_count; b++)
+        if (regressor->blocks[b].type == type)
             return true;
     return false;
 }
 
 /* Theorem 3 speaks of a uniform draw on Theta_lambda, and of the target less an affine shift. */
 static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
-    const mrac_network_settings *network = approx->stack.network;
+    const mrac_network_settings *network = approx->regressor.network;
     mrac_approx_need_scalar(scope, approx, "a bounded fit");
-    if (approx->spec.approx.within_projection)
+    if (approx->spec.within_projection)
         mrac_refuse(scope, "approx.bounded", "does not combine with within_projection; give one");
-    if (approx->spec.approx.regularisation > 0)
+    if (approx->spec.regularisation > 0)
         mrac_refuse(scope, "approx.bounded",
                     "does not combine with regularisation, which can cost more error than "
                     "Theorem 3 allows; give one");
@@ -49,8 +50,8 @@ static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
         mrac_refuse(scope, "approx.bounded",
                     "Theorem 3 needs a network that sees every state and is drawn from a box, "
                     "which cos is not");
-    if (!approx->base.width && !(has_block(&approx->stack, &mrac_bias_block) &&
-                                 has_block(&approx->stack, &mrac_state_block)))
+    if (!approx->base.width && !(has_block(&approx->regressor, &mrac_bias_block) &&
+                                 has_block(&approx->regressor, &mrac_state_block)))
         mrac_refuse(scope, "approx.bounded",
                     "Theorem 3 leaves out an affine shift; add --set 'features.bias={}' --set "
                     "'features.state={}' to fit it");
@@ -66,40 +67,40 @@ static const mrac_chain *prepare_bounded(mrac_scope *scope, mrac_approx *approx)
                         "drawn from; raise features.network.sharpness and divide them by it");
     mrac_node_put(scope, approx->root, MRAC_NETWORK ".mollification",
                   mrac_scalar_new(scope, mrac_format(scope, "%.17g", chain->lambda)));
-    mrac_approx_read_stack(scope, approx);
+    mrac_approx_read_regressor(scope, approx);
     mrac_add_metric(approx, "metrics/max_coefficient");
     return chain;
 }
 
 static void *prepare(mrac_scope *scope, mrac_approx *approx) {
-    const mrac_approx_spec *spec = &approx->spec.approx;
-    const mrac_projection_spec *projection = &approx->spec.adaptation.projection;
-    if (spec->within_projection && isnan(projection->bound))
+    const mrac_approx_spec *spec = &approx->spec;
+    mrac_projection projection = mrac_adaptation_spec_read(scope, approx->symbols).projection;
+    if (spec->within_projection && isinf(projection.bound))
         mrac_refuse(scope, "approx.within_projection", "needs adaptation.projection.bound");
     plan *self = MRAC_NEW(scope, plan, 1);
-    self->samples = mrac_samples_new(scope, &approx->target, "approx.points",
-                                     mrac_point_count(spec->points, approx->stack.count));
+    self->samples = mrac_target_values_new(scope, &approx->target, "approx.points",
+                                           mrac_point_count(spec->points, approx->regressor.count));
     self->radius =
-        spec->within_projection ? projection->bound / sqrt(1 + projection->margin) : INFINITY;
+        spec->within_projection ? projection.bound / sqrt(1 + projection.margin) : INFINITY;
     self->chain = spec->bounded ? prepare_bounded(scope, approx) : NULL;
-    if (!isnan(projection->bound))
-        mrac_add_constant(approx, "theory/projection_bound", projection->bound);
+    if (!isinf(projection.bound))
+        mrac_add_constant(approx, "theory/projection_bound", projection.bound);
     mrac_add_metric(approx, "metrics/weight_norm");
     mrac_add_metric(approx, "metrics/regularisation");
     return self;
 }
 
 static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
-    const mrac_stack *stack = &runner->approx->stack;
+    const mrac_regressor *regressor = &runner->approx->regressor;
     size_t outputs = runner->target.outputs;
     state *self = MRAC_NEW(scope, state, 1);
     *self = (state){runner,
-                    mrac_features_new(scope, stack),
-                    mrac_ridge_new(&runner->runner, stack->count, outputs),
-                    .phi = MRAC_NEW(scope, double, stack->padded),
-                    .packed = MRAC_NEW(scope, double, stack->count),
+                    mrac_features_new(scope, regressor),
+                    mrac_ridge_new(&runner->runner, regressor->count, outputs),
+                    .phi = MRAC_NEW(scope, double, regressor->padded),
+                    .packed = MRAC_NEW(scope, double, regressor->count),
                     .r = MRAC_NEW(scope, double, runner->target.commands),
-                    .theta = MRAC_NEW(scope, double, (outputs * stack->count)),
+                    .theta = MRAC_NEW(scope, double, (outputs * regressor->count)),
                     .values = MRAC_NEW(scope, double, outputs)};
     return self;
 }
@@ -108,21 +109,21 @@ static const double *features_at(const state *self, const double *y) {
     const mrac_target *target = &self->runner->target;
     mrac_features_evaluate(&self->features, target->time, mrac_target_state(target, y), self->r,
                            self->phi);
-    mrac_stack_pack(self->features.stack, self->phi, self->packed, 1);
+    mrac_regressor_pack(self->features.regressor, self->phi, self->packed, 1);
     return self->packed;
 }
 
 /* A random block's features share one size, so that one that is nearly dead is not magnified. */
 static void find_sizes(const state *self, const mrac_points *points, double *sizes) {
-    const mrac_stack *stack = self->features.stack;
-    memset(sizes, 0, stack->count * sizeof *sizes);
+    const mrac_regressor *regressor = self->features.regressor;
+    memset(sizes, 0, regressor->count * sizeof *sizes);
     for (size_t k = 0; k < points->inner; k++) {
         const double *phi = features_at(self, mrac_point(points, k));
-        for (size_t j = 0; j < stack->count; j++)
+        for (size_t j = 0; j < regressor->count; j++)
             sizes[j] += phi[j] * phi[j];
     }
-    for (size_t b = 0; b < stack->block_count; sizes += stack->blocks[b++].count) {
-        const mrac_block *block = &stack->blocks[b];
+    for (size_t b = 0; b < regressor->block_count; sizes += regressor->blocks[b++].count) {
+        const mrac_block *block = &regressor->blocks[b];
         double mean = mrac_absolute_sum(sizes, block->count) / (double)block->count;
         if (!isfinite(mean))
             mrac_refuse(&self->runner->runner.scope, block->setup.path,
@@ -134,7 +135,7 @@ static void find_sizes(const state *self, const mrac_points *points, double *siz
     }
 }
 
-static void pose(state *self, const mrac_samples *samples) {
+static void pose(state *self, const mrac_target_values *samples) {
     mrac_squares *squares = &self->ridge.squares;
     find_sizes(self, &samples->points, squares->sizes);
     mrac_squares_begin(squares);
@@ -149,7 +150,8 @@ static void pose(state *self, const mrac_samples *samples) {
 
 static const double *approximant(void *context, const double *y) {
     const state *self = context;
-    mrac_matrix theta = {self->runner->target.outputs, self->features.stack->count, self->theta};
+    mrac_matrix theta = {self->runner->target.outputs, self->features.regressor->count,
+                         self->theta};
     const double *phi = features_at(self, y);
     for (size_t i = 0; i < theta.rows; i++)
         self->values[i] = mrac_row_dot(theta, i, phi);
@@ -162,17 +164,17 @@ typedef struct {
     double scale;
 } span;
 
-static span coefficients(const mrac_stack *stack) {
-    if (!stack->network)
-        return (span){0, stack->count, 1};
-    span network = {0, stack->network->width, stack->network->scale};
-    for (const mrac_block *block = stack->blocks; block->type != &mrac_network_block; block++)
+static span coefficients(const mrac_regressor *regressor) {
+    if (!regressor->network)
+        return (span){0, regressor->count, 1};
+    span network = {0, regressor->network->width, regressor->network->scale};
+    for (const mrac_block *block = regressor->blocks; block->type != &mrac_network_block; block++)
         network.first += block->count;
     return network;
 }
 
 static void bound_coefficients(state *self, const mrac_chain *chain) {
-    span c = coefficients(self->features.stack);
+    span c = coefficients(self->features.regressor);
     double bound = mrac_clamp(exp(chain->log_coefficient_bound), 1e-100, 1e100), largest = 0;
     mrac_ridge_box(&self->ridge, c.first, c.count, bound / c.scale, self->theta);
     for (size_t j = c.first; j < c.first + c.count; j++)
@@ -183,8 +185,8 @@ static void bound_coefficients(state *self, const mrac_chain *chain) {
 
 static void report(const state *self) {
     const mrac_record *record = &self->runner->runner.record;
-    size_t count = self->features.stack->count, outputs = self->runner->target.outputs;
-    span c = coefficients(self->features.stack);
+    size_t count = self->features.regressor->count, outputs = self->runner->target.outputs;
+    span c = coefficients(self->features.regressor);
     double sum = 0, norm = 0, *stored = mrac_record_values(record, "theta");
     for (size_t i = 0; i < outputs; i++) {
         const double *theta = self->theta + i * count;
@@ -206,7 +208,7 @@ static void run(mrac_approx_runner *runner, uint64_t seed) {
     state *self = runner->state;
     mrac_features_draw(&self->features, seed);
     pose(self, &shared->samples);
-    mrac_ridge_solve(&self->ridge, runner->approx->spec.approx.regularisation, self->theta);
+    mrac_ridge_solve(&self->ridge, runner->approx->spec.regularisation, self->theta);
     mrac_ridge_confine(&self->ridge, shared->radius, self->theta);
     if (shared->chain)
         bound_coefficients(self, shared->chain);
@@ -215,4 +217,4 @@ static void run(mrac_approx_runner *runner, uint64_t seed) {
 }
 
 const mrac_approx_method mrac_fit_method = {
-    .uses_stack = true, .prepare = prepare, .start = start, .run = run};
+    .uses_regressor = true, .prepare = prepare, .start = start, .run = run};

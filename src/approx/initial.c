@@ -1,6 +1,6 @@
 #include "approx/initial.h"
 
-#include "approx/likeness.h"
+#include "approx/basis_match.h"
 #include "scenario/maxima.h"
 #include "scenario/reader.h"
 
@@ -95,7 +95,7 @@ static mrac_basis read_origin(mrac_scope *scope, const source *from) {
     return mrac_basis_read(scope, root, from->catalog);
 }
 
-static void pin_blocks(mrac_scope *scope, const source *from, const mrac_stack *origin,
+static void pin_blocks(mrac_scope *scope, const source *from, const mrac_regressor *origin,
                        uint64_t seed) {
     for (const mrac_block *block = origin->blocks; block < origin->blocks + origin->block_count;
          block++) {
@@ -147,7 +147,7 @@ static void take_weights(mrac_scope *scope, void *context) {
     mrac_matrix weights = read_weights(scope, from);
     uint64_t seed = mrac_results_contents(from->results)->seeds[from->row];
     mrac_basis there = read_origin(scope, from);
-    pin_blocks(scope, from, &there.stack, seed);
+    pin_blocks(scope, from, &there.regressor, seed);
     mrac_basis here = mrac_basis_read(scope, from->root, from->catalog);
     const char *difference = mrac_basis_difference(scope, &here, &there, seed);
     if (difference)

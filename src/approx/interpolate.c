@@ -38,7 +38,7 @@ static void *prepare(mrac_scope *scope, mrac_approx *approx) {
     mrac_add_constant(approx, "theory/target_lipschitz", lipschitz);
     if (isfinite(lipschitz))
         mrac_add_constant(approx, "theory/sup_bound",
-                          lipschitz / (double)approx->stack.network->width);
+                          lipschitz / (double)approx->regressor.network->width);
     return NULL;
 }
 

@@ -2,6 +2,8 @@
 #ifndef MRAC_APPROX_KEYS_H
 #define MRAC_APPROX_KEYS_H
 
+#include "scenario/maxima.h"
+
 #include <mrac/keys.h>
 
 /* docs/approximation.md states each of these. */
@@ -26,5 +28,13 @@ typedef struct {
 } mrac_approx_spec;
 
 extern const mrac_key mrac_approx_keys[];
+
+/* A top-level key, whose field is a size_t. */
+#define MRAC_DIMENSION_KEY                                                                         \
+    {                                                                                              \
+        "dimension", MRAC_KEY_COUNT,                                                               \
+            .sign = MRAC_POSITIVE, .most = MRAC_MAX_STATES,                                        \
+            .help = "For mrac approx without a plant: the number of the target's arguments."       \
+    }
 
 #endif

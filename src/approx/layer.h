@@ -3,7 +3,7 @@
 #ifndef MRAC_APPROX_LAYER_H
 #define MRAC_APPROX_LAYER_H
 
-#include "approx/shape.h"
+#include "approx/activation_limits.h"
 #include "features/blocks.h"
 
 typedef struct {

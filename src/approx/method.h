@@ -5,7 +5,7 @@
 #include "approx/points.h"
 #include "approx/spectrum.h"
 #include "base/model.h"
-#include "features/stack.h"
+#include "features/regressor.h"
 
 #define MRAC_NETWORK "features.network"
 
@@ -13,13 +13,13 @@
 typedef struct {
     mrac_points points;
     mrac_matrix f; /* [points, outputs] */
-} mrac_samples;
+} mrac_target_values;
 
 typedef struct mrac_approx mrac_approx;
 typedef struct mrac_approx_runner mrac_approx_runner;
 
 typedef struct {
-    bool uses_stack;        /* Phi is the scenario's; otherwise it is 1, x and the runner's layer */
+    bool uses_regressor;    /* Phi is the scenario's; otherwise it is 1, x and the runner's layer */
     const char *activation; /* the only one that it works with, or NULL */
     /* Once per case: checks, adds its metrics and constants, and returns what its runs share. */
     void *(*prepare)(mrac_scope *scope, mrac_approx *approx);
@@ -36,13 +36,13 @@ struct mrac_approx {
     mrac_model model;
     mrac_node *root; /* the model's own copy of the scenario */
     const mrac_catalog *catalog;
-    mrac_spec spec;
+    mrac_approx_spec spec;
     mrac_symbols *symbols; /* at their medians */
     mrac_target target;    /* for set-up; a thread reads its own */
-    mrac_stack stack;
+    mrac_regressor regressor;
     mrac_sigma sigma; /* the network's, if there is one */
     mrac_layer base;  /* approx.base; of width 0 without one */
-    mrac_samples test;
+    mrac_target_values test;
     double target_rms;
     const mrac_approx_method *method;
     void *shared;
@@ -61,8 +61,11 @@ struct mrac_approx_runner {
 
 /* ---- In model.c ---- */
 
+/* Completes a model that has its root, catalog and symbols. */
+void mrac_approx_build(mrac_approx *approx);
+
 /* Reads the features again, after a change to the tree. */
-void mrac_approx_read_stack(mrac_scope *scope, mrac_approx *approx);
+void mrac_approx_read_regressor(mrac_scope *scope, mrac_approx *approx);
 
 /* Refuses a target with several outputs. `user` is what cannot take them. */
 void mrac_approx_need_scalar(mrac_scope *scope, const mrac_approx *approx, const char *user);
@@ -79,8 +82,8 @@ void mrac_set_metric(mrac_approx_runner *runner, const char *name, double value)
 size_t mrac_point_count(size_t given, size_t features);
 
 /* `key` is the one that set the count. */
-mrac_samples mrac_samples_new(mrac_scope *scope, const mrac_target *target, const char *key,
-                              size_t count);
+mrac_target_values mrac_target_values_new(mrac_scope *scope, const mrac_target *target,
+                                          const char *key, size_t count);
 
 /* Sets l2_error and sup_error, and leaves the first output at each test point in runner->values.
  * `approximant` returns its values [outputs] at y. */

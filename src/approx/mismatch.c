@@ -1,5 +1,6 @@
 #include "approx/mismatch.h"
 
+#include <math.h>
 #include <string.h>
 
 static mrac_matrix excess(mrac_scope *scope, mrac_matrix used, mrac_matrix ideal,
@@ -10,34 +11,41 @@ static mrac_matrix excess(mrac_scope *scope, mrac_matrix used, mrac_matrix ideal
     return difference;
 }
 
-mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_design *design,
-                                const mrac_world *world, const mrac_gains *ideal, uint64_t seed) {
+mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *design,
+                                const mrac_environment *environment, const mrac_gains *ideal,
+                                uint64_t seed) {
     mrac_mismatch mismatch = {
         design,
-        world,
-        mrac_features_new(scope, &design->stack),
-        {excess(scope, design->gains.Kx, ideal->Kx, world->least),
-         excess(scope, design->gains.Kr, ideal->Kr, world->least)},
-        .x = MRAC_NEW(scope, double, design->states),
-        .r = MRAC_NEW(scope, double, design->commands),
-        .disturbance = MRAC_NEW(scope, double, design->inputs + design->states),
-        .phi = MRAC_NEW(scope, double, design->stack.padded),
-        .movable = MRAC_NEW(scope, double, design->stack.count),
-        .wanted = MRAC_NEW(scope, double, design->inputs),
+        environment,
+        mrac_features_new(scope, &design->regressor),
+        {excess(scope, design->nominal.Kx, ideal->Kx, environment->least),
+         excess(scope, design->nominal.Kr, ideal->Kr, environment->least)},
+        .initial = MRAC_NEW(scope, double, (design->nominal.inputs * design->regressor.padded)),
+        .x = MRAC_NEW(scope, double, design->nominal.states),
+        .r = MRAC_NEW(scope, double, design->nominal.commands),
+        .disturbance = MRAC_NEW(scope, double, design->nominal.inputs + design->nominal.states),
+        .phi = MRAC_NEW(scope, double, design->regressor.padded),
+        .movable = MRAC_NEW(scope, double, design->regressor.count),
+        .wanted = MRAC_NEW(scope, double, design->nominal.inputs),
     };
+    mrac_matrix initial = ((const mrac_standard_settings *)design->law.settings)->initial;
+    for (size_t i = 0; i < initial.columns; i++)
+        mrac_regressor_unpack(&design->regressor, initial.values + i, initial.columns,
+                              mismatch.initial + i * design->regressor.padded);
     mrac_features_draw(&mismatch.features, seed);
-    mrac_signals_draw(&world->command, seed);
-    mrac_signals_draw(&world->disturbance, seed);
+    mrac_signals_draw(&environment->command, seed);
+    mrac_signals_draw(&environment->disturbance, seed);
     return mismatch;
 }
 
 mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
                                  size_t count) {
-    size_t n = mismatch->design->states;
+    size_t n = mismatch->design->nominal.states;
     mrac_points places = mrac_points_new(scope, name, count, n, 1);
     double duration = mismatch->design->clock.duration, start = 0;
     for (size_t k = 0; k < places.y.rows; k += 3) {
-        double end = mrac_world_piece_end(mismatch->world, start), *time = &MRAC_AT(places.y, k, n);
+        double end = mrac_environment_piece_end(mismatch->environment, start),
+               *time = &MRAC_AT(places.y, k, n);
         *time = (start + end + *time * (end - start)) / duration - 1;
         start = end < duration ? end : 0;
     }
@@ -45,40 +53,40 @@ mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatc
 }
 
 static void set_time(const mrac_mismatch *m, double t) {
-    memset(m->r, 0, m->design->commands * sizeof(double));
-    memset(m->disturbance, 0, m->design->inputs * sizeof(double));
-    mrac_signals_enter(&m->world->command, t);
-    mrac_signals_enter(&m->world->disturbance, t);
-    mrac_signals_add(&m->world->command, t, m->r);
-    mrac_signals_add(&m->world->disturbance, t, m->disturbance);
+    memset(m->r, 0, m->design->nominal.commands * sizeof(double));
+    memset(m->disturbance, 0, m->design->nominal.inputs * sizeof(double));
+    mrac_signals_enter(&m->environment->command, t);
+    mrac_signals_enter(&m->environment->disturbance, t);
+    mrac_signals_add(&m->environment->command, t, m->r);
+    mrac_signals_add(&m->environment->disturbance, t, m->disturbance);
 }
 
 void mrac_mismatch_visit(const mrac_mismatch *m, const double *place) {
-    const mrac_design *design = m->design;
-    const mrac_stack *stack = &design->stack;
-    double t = (place[design->states] + 1) / 2 * design->clock.duration;
+    const mrac_loop_design *design = m->design;
+    const mrac_regressor *regressor = &design->regressor;
+    double t = (place[design->nominal.states] + 1) / 2 * design->clock.duration;
     set_time(m, t);
-    for (size_t i = 0; i < design->states; i++)
+    for (size_t i = 0; i < design->nominal.states; i++)
         m->x[i] = place[i] * design->domain.extent[i];
-    mrac_plant_term_evaluate(&m->world->plant.f, t, m->x, m->wanted);
+    mrac_plant_term_evaluate(&m->environment->plant.f, t, m->x, m->wanted);
     mrac_features_evaluate(&m->features, t, m->x, m->r, m->phi);
-    for (size_t i = 0; i < design->inputs; i++)
+    for (size_t i = 0; i < design->nominal.inputs; i++)
         m->wanted[i] += m->disturbance[i] + mrac_row_dot(m->excess.Kx, i, m->x) +
                         mrac_row_dot(m->excess.Kr, i, m->r) -
-                        mrac_dot(design->law.initial + i * stack->padded, m->phi, stack->padded);
-    for (size_t b = 0, j = 0; b < stack->block_count; j += stack->blocks[b++].count)
-        if (design->law.gains[b] > 0)
-            memcpy(m->movable + j, m->phi + stack->blocks[b].offset,
-                   stack->blocks[b].count * sizeof(double));
+                        mrac_dot(m->initial + i * regressor->padded, m->phi, regressor->padded);
+    for (size_t b = 0, j = 0; b < regressor->block_count; j += regressor->blocks[b++].count)
+        if (design->adaptation.blocks[b].gain > 0)
+            memcpy(m->movable + j, m->phi + regressor->blocks[b].offset,
+                   regressor->blocks[b].count * sizeof(double));
 }
 
 double mrac_mismatch_size(const mrac_mismatch *m, const double *place, const double *change) {
-    size_t count = m->design->stack.count;
+    size_t count = m->design->regressor.count;
     double square = 0;
     mrac_mismatch_visit(m, place);
-    for (size_t i = 0; i < m->design->inputs; i++) {
+    for (size_t i = 0; i < m->design->nominal.inputs; i++) {
         double left = m->wanted[i] - mrac_dot(change + i * count, m->movable, count);
-        square += pow(m->world->least[i] * left, 2);
+        square += pow(m->environment->least[i] * left, 2);
     }
     return isfinite(square) ? sqrt(square) : INFINITY;
 }

@@ -3,22 +3,27 @@
 #define MRAC_APPROX_MISMATCH_H
 
 #include "approx/points.h"
-#include "control/design.h"
+#include "components/standard_law.h"
+#include "design/matching.h"
+#include "loop/design.h"
 
 /* A place is y [states] in the unit ball, and then the time, scaled to [-1, 1]. */
 typedef struct {
-    const mrac_design *design;
-    const mrac_world *world;
+    const mrac_loop_design *design;
+    const mrac_environment *environment;
     mrac_features features;
     mrac_gains excess; /* Kx - K* / Lambda, and the same for Kr */
+    double *initial;   /* [inputs, padded] Theta(0) */
     /* At the latest place. */
     double *x, *r, *disturbance, *phi;
     double *movable; /* [count] Phi, with zeros in the blocks that have no gain */
     double *wanted;  /* [inputs] f with the gains' mismatch, less Theta(0)' Phi */
 } mrac_mismatch;
 
-mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_design *design,
-                                const mrac_world *world, const mrac_gains *ideal, uint64_t seed);
+/* The design must have the standard law. */
+mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *design,
+                                const mrac_environment *environment, const mrac_gains *ideal,
+                                uint64_t seed);
 
 /* Some of the places visit each of the signals' pieces in turn, however short. */
 mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,

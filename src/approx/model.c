@@ -1,7 +1,6 @@
 /* A scenario as a problem of approximation: a kind of model that any study can run. */
 #include "approx/method.h"
 #include "scenario/reader.h"
-#include "scenario/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,8 +20,8 @@ static void start(mrac_runner *generic) {
     runner->target.base = mrac_layer_share(scope, &approx->base);
     runner->errors = MRAC_NEW(scope, double, approx->test.f.rows);
     runner->values = MRAC_NEW(scope, double, approx->test.f.rows);
-    if (!approx->method->uses_stack) {
-        size_t width = approx->stack.network->width, n = approx->target.dimension;
+    if (!approx->method->uses_regressor) {
+        size_t width = approx->regressor.network->width, n = approx->target.dimension;
         runner->layer = mrac_layer_new(scope, approx->sigma, width, n);
         runner->active = mrac_layer_new(scope, approx->sigma, width, n);
     }
@@ -37,17 +36,6 @@ static void run(mrac_runner *generic, uint64_t seed) {
 
 static const mrac_model_kind kind = {sizeof(mrac_approx_runner), start, run};
 
-/* The sections that only a closed loop requires are checked if they are there. */
-static void read_spec(mrac_scope *scope, mrac_approx *approx) {
-    const mrac_key *keys = mrac_scenario_keys();
-    mrac_check_keys(scope, approx->root, "", keys, NULL);
-    approx->symbols = mrac_symbols_new(scope, NULL);
-    for (const mrac_key *key = keys; key->name; key++)
-        if (!key->required || mrac_node_entry(approx->root, key->name))
-            mrac_read_key(scope, approx->symbols, approx->root, "", keys, key->name, &approx->spec);
-    approx->method = methods[approx->spec.approx.method];
-}
-
 static void put(mrac_scope *scope, mrac_approx *approx, const char *path, const char *yaml) {
     mrac_node_put(scope, approx->root, path,
                   yaml ? mrac_yaml_read(scope, yaml, strlen(yaml), path) : NULL);
@@ -59,7 +47,7 @@ static void impose_activation(mrac_scope *scope, mrac_approx *approx, const char
     const mrac_node *given = mrac_node_find(approx->root, MRAC_NETWORK ".activation");
     if (given && given->line == 0 && given->text && strcasecmp(given->text, name) != 0)
         mrac_refuse(scope, MRAC_NETWORK ".activation", "the method %s is for %s alone, not %.100s",
-                    mrac_approx_methods[approx->spec.approx.method], name, given->text);
+                    mrac_approx_methods[approx->spec.method], name, given->text);
     put(scope, approx, MRAC_NETWORK ".activation", name);
     put(scope, approx, MRAC_NETWORK ".sharpness", "1");
 }
@@ -80,10 +68,10 @@ static void keep_network_only(mrac_scope *scope, mrac_approx *approx) {
         impose_activation(scope, approx, approx->method->activation);
 }
 
-void mrac_approx_read_stack(mrac_scope *scope, mrac_approx *approx) {
-    approx->stack = mrac_stack_read(scope, approx->symbols, approx->catalog,
-                                    approx->target.commands, approx->target.extent);
-    const mrac_network_settings *network = approx->stack.network;
+void mrac_approx_read_regressor(mrac_scope *scope, mrac_approx *approx) {
+    approx->regressor = mrac_regressor_read(scope, approx->symbols, approx->catalog,
+                                            approx->target.commands, approx->target.extent);
+    const mrac_network_settings *network = approx->regressor.network;
     if (network)
         approx->sigma = (mrac_sigma){network->sigma, network->alpha, network->sharpness};
 }
@@ -96,24 +84,24 @@ void mrac_approx_need_scalar(mrac_scope *scope, const mrac_approx *approx, const
 }
 
 static void check_sizes(mrac_scope *scope, const mrac_approx *approx) {
-    if (approx->stack.count == 0)
+    if (approx->regressor.count == 0)
         mrac_refuse(scope, "features", "is missing; add a block such as network: {width: 100}");
-    if (approx->method->uses_stack && approx->stack.count > MRAC_MAX_FIT_FEATURES)
+    if (approx->method->uses_regressor && approx->regressor.count > MRAC_MAX_FIT_FEATURES)
         mrac_refuse(scope, "features", "gives %zu features; a fit takes at most %d",
-                    approx->stack.count, MRAC_MAX_FIT_FEATURES);
-    if (approx->stack.network &&
-        approx->stack.network->width * approx->target.dimension > MRAC_MAX_POINT_NUMBERS)
+                    approx->regressor.count, MRAC_MAX_FIT_FEATURES);
+    if (approx->regressor.network &&
+        approx->regressor.network->width * approx->target.dimension > MRAC_MAX_POINT_NUMBERS)
         mrac_refuse(scope, MRAC_NETWORK ".width", "times the dimension must be at most %d",
                     MRAC_MAX_POINT_NUMBERS);
-    if (!approx->method->uses_stack)
+    if (!approx->method->uses_regressor)
         mrac_approx_need_scalar(scope, approx, "every method but fit");
 }
 
 static void read_base(mrac_scope *scope, mrac_approx *approx) {
-    const mrac_base_spec *spec = &approx->spec.approx.base;
+    const mrac_base_spec *spec = &approx->spec.base;
     size_t n = approx->target.dimension;
     size_t width = spec->coefficients.rows * spec->coefficients.columns;
-    if (!approx->stack.network)
+    if (!approx->regressor.network)
         mrac_refuse(scope, "approx.base", "takes its activation from features.network; add that");
     if (approx->target.is_base && approx->method->activation)
         mrac_refuse(scope, "target",
@@ -134,9 +122,9 @@ static void read_base(mrac_scope *scope, mrac_approx *approx) {
 }
 
 static void sample_target(mrac_scope *scope, mrac_approx *approx) {
-    size_t count = mrac_point_count(approx->spec.approx.test_points,
-                                    approx->method->uses_stack ? approx->stack.count : 0);
-    approx->test = mrac_samples_new(scope, &approx->target, "approx.test_points", count);
+    size_t count = mrac_point_count(approx->spec.test_points,
+                                    approx->method->uses_regressor ? approx->regressor.count : 0);
+    approx->test = mrac_target_values_new(scope, &approx->target, "approx.test_points", count);
     const double *f = approx->test.f.values;
     double total = mrac_absolute_sum(f, count * approx->target.outputs);
     if (total > 0 && total < 1e-100 * (double)count) /* the squares of its errors would vanish */
@@ -150,7 +138,7 @@ static void add_common_metrics(mrac_scope *scope, mrac_approx *approx) {
     mrac_add_metric(approx, "metrics/l2_error");
     mrac_add_metric(approx, "metrics/sup_error");
     mrac_add_metric(approx, "metrics/coefficient_sum");
-    if (approx->method->uses_stack)
+    if (approx->method->uses_regressor)
         return;
     mrac_add_metric(approx, "metrics/path_norm");
     mrac_record_add(scope, &approx->model.info.layout, "shift",
@@ -159,10 +147,10 @@ static void add_common_metrics(mrac_scope *scope, mrac_approx *approx) {
 
 static void add_weights(mrac_scope *scope, mrac_approx *approx) {
     mrac_record *layout = &approx->model.info.layout;
-    const mrac_network_settings *network = approx->stack.network;
-    mrac_record_add(scope, layout, "theta",
-                    MRAC_AXES({"feature", approx->stack.count}, {"input", approx->target.outputs}),
-                    NULL);
+    const mrac_network_settings *network = approx->regressor.network;
+    mrac_record_add(
+        scope, layout, "theta",
+        MRAC_AXES({"feature", approx->regressor.count}, {"input", approx->target.outputs}), NULL);
     if (!network)
         return;
     mrac_record_add(scope, layout, "network/weights",
@@ -173,48 +161,33 @@ static void add_weights(mrac_scope *scope, mrac_approx *approx) {
 
 /* The method and the activation are spelled out, so that readers of the file need no defaults. */
 static void describe(mrac_scope *scope, mrac_approx *approx) {
-    const mrac_network_settings *network = approx->stack.network;
-    mrac_add_constant(approx, "width", (double)(network ? network->width : approx->stack.count));
-    put(scope, approx, "approx.method", mrac_approx_methods[approx->spec.approx.method]);
+    const mrac_network_settings *network = approx->regressor.network;
+    mrac_add_constant(approx, "width",
+                      (double)(network ? network->width : approx->regressor.count));
+    put(scope, approx, "approx.method", mrac_approx_methods[approx->spec.method]);
     if (network)
         mrac_node_put(scope, approx->root, MRAC_NETWORK ".activation",
                       mrac_scalar_new(scope, network->sigma->name));
-    mrac_model_info *info = &approx->model.info;
-    info->kind = "approx";
-    info->name = approx->spec.name ? approx->spec.name : mrac_scenario_stem(scope);
-    info->seed = approx->spec.seed;
-    info->states = approx->symbols->states;
-    info->files = scope->files;
-    info->yaml = mrac_yaml_write(scope, approx->root);
 }
 
-static void build(mrac_scope *scope, void *context) {
-    const mrac_model_request *asked = context;
-    mrac_approx *approx = (mrac_approx *)scope;
+void mrac_approx_build(mrac_approx *approx) {
+    mrac_scope *scope = &approx->model.scope;
     approx->model.kind = &kind;
-    approx->model.save = asked->save;
-    approx->catalog = asked->scenario->catalog;
-    scope->root = approx->root = mrac_node_copy(scope, asked->scenario->root);
-    put(scope, approx, "adaptation.initial", NULL); /* it may name the file that is being made */
-    mrac_inline_tables(scope, approx->root);
-    read_spec(scope, approx);
+    approx->model.info.kind = "approx";
+    mrac_read_section(scope, approx->symbols, "approx", mrac_approx_keys, &approx->spec);
+    approx->method = methods[approx->spec.method];
     approx->target = mrac_target_read(scope, approx->symbols, approx->catalog, &approx->spec);
-    if (!approx->method->uses_stack)
+    if (!approx->method->uses_regressor)
         keep_network_only(scope, approx);
-    mrac_approx_read_stack(scope, approx);
+    mrac_approx_read_regressor(scope, approx);
     mrac_symbols_complete(scope, approx->symbols);
     check_sizes(scope, approx);
-    if (approx->spec.approx.base.weights.rows)
+    if (approx->spec.base.weights.rows)
         read_base(scope, approx);
     sample_target(scope, approx);
     add_common_metrics(scope, approx);
     approx->shared = approx->method->prepare(scope, approx);
-    if (asked->save >= MRAC_SAVE_ALL)
+    if (approx->model.save >= MRAC_SAVE_ALL)
         add_weights(scope, approx);
     describe(scope, approx);
-}
-
-mrac_model *mrac_approx_new(const mrac_scenario *scenario, mrac_save save, mrac_error *error) {
-    return mrac_object_new(sizeof(mrac_approx), error, build,
-                           &(mrac_model_request){scenario, save});
 }

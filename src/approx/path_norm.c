@@ -17,8 +17,8 @@ typedef struct {
 } state;
 
 static void *prepare(mrac_scope *scope, mrac_approx *approx) {
-    size_t samples = approx->spec.approx.samples;
-    if (approx->stack.network->width > MRAC_MAX_FIT_FEATURES)
+    size_t samples = approx->spec.samples;
+    if (approx->regressor.network->width > MRAC_MAX_FIT_FEATURES)
         mrac_refuse(scope, MRAC_NETWORK ".width", "must be at most %d to be trained",
                     MRAC_MAX_FIT_FEATURES);
     if (samples * approx->target.dimension > MRAC_MAX_POINT_NUMBERS)
@@ -32,7 +32,7 @@ static void *prepare(mrac_scope *scope, mrac_approx *approx) {
 }
 
 static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
-    const mrac_approx_spec *spec = &runner->approx->spec.approx;
+    const mrac_approx_spec *spec = &runner->approx->spec;
     size_t n = runner->layer.dimension;
     state *self = MRAC_NEW(scope, state, 1);
     self->training = mrac_training_new(scope, n, runner->layer.width, spec->samples);
@@ -54,7 +54,7 @@ static double draw_samples(mrac_approx_runner *runner, uint64_t seed) {
         for (size_t i = 0; i <= t->dimension; i++)
             t->inputs[i * t->stride + k] = i < t->dimension ? self->y[i] : 1;
         t->labels[k] = *mrac_target_value(&runner->runner.scope, &runner->target, self->y) +
-                       runner->approx->spec.approx.noise * mrac_normal(noise, k);
+                       runner->approx->spec.noise * mrac_normal(noise, k);
     }
     double size = sqrt(mrac_dot(t->labels, t->labels, t->samples) / (double)t->samples);
     mrac_simd_kernels()->scale(size > 0 ? 1 / size : 0, t->labels, t->labels, t->stride);
@@ -74,14 +74,14 @@ static double correlation(void *context, const double *unit) {
 /* Of the networks of path norm 1. They are the convex hull of single units, by equation (17). */
 static double rademacher(state *self, uint64_t stream) {
     size_t samples = self->training.samples;
-    mrac_landscape landscape = {correlation, self, self->training.dimension + 1, .starts = 2};
+    mrac_landscape landscape = {correlation, self, self->training.dimension + 1};
     double sum = 0;
     for (size_t draw = 0; draw < SIGN_DRAWS; draw++) {
         for (size_t k = 0; k < samples; k++)
             self->signs[k] = mrac_uniform(stream, k * SIGN_DRAWS + draw) < 0.5 ? -1 : 1;
         for (size_t k = 0; k < self->candidates.y.rows; k++)
             self->heights[k] = correlation(self, mrac_point(&self->candidates, k));
-        sum += mrac_climb(&landscape, &self->candidates, self->heights);
+        sum += mrac_highest(&landscape, &self->candidates, self->heights, 2);
     }
     return sum / SIGN_DRAWS;
 }
@@ -91,7 +91,7 @@ static void run(mrac_approx_runner *runner, uint64_t seed) {
     state *self = runner->state;
     const mrac_training *t = &self->training;
     double size = draw_samples(runner, seed);
-    mrac_training_run(t, &runner->runner, mrac_stream(seed, "training"), approx->spec.approx.steps);
+    mrac_training_run(t, &runner->runner, mrac_stream(seed, "training"), approx->spec.steps);
     for (size_t j = 0; j < t->width; j++) {
         const double *unit = t->units + j * (t->dimension + 2);
         mrac_layer_set(&runner->layer, j, unit, size * unit[t->dimension + 1]);

@@ -1,11 +1,9 @@
 #include "approx/points.h"
 
 #include "base/random.h"
-#include "scenario/maxima.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <string.h>
 
 /* Evenly spread in one and two dimensions, where a fit is fine enough to feel random gaps. */
 static void direction(uint64_t stream, size_t index, size_t dimension, double *y) {
@@ -40,41 +38,13 @@ mrac_points mrac_points_new(mrac_scope *scope, const char *name, size_t inner, s
     return points;
 }
 
-static void confine(const mrac_landscape *landscape, double *y) {
-    double excess = fmax(1, sqrt(mrac_dot(y, y, landscape->dimension)) / MRAC_SURFACE);
-    for (size_t i = 0; i < landscape->dimension; i++)
-        y[i] /= excess;
-    for (size_t i = 0; i < landscape->extra; i++)
-        y[landscape->dimension + i] = mrac_clamp(y[landscape->dimension + i], -1, 1);
-}
-
-/* Random steps that lengthen on success and shorten on failure. They need no gradient, so kinks and
- * jumps do no harm. */
-static double ascend(const mrac_landscape *landscape, const double *start, double height,
-                     uint64_t stream) {
-    size_t size = landscape->dimension + landscape->extra, steps = 40 * size + 20;
-    double best[MRAC_MAX_STATES + 1], trial[MRAC_MAX_STATES + 1] = {0}, length = 0.02;
-    memcpy(best, start, size * sizeof *best);
-    for (size_t step = 0; step < steps && step < 500; step++) {
-        for (size_t i = 0; i < size; i++)
-            trial[i] = best[i] + length * (2 * mrac_uniform(stream, step * size + i) - 1);
-        confine(landscape, trial);
-        double found = landscape->height(landscape->context, trial);
-        length = found > height ? fmin(1, 1.8 * length) : 0.86 * length;
-        if (found > height) {
-            height = found;
-            memcpy(best, trial, size * sizeof *best);
-        }
-    }
-    return height;
-}
-
-double mrac_climb(const mrac_landscape *landscape, const mrac_points *points, double *heights) {
+double mrac_highest(const mrac_landscape *landscape, const mrac_points *points, double *heights,
+                    size_t starts) {
     double highest = 0;
-    for (size_t start = 0; start < landscape->starts; start++) {
+    for (size_t start = 0; start < starts; start++) {
         size_t k = gsl_stats_max_index(heights, 1, points->y.rows);
-        highest = fmax(highest, ascend(landscape, mrac_point(points, k), heights[k],
-                                       mrac_stream(start, "climb")));
+        highest = fmax(highest, mrac_climb(landscape, mrac_point(points, k), heights[k],
+                                           mrac_stream(start, "climb")));
         heights[k] = -1;
     }
     return highest;

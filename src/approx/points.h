@@ -3,9 +3,7 @@
 #define MRAC_APPROX_POINTS_H
 
 #include "base/matrix.h"
-
-/* Rounding must not carry a point to where a target such as sqrt(1 - x1^2) has no value. */
-#define MRAC_SURFACE (1 - 1e-14)
+#include "design/climb.h"
 
 /* The first `inner` rows of `y` are an even sample of the ball. The rest lie on its surface, where
  * errors peak and few such points fall. */
@@ -22,14 +20,9 @@ static inline const double *mrac_point(const mrac_points *points, size_t index) 
     return &MRAC_AT(points->y, index, 0);
 }
 
-typedef struct {
-    double (*height)(void *context, const double *y);
-    void *context;
-    size_t dimension, extra; /* as for the points */
-    size_t starts;           /* how many of the highest points it climbs from */
-} mrac_landscape;
-
-/* The largest height found. `heights` holds that of each point; those climbed from become -1. */
-double mrac_climb(const mrac_landscape *landscape, const mrac_points *points, double *heights);
+/* The largest height found by climbing from the `starts` highest points. `heights` holds that of
+ * each point; those climbed from become -1. */
+double mrac_highest(const mrac_landscape *landscape, const mrac_points *points, double *heights,
+                    size_t starts);
 
 #endif

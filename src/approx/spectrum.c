@@ -84,7 +84,8 @@ void mrac_spectrum_draw(const mrac_spectrum *spectrum, uint64_t stream, const mr
 mrac_layer mrac_limit_layer_new(mrac_scope *scope, const mrac_layer *layer) {
     const char *name = mrac_sigma_limit(&layer->sigma).order == 1 ? "step" : "relu";
     mrac_layer exact = mrac_layer_share(scope, layer);
-    exact.sigma.type = mrac_find_activation(scope, NULL, name, "features.network.activation");
+    mrac_catalog built_in = {.entries.activations = mrac_built_in_activations};
+    exact.sigma.type = mrac_find_activation(scope, &built_in, name, "features.network.activation");
     exact.coefficients = MRAC_NEW(scope, double, layer->ridges.stride);
     exact.shift = MRAC_NEW(scope, double, 1 + layer->dimension);
     return exact;

@@ -1,7 +1,7 @@
 #include "approx/target.h"
 
-#include "control/limiter.h"
-#include "scenario/reader.h"
+#include "components/domain.h"
+#include "components/reference.h"
 
 #include <math.h>
 
@@ -50,30 +50,29 @@ static void read_expressions(mrac_scope *scope, mrac_symbols *symbols, mrac_targ
 }
 
 static void read_plant(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
-                       const mrac_spec *spec, mrac_target *target) {
-    mrac_plant plant = mrac_plant_read(scope, symbols, catalog, &spec->plant);
-    if (spec->dimension && spec->dimension != plant.states)
+                       size_t dimension, mrac_target *target) {
+    mrac_plant plant = mrac_plant_read(scope, symbols, catalog);
+    if (dimension && dimension != plant.states)
         mrac_refuse(scope, "dimension", "is %zu, but the plant has %zu states; leave it out",
-                    spec->dimension, plant.states);
+                    dimension, plant.states);
     target->dimension = plant.states;
-    target->commands = spec->reference.B.rows ? mrac_columns_given(scope, spec->reference.B,
-                                                                   plant.states, "reference.B")
-                                              : plant.Bc.columns;
+    size_t commands = mrac_reference_commands(scope, symbols, plant.states);
+    target->commands = commands ? commands : plant.Bc.columns;
     target->term = plant.f;
     if (plant.f.function && plant.time_varying)
         target->term.expressions.uses = MRAC_USES_TIME;
 }
 
-static void read_dimension(mrac_scope *scope, mrac_symbols *symbols, const mrac_spec *spec,
+static void read_dimension(mrac_scope *scope, mrac_symbols *symbols, size_t dimension,
                            mrac_target *target) {
-    if (!spec->dimension)
+    if (!dimension)
         mrac_refuse(scope, "dimension",
                     "is missing. Without a plant, give target, dimension and domain");
-    target->dimension = spec->dimension;
-    mrac_symbols_set_states(scope, symbols, spec->dimension, (mrac_texts){0}, "dimension");
+    target->dimension = dimension;
+    mrac_symbols_set_states(scope, symbols, dimension, (mrac_texts){0}, "dimension");
 }
 
-static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_spec *spec,
+static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_approx_spec *spec,
                           mrac_target *target) {
     const mrac_node *given = mrac_node_find(scope->root, "target.0");
     target->path = "target";
@@ -83,7 +82,7 @@ static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_s
         read_expressions(scope, symbols, target);
     } else if (!mrac_plant_term_is_zero(&target->term)) {
         target->path = target->term.path;
-    } else if (spec->approx.base.weights.rows) {
+    } else if (spec->base.weights.rows) {
         target->path = "approx.base";
         target->is_base = true;
         target->term.count = 1;
@@ -107,25 +106,27 @@ static void choose_outputs(mrac_scope *scope, const mrac_approx_spec *spec, mrac
 }
 
 mrac_target mrac_target_read_space(mrac_scope *scope, mrac_symbols *symbols,
-                                   const mrac_catalog *catalog, const mrac_spec *spec) {
+                                   const mrac_catalog *catalog) {
+    static const mrac_key keys[] = {MRAC_DIMENSION_KEY, {0}};
+    size_t dimension;
+    mrac_read_values(scope, symbols, scope->root, "", keys, &dimension);
     mrac_target target = {0};
     if (mrac_node_entry(scope->root, "plant"))
-        read_plant(scope, symbols, catalog, spec, &target);
+        read_plant(scope, symbols, catalog, dimension, &target);
     else
-        read_dimension(scope, symbols, spec, &target);
-    if (!isnan(spec->domain.radius))
-        target.extent = mrac_domain_read(scope, &spec->domain, target.dimension).extent;
+        read_dimension(scope, symbols, dimension, &target);
+    target.extent = mrac_domain_read(scope, symbols, target.dimension).extent;
     return target;
 }
 
 mrac_target mrac_target_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
-                             const mrac_spec *spec) {
-    mrac_target target = mrac_target_read_space(scope, symbols, catalog, spec);
+                             const mrac_approx_spec *spec) {
+    mrac_target target = mrac_target_read_space(scope, symbols, catalog);
     if (!target.extent)
         mrac_refuse(scope, "domain",
                     "is missing; add domain: {radius: ...}, the ball to approximate on");
     choose_source(scope, symbols, spec, &target);
-    choose_outputs(scope, &spec->approx, &target);
+    choose_outputs(scope, spec, &target);
     target.x = MRAC_NEW(scope, double, target.dimension);
     target.values = MRAC_NEW(scope, double, target.term.count);
     return target;

@@ -2,8 +2,9 @@
 #ifndef MRAC_APPROX_TARGET_H
 #define MRAC_APPROX_TARGET_H
 
+#include "approx/keys.h"
 #include "approx/layer.h"
-#include "control/plant.h"
+#include "components/plant.h"
 
 /* It holds compiled expressions, so it belongs to one thread. */
 typedef struct {
@@ -23,12 +24,12 @@ typedef struct {
 
 /* Reads `target`, or else plant.f, or else approx.base. Declares the states in `symbols`. */
 mrac_target mrac_target_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
-                             const mrac_spec *spec);
+                             const mrac_approx_spec *spec);
 
 /* Its first half: the dimension, the commands, the plant's f if there is a plant, and the extent if
  * there is a domain. */
 mrac_target mrac_target_read_space(mrac_scope *scope, mrac_symbols *symbols,
-                                   const mrac_catalog *catalog, const mrac_spec *spec);
+                                   const mrac_catalog *catalog);
 
 /* Writes x [dimension] into the target's scratch, and returns it. */
 const double *mrac_target_state(const mrac_target *target, const double *y);

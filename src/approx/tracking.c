@@ -2,20 +2,22 @@
  * Theta* comes from Lawson's iteration: least squares, with each place's share multiplied by its
  * error, which tends to the least sup error. Any Theta* gives a valid bound, so the best is kept.
  */
+#include "approx/tracking.h"
+
 #include "approx/assumptions.h"
 #include "approx/method.h"
 #include "approx/mismatch.h"
 #include "approx/squares.h"
-#include "scenario/reader.h"
-#include "solver/loop_model.h"
+#include "simd/kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ROUNDS = 24, SEARCH_PLACES = 16384, SEARCH_STARTS = 32 };
 
 typedef struct {
     mrac_runner owner; /* of the memory */
-    const mrac_design *design;
+    const mrac_loop_design *design;
     mrac_tracking *out;
     mrac_mismatch mismatch;
     mrac_squares squares;
@@ -24,23 +26,24 @@ typedef struct {
     double *weights;       /* [count] */
     double *change, *best; /* [inputs, count] Theta* - Theta(0) */
     double *column;        /* [padded] scratch */
+    const double *metric;  /* [padded] Gamma^(-1/2) */
     double start;          /* e(0)' P e(0) */
 } bounding;
 
 /* Sets everything that follows from a change of the weights and its sup error. */
 static void conclude(const bounding *b, const double *change, double sup_error) {
-    const mrac_law *law = &b->design->law;
-    const mrac_stack *stack = law->stack;
+    const mrac_regressor *regressor = &b->design->regressor;
     mrac_tracking *out = b->out;
     out->v0 = b->start;
     out->weight_norm = 0;
-    for (size_t i = 0; i < law->inputs; i++) {
-        mrac_stack_unpack(stack, change + i * stack->count, 1, b->column);
-        out->v0 += b->mismatch.world->least[i] * mrac_law_inner(law, b->column, b->column);
-        for (size_t j = 0; j < stack->padded; j++)
-            b->column[j] += law->initial[i * stack->padded + j];
+    for (size_t i = 0; i < b->design->nominal.inputs; i++) {
+        mrac_regressor_unpack(regressor, change + i * regressor->count, 1, b->column);
+        out->v0 += b->mismatch.environment->least[i] *
+                   mrac_simd_kernels()->weighted_square(b->column, b->metric, regressor->padded);
+        for (size_t j = 0; j < regressor->padded; j++)
+            b->column[j] += b->mismatch.initial[i * regressor->padded + j];
         out->weight_norm =
-            fmax(out->weight_norm, sqrt(mrac_dot(b->column, b->column, stack->padded)));
+            fmax(out->weight_norm, sqrt(mrac_dot(b->column, b->column, regressor->padded)));
     }
     out->sup_error = sup_error;
     out->a = out->coupling * sup_error / out->q;
@@ -73,12 +76,13 @@ static void pose(bounding *b) {
 /* With a and V0 as costs, the bound is stationary where V0/(q T) has the weight a/bound beside a^2.
  * `sizes` is that penalty for a weight of 1. */
 static void size_penalty(const bounding *b) {
-    const mrac_law *law = &b->design->law;
-    double lambda = mrac_absolute_sum(b->mismatch.world->least, law->inputs) / (double)law->inputs;
+    const mrac_adaptation *law = &b->design->adaptation;
+    double lambda = mrac_absolute_sum(b->mismatch.environment->least, b->design->nominal.inputs) /
+                    (double)b->design->nominal.inputs;
     double *size = b->squares.sizes;
-    for (size_t block = 0; block < law->stack->block_count; block++)
-        for (size_t j = 0; j < law->stack->blocks[block].count; j++)
-            *size++ = sqrt(b->out->q / (law->metric[block] * b->out->duration * lambda)) /
+    for (size_t block = 0; block < law->regressor->block_count; block++)
+        for (size_t j = 0; j < law->regressor->blocks[block].count; j++)
+            *size++ = sqrt(b->out->q / (mrac_metric_gain(law, block) * b->out->duration * lambda)) /
                       b->out->coupling;
 }
 
@@ -89,7 +93,7 @@ static bool solve_within(bounding *b, double *level) {
             b->weights[j] = *level * b->squares.sizes[j];
         mrac_squares_solve(&b->squares, b->weights, NULL, b->change);
         conclude(b, b->change, 0);
-        if (b->out->weight_norm <= b->design->law.inner)
+        if (b->out->weight_norm <= b->design->adaptation.inner_radius)
             return true;
         *level *= 1 + 0.1 * attempt;
     }
@@ -102,7 +106,7 @@ static void choose_weights(bounding *b) {
     double least = INFINITY, level = 0;
     for (int round = 0; round <= ROUNDS; round++) {
         conclude(b, b->change, reweigh(b));
-        if (out->bound < least && out->weight_norm <= b->design->law.inner) {
+        if (out->bound < least && out->weight_norm <= b->design->adaptation.inner_radius) {
             least = out->bound;
             memcpy(b->best, b->change, b->squares.outputs * b->squares.unknowns * sizeof(double));
         }
@@ -122,14 +126,14 @@ static double size_at(void *context, const double *place) {
 
 /* At places that the choice of Theta* never saw, and along the simulated path. */
 static double search(mrac_scope *scope, bounding *b, const double *path) {
-    const mrac_design *design = b->design;
-    size_t n = design->states;
+    const mrac_loop_design *design = b->design;
+    size_t n = design->nominal.states;
     mrac_points places = mrac_mismatch_places(scope, &b->mismatch, "search", SEARCH_PLACES);
     double *heights = MRAC_NEW(scope, double, places.y.rows);
     for (size_t k = 0; k < places.y.rows; k++)
         heights[k] = size_at(b, mrac_point(&places, k));
     double largest =
-        mrac_climb(&(mrac_landscape){size_at, b, n, 1, SEARCH_STARTS}, &places, heights);
+        mrac_highest(&(mrac_landscape){size_at, b, n, 1}, &places, heights, SEARCH_STARTS);
     double *place = MRAC_NEW(scope, double, n + 1);
     for (size_t k = 0; k < design->clock.count; k++) {
         for (size_t i = 0; i < n; i++)
@@ -141,53 +145,51 @@ static double search(mrac_scope *scope, bounding *b, const double *path) {
 }
 
 static void allocate(mrac_scope *scope, bounding *b) {
-    const mrac_stack *stack = &b->design->stack;
-    size_t inputs = b->design->inputs;
-    b->squares = mrac_squares_new(&b->owner, stack->count, inputs);
+    const mrac_regressor *regressor = &b->design->regressor;
+    size_t inputs = b->design->nominal.inputs;
+    b->squares = mrac_squares_new(&b->owner, regressor->count, inputs);
     b->places =
-        mrac_mismatch_places(scope, &b->mismatch, "ideal", mrac_point_count(0, stack->count));
+        mrac_mismatch_places(scope, &b->mismatch, "ideal", mrac_point_count(0, regressor->count));
     b->shares = MRAC_NEW(scope, double, b->places.y.rows);
     for (size_t k = 0; k < b->places.y.rows; k++)
         b->shares[k] = 1;
-    b->weights = MRAC_NEW(scope, double, stack->count);
-    b->change = MRAC_NEW(scope, double, (inputs * stack->count));
-    b->best = MRAC_NEW(scope, double, (inputs * stack->count));
-    b->column = MRAC_NEW(scope, double, stack->padded);
+    b->weights = MRAC_NEW(scope, double, regressor->count);
+    b->change = MRAC_NEW(scope, double, (inputs * regressor->count));
+    b->best = MRAC_NEW(scope, double, (inputs * regressor->count));
+    b->metric = mrac_metric_power(scope, &b->design->adaptation, -0.5, 1);
+    b->column = MRAC_NEW(scope, double, regressor->padded);
 }
 
 static void find_bound(mrac_scope *scope, bounding *b, const mrac_record *run) {
     allocate(scope, b);
     size_penalty(b);
-    b->start = mrac_quadratic(b->design->law.P, mrac_record_values(run, "signals/e"));
+    b->start = mrac_quadratic(b->design->nominal.P, mrac_record_values(run, "signals/e"));
     choose_weights(b);
     conclude(b, b->best, search(scope, b, mrac_record_values(run, "signals/x")));
-    mrac_assume(b->out, b->out->weight_norm <= b->design->law.inner,
+    mrac_assume(b->out, b->out->weight_norm <= b->design->adaptation.inner_radius,
                 "no Theta* was found within the projection's inner radius, as Theta(0) is outside");
     mrac_assume(b->out, isfinite(b->out->bound),
                 "f or a feature is not finite all over the domain");
 }
 
-static void set_constants(mrac_scope *scope, const mrac_design *design, mrac_tracking *out) {
-    mrac_matrix Q = mrac_as_definite(scope, design->law.spec.Q, design->states, "adaptation.Q");
-    mrac_matrix gram = mrac_product(scope, design->law.BtP, mrac_transpose(scope, design->law.BtP));
-    out->q = mrac_eigenvalues(scope, Q)[0];
-    out->coupling = sqrt(mrac_eigenvalues(scope, gram)[design->inputs - 1]);
+static void set_constants(mrac_scope *scope, const mrac_loop_design *design, mrac_tracking *out) {
+    mrac_matrix gram =
+        mrac_product(scope, design->nominal.BtP, mrac_transpose(scope, design->nominal.BtP));
+    out->q = mrac_eigenvalues(scope, design->nominal.Q)[0];
+    out->coupling = sqrt(mrac_eigenvalues(scope, gram)[design->nominal.inputs - 1]);
     out->duration = design->clock.duration;
 }
 
-static void *own_or_rethrow(mrac_scope *scope, void *object) {
-    if (!object)
-        mrac_rethrow(scope);
-    return mrac_own(scope, object, mrac_object_free);
-}
-
 typedef struct {
-    const mrac_scenario *scenario;
+    const mrac_loop_model *model;
     mrac_tracking *out;
 } request;
 
 static const mrac_record *simulate(mrac_scope *scope, const mrac_model *model) {
-    mrac_runner *runner = own_or_rethrow(scope, mrac_runner_new(model, scope->error));
+    mrac_runner *runner = mrac_runner_new(model, scope->error);
+    if (!runner)
+        mrac_rethrow(scope);
+    mrac_own(scope, runner, mrac_object_free);
     const mrac_record *run = mrac_run(runner, model->info.seed, scope->error);
     if (!run)
         mrac_rethrow(scope);
@@ -197,31 +199,33 @@ static const mrac_record *simulate(mrac_scope *scope, const mrac_model *model) {
 static void examine(mrac_scope *scope, void *context) {
     const request *asked = context;
     bounding *b = (bounding *)scope;
-    mrac_loop_model *model =
-        own_or_rethrow(scope, mrac_model_new(asked->scenario, MRAC_SAVE_ALL, scope->error));
-    const mrac_design *design = b->design = &model->design;
+    const mrac_loop_model *model = asked->model;
+    const mrac_loop_design *design = b->design = &model->design;
     uint64_t seed = model->base.info.seed;
     scope->root = model->base.scope.root;
-    if (design->stack.count > MRAC_MAX_FIT_FEATURES)
+    if (design->regressor.count > MRAC_MAX_FIT_FEATURES)
         mrac_refuse(scope, "features", "gives %zu features; the bound takes at most %d",
-                    design->stack.count, MRAC_MAX_FIT_FEATURES);
+                    design->regressor.count, MRAC_MAX_FIT_FEATURES);
     const mrac_record *run = simulate(scope, &model->base);
-    mrac_world world = mrac_design_world(scope, design, mrac_symbols_new(scope, &seed));
-    mrac_gains ideal = mrac_ideal_gains(scope, &world.plant, &design->reference);
+    mrac_environment environment =
+        mrac_design_environment(scope, design, mrac_symbols_new(scope, &seed));
+    mrac_gains ideal = mrac_ideal_gains(scope, environment.plant.A, environment.plant.B,
+                                        environment.plant.Bc, &design->nominal);
     b->out = asked->out;
     *b->out = (mrac_tracking){*mrac_record_values(run, "metrics/rms_error")};
     set_constants(scope, design, b->out);
-    mrac_check_assumptions(scope, design, &world, &ideal, run, b->out);
+    mrac_check_assumptions(scope, design, &environment, &ideal, run, b->out);
     if (b->out->broken_count == 0) {
-        b->mismatch = mrac_mismatch_new(scope, design, &world, &ideal, seed);
+        b->mismatch = mrac_mismatch_new(scope, design, &environment, &ideal, seed);
         find_bound(scope, b, run);
     }
     if (b->out->broken_count > 0)
         b->out->bound = b->out->sup_error = b->out->a = b->out->v0 = b->out->weight_norm = NAN;
 }
 
-mrac_code mrac_bound(const mrac_scenario *scenario, mrac_tracking *tracking, mrac_error *error) {
+mrac_code mrac_bound_tracking(const mrac_loop_model *model, mrac_tracking *tracking,
+                              mrac_error *error) {
     mrac_object_free(
-        mrac_object_new(sizeof(bounding), error, examine, &(request){scenario, tracking}));
+        mrac_object_new(sizeof(bounding), error, examine, &(request){model, tracking}));
     return error->code;
 }

@@ -2,7 +2,7 @@
 
 #include <gsl/gsl_errno.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <stddef.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t threads_inside;
@@ -33,8 +33,8 @@ static void handle(const char *reason, const char *file, int line, int code) {
         return;
     }
     /* The host's own error gets what GSL's default would have given it. */
-    gsl_stream_printf("ERROR", file, line, reason);
-    abort();
+    gsl_set_error_handler(NULL);
+    gsl_error(reason, file, line, code);
 }
 
 void mrac_gsl_enter(void) {

@@ -24,12 +24,6 @@ struct mrac_model {
     mrac_model_info info;
 };
 
-/* What a kind's constructor is asked for, as the context of its mrac_object_new. */
-typedef struct {
-    const mrac_scenario *scenario;
-    mrac_save save;
-} mrac_model_request;
-
 struct mrac_runner {
     mrac_scope scope;
     const mrac_model *model;

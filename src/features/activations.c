@@ -1,5 +1,5 @@
 /* The built-in activations. Their arithmetic is in simd/kernels.c. */
-#include "scenario/catalog.h"
+#include "features/blocks.h"
 #include "simd/kernels.h"
 
 #define ACTIVATION(id, kind, ...)                                                                  \

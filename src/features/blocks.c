@@ -1,6 +1,5 @@
 #include "features/blocks.h"
 
-#include "scenario/catalog.h"
 #include "scenario/expression.h"
 #include "simd/kernels.h"
 
@@ -19,26 +18,30 @@ void mrac_refuse_block(const mrac_feature_setup *setup, const char *key, const c
 }
 
 typedef struct {
-    const mrac_feature_setup *setup;
-    const char *key;
+    const char *path, *key;
     char message[1024];
 } refusal;
 
 static void refuse(mrac_scope *scope, void *context) {
-    (void)scope;
     const refusal *asked = context;
-    mrac_refuse_block(asked->setup, asked->key, "%s", asked->message);
+    mrac_refuse(scope, asked->key ? mrac_path(scope, asked->path, asked->key) : asked->path, "%s",
+                asked->message);
+}
+
+void mrac_defer_refusal(mrac_scope *scope, const char *path, const char *key, const char *format,
+                        va_list arguments) {
+    refusal asked = {path, key};
+    vsnprintf(asked.message, sizeof asked.message, format, arguments);
+    mrac_try(scope, scope->error, refuse, &asked);
+    scope->deferred = true;
 }
 
 void mrac_feature_refusal(const mrac_feature_setup *setup, const char *key, const char *format,
                           ...) {
-    refusal asked = {setup, key};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(asked.message, sizeof asked.message, format, arguments);
+    mrac_defer_refusal(setup->scope, setup->path, key, format, arguments);
     va_end(arguments);
-    mrac_try(setup->scope, setup->scope->error, refuse, &asked);
-    setup->scope->deferred = true;
 }
 
 void mrac_require_domain(const mrac_feature_setup *setup) {

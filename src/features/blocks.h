@@ -4,8 +4,14 @@
 
 #include "base/scope.h"
 
+#include <mrac/activation.h>
+
 extern const mrac_feature_type mrac_bias_block, mrac_state_block, mrac_command_block,
     mrac_expressions_block, mrac_polynomial_block, mrac_rbf_block, mrac_network_block;
+
+/* Each list ends with NULL. */
+extern const mrac_activation_type *const mrac_built_in_activations[];
+extern const mrac_feature_type *const mrac_built_in_features[];
 
 /* The states that a block sees. */
 typedef struct {
@@ -24,6 +30,10 @@ mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names);
 /* mrac_feature_refuse for the built-in blocks, which may jump out of their own frames. */
 _Noreturn void mrac_refuse_block(const mrac_feature_setup *setup, const char *key,
                                  const char *format, ...) MRAC_PRINTF(3, 4);
+
+/* Records a refusal of `key` at `path`, or of `path` itself, on behalf of a plug-in. */
+void mrac_defer_refusal(mrac_scope *scope, const char *path, const char *key, const char *format,
+                        va_list arguments) MRAC_PRINTF(4, 0);
 
 /* Refuses a scenario that has no domain. */
 void mrac_require_domain(const mrac_feature_setup *setup);

@@ -1,2 +1,2 @@
 sources += files('activations.c', 'affine.c', 'blocks.c', 'expressions.c', 'network.c',
-  'polynomial.c', 'rbf.c', 'skeleton.c', 'stack.c', 'subspace.c')
+  'polynomial.c', 'rbf.c', 'skeleton.c', 'regressor.c', 'subspace.c')

@@ -172,13 +172,15 @@ static void evaluate(void *state, double t, const double *x, const double *r, do
 void mrac_network_export(const mrac_network *network, double *weights, double *biases) {
     const settings *given = network->given;
     const mrac_ridges *ridges = &network->ridges;
-    memset(weights, 0, given->width * given->states * sizeof *weights);
-    for (size_t i = 0; i < given->seen.count; i++)
+    if (weights)
+        memset(weights, 0, given->width * given->states * sizeof *weights);
+    for (size_t i = 0; weights && i < given->seen.count; i++)
         for (size_t j = 0; j < given->width; j++)
             weights[j * given->states + given->seen.states[i]] =
                 ridges->rows[i * ridges->stride + j];
-    memcpy(biases, ridges->rows + given->seen.count * ridges->stride,
-           given->width * sizeof *biases);
+    if (biases)
+        memcpy(biases, ridges->rows + given->seen.count * ridges->stride,
+               given->width * sizeof *biases);
 }
 
 const mrac_feature_type mrac_network_block = {

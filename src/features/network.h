@@ -34,7 +34,7 @@ typedef struct {
 void mrac_network_span(const mrac_network_settings *given, const mrac_ridges *ridges);
 
 /* Writes weights [width, states] and biases [width], with Psi_j = c sigma(weights_j . x +
- * biases_j). */
+ * biases_j). Either may be NULL. */
 void mrac_network_export(const mrac_network *network, double *weights, double *biases);
 
 #endif

@@ -30,7 +30,8 @@ mrac_subspace *mrac_subspace_new(mrac_scope *scope, const mrac_network *network,
                             .chunk = aligned_zeros(scope, CHUNK_ROWS, columns).values,
                             .work = MRAC_NEW(scope, double, skeleton.tests),
                             .other = MRAC_NEW(scope, double, skeleton.tests),
-                            .wide = MRAC_NEW(scope, double, network->ridges.stride)};
+                            .wide = MRAC_NEW(scope, double, network->ridges.stride),
+                            .full = MRAC_NEW(scope, double, network->ridges.stride)};
     return self;
 }
 
@@ -146,7 +147,9 @@ bool mrac_subspace_covers(const mrac_subspace *subspace, const double *x) {
 }
 
 /* The basis is Psi at the pivots, times the inverse of L' there. */
-void mrac_subspace_expand(const mrac_subspace *subspace, const double *reduced, double *full) {
+const double *mrac_subspace_expand(void *context, const double *reduced) {
+    const mrac_subspace *subspace = context;
+    double *full = subspace->full;
     const mrac_ridges *ridges = &subspace->network->ridges;
     double *factors = subspace->other;
     memset(full, 0, ridges->stride * sizeof *full);
@@ -159,6 +162,7 @@ void mrac_subspace_expand(const mrac_subspace *subspace, const double *reduced, 
                             subspace->pivots[k], ridges, subspace->wide);
         mrac_simd_kernels()->sum(1, full, factors[k], subspace->wide, full, ridges->stride);
     }
+    return full;
 }
 
 static void evaluate(void *state, double t, const double *x, const double *r, double *phi) {

@@ -22,7 +22,7 @@ typedef struct {
     mrac_matrix map;      /* [count, tests] phi = map' sigma(units . z) */
     double *chunk;        /* some rows of C */
     double *work, *other; /* [tests] scratch */
-    double *wide;         /* [width] scratch */
+    double *wide, *full;  /* [width] scratch */
 } mrac_subspace;
 
 /* A block of skeleton.tests features whose settings are a mrac_subspace. */
@@ -38,7 +38,7 @@ bool mrac_subspace_fit(mrac_subspace *subspace);
 
 bool mrac_subspace_covers(const mrac_subspace *subspace, const double *x);
 
-/* From weights on phi to weights on Psi [padded width]. */
-void mrac_subspace_expand(const mrac_subspace *subspace, const double *reduced, double *full);
+/* From weights on phi to weights on Psi [width], which are valid until the next call. */
+const double *mrac_subspace_expand(void *context, const double *reduced);
 
 #endif

@@ -4,16 +4,24 @@
 
 #include "scenario/tree.h"
 
+struct mrac_catalog {
+    mrac_scope scope;
+    mrac_plugin entries;
+    const char *digest;
+};
+
 const mrac_plant_type *mrac_find_plant(mrac_scope *scope, const mrac_catalog *catalog,
                                        const char *name, const char *path);
 const mrac_activation_type *mrac_find_activation(mrac_scope *scope, const mrac_catalog *catalog,
                                                  const char *name, const char *path);
 const mrac_feature_type *mrac_find_features(mrac_scope *scope, const mrac_catalog *catalog,
                                             const char *name, const char *path);
+const mrac_component_type *mrac_find_law(mrac_scope *scope, const mrac_catalog *catalog,
+                                         const char *name, const char *path);
 
-/* The built-in entries, each list ending with NULL. */
-extern const mrac_plant_type *const mrac_built_in_plants[];
-extern const mrac_activation_type *const mrac_built_in_activations[];
-extern const mrac_feature_type *const mrac_built_in_features[];
+/* Every kind of entry starts with its name, so these serve each list. A list may be NULL. */
+const void *mrac_entry_at(const void *list, size_t index);
+const char *mrac_entry_name(const void *list, size_t index);
+size_t mrac_entry_count(const void *list);
 
 #endif

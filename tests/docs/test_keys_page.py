@@ -9,9 +9,34 @@ def test_the_page_of_keys_is_current(root, build):
     assert (root / "docs/keys.md").read_text() == fresh, "run: generate keys > docs/keys.md"
 
 
-def test_each_limit_is_stated(root):
-    page = (root / "docs/limits.md").read_text()
+# The words that open each limit's row of docs/limits.md.
+ROWS = {
+    "FILE_BYTES": "A scenario or table file",
+    "DEPTH": "Nesting",
+    "NODES": "YAML values",
+    "MAP_KEYS": "Keys in one map",
+    "ANCHORS": "Keys in one map",
+    "LIST_ITEMS": "Keys in one map",
+    "EXPRESSION_BYTES": "An expression",
+    "PARAMETER_DEPTH": "Parameters that depend",
+    "MATRIX_ENTRIES": "Entries of a matrix",
+    "TABLE_ROWS": "Rows of a table",
+    "STATES": "States, inputs",
+    "ACTUATOR_ORDER": "The actuator's order",
+    "WIDTH": "Features of",
+    "HISTORY": "Samples stored",
+    "WEIGHTS": "Features times",
+    "SAMPLES": "Output samples",
+    "EDGES": "Edges of",
+    "RUN_NUMBERS": "Numbers stored",
+}
+
+
+def test_each_limit_is_stated_in_its_own_row(root):
+    rows = re.findall(r"^\| (.*) \| (.*) \|$", (root / "docs/limits.md").read_text(), re.M)
     header = (root / "src/scenario/maxima.h").read_text()
-    limits = re.findall(r"MRAC_MAX_\w+ = (\d+)", header)
-    assert len(limits) > 10
-    assert [value for value in limits if not re.search(rf"\b{int(value):,}\b", page)] == []
+    limits = dict(re.findall(r"MRAC_MAX_(\w+) = (\d+)", header))
+    assert limits.keys() == ROWS.keys()
+    for name, value in limits.items():
+        stated, = (limit for what, limit in rows if what.startswith(ROWS[name]))
+        assert re.match(r"[\d,]*\d", stated)[0] == f"{int(value):,}", name

@@ -1,0 +1,13 @@
+/* A bound on a closed loop's tracking error. docs/approximation.md derives it. */
+#ifndef MRAC_APPROX_TRACKING_H
+#define MRAC_APPROX_TRACKING_H
+
+#include "loop/runner.h"
+
+#include <mrac/approx.h>
+
+/* The model must save all signals. */
+mrac_code mrac_bound_tracking(const mrac_loop_model *model, mrac_tracking *tracking,
+                              mrac_error *error);
+
+#endif

@@ -1,0 +1,154 @@
+/* The built-in entries, and those that plug-ins add to them. */
+#include "catalog/catalog.h"
+
+#include "base/random.h"
+#include "components/standard_law.h"
+#include "scenario/expression.h"
+#include "scenario/maxima.h"
+#include "scenario/reader.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+extern const mrac_plant_type *const mrac_built_in_plants[];
+static const mrac_component_type *const built_in_laws[] = {&mrac_standard_law, NULL};
+
+static const mrac_catalog built_in = {.entries = {MRAC_PLUGIN_VERSION, mrac_built_in_plants,
+                                                  mrac_built_in_activations, mrac_built_in_features,
+                                                  built_in_laws},
+                                      .digest = ""};
+
+const mrac_catalog *mrac_catalog_or_built_in(const mrac_catalog *catalog) {
+    return catalog ? catalog : &built_in;
+}
+
+const mrac_plugin *mrac_catalog_entries(const mrac_catalog *catalog) {
+    return &mrac_catalog_or_built_in(catalog)->entries;
+}
+
+const char *mrac_catalog_digest(const mrac_catalog *catalog) {
+    return mrac_catalog_or_built_in(catalog)->digest;
+}
+
+static void start(mrac_scope *scope, void *context) {
+    (void)context;
+    ((mrac_catalog *)scope)->entries = built_in.entries;
+    ((mrac_catalog *)scope)->digest = "";
+}
+
+mrac_catalog *mrac_catalog_new(mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_catalog), error, start, NULL);
+}
+
+void mrac_catalog_free(mrac_catalog *catalog) {
+    mrac_object_free(catalog);
+}
+
+static void *join(mrac_scope *scope, const void *list, const void *more, const char *what) {
+    size_t count = mrac_entry_count(list), total = count + mrac_entry_count(more);
+    const void **joined = MRAC_NEW(scope, const void *, total + 1);
+    for (size_t i = 0; i < total; i++) {
+        joined[i] = i < count ? mrac_entry_at(list, i) : mrac_entry_at(more, i - count);
+        const char *name = mrac_entry_name(joined, i);
+        if (!name || !*name || name[mrac_name_length(name)])
+            mrac_fail(scope, MRAC_BAD_INPUT, "each %s needs a name of letters, digits and _", what);
+        for (size_t k = 0; k < i; k++)
+            if (strcasecmp(mrac_entry_name(joined, k), name) == 0)
+                mrac_fail(scope, MRAC_BAD_INPUT, "the %s '%s' is already there", what, name);
+    }
+    return joined;
+}
+
+static void require(mrac_scope *scope, bool holds, const char *name, const char *need) {
+    if (!holds)
+        mrac_fail(scope, MRAC_BAD_INPUT, "'%s' needs %s", name, need);
+}
+
+static void check_entries(mrac_scope *scope, const mrac_plugin *all) {
+    for (const mrac_plant_type *const *plant = all->plants; *plant; plant++) {
+        const mrac_plant_type *type = *plant;
+        require(scope, type->help && type->arrays, type->name, "`help` and `arrays`");
+        require(scope, !type->keys || type->settings_size, type->name, "`settings_size`");
+        require(scope,
+                type->states - 1 < MRAC_MAX_STATES && type->inputs - 1 < MRAC_MAX_STATES &&
+                    type->commands <= MRAC_MAX_STATES,
+                type->name, mrac_format(scope, "from 1 to %d states and inputs", MRAC_MAX_STATES));
+    }
+    for (const mrac_activation_type *const *type = all->activations; *type; type++)
+        require(scope, (*type)->help && (*type)->apply, (*type)->name, "`help` and `apply`");
+    for (const mrac_feature_type *const *block = all->features; *block; block++) {
+        const mrac_feature_type *type = *block;
+        require(scope, type->help && type->prepare && type->evaluate, type->name,
+                "`help`, `prepare` and `evaluate`");
+        require(scope, !type->keys || type->settings_size, type->name, "`settings_size`");
+        require(scope, !type->draw || type->create, type->name,
+                "`create`, since threads would otherwise draw into the same memory");
+    }
+    for (const mrac_component_type *const *law = all->laws; *law; law++) {
+        const mrac_component_type *type = *law;
+        require(scope, type->help && type->create && type->output, type->name,
+                "`help`, `create` and `output`");
+        require(scope, !type->keys || type->settings_size, type->name, "`settings_size`");
+    }
+}
+
+static void add(mrac_scope *scope, void *context) {
+    const mrac_plugin *table = context;
+    if (table->version != MRAC_PLUGIN_VERSION)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "it is built for plug-in version %d, but this mrac has version %d; rebuild it "
+                  "against this mrac's headers",
+                  table->version, MRAC_PLUGIN_VERSION);
+    mrac_plugin all = ((mrac_catalog *)scope)->entries;
+    all.plants = join(scope, all.plants, table->plants, "plant");
+    all.activations = join(scope, all.activations, table->activations, "activation");
+    all.features = join(scope, all.features, table->features, "feature block");
+    all.laws = join(scope, all.laws, table->laws, "law");
+    check_entries(scope, &all);
+    ((mrac_catalog *)scope)->entries = all;
+}
+
+mrac_code mrac_catalog_add(mrac_catalog *catalog, const mrac_plugin *table, mrac_error *error) {
+    return mrac_try(&catalog->scope, error, add, (void *)table);
+}
+
+static void close_library(void *library) {
+    dlclose(library);
+}
+
+static uint64_t hash_file(const char *path) {
+    uint64_t hash = MRAC_HASH_START;
+    char buffer[4096];
+    FILE *file = fopen(path, "rb");
+    for (size_t count; file && (count = fread(buffer, 1, sizeof buffer, file)) > 0;)
+        hash = mrac_hash(hash, buffer, count);
+    if (file)
+        fclose(file);
+    return hash;
+}
+
+static void load(mrac_scope *scope, void *context) {
+    mrac_catalog *catalog = (mrac_catalog *)scope;
+    /* Without a slash, dlopen would search the system's folders and not this one. */
+    const char *path = mrac_format(scope, strchr(context, '/') ? "%s" : "./%s", (char *)context);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s", dlerror());
+    void *table = dlsym(mrac_own(scope, library, close_library), "mrac_plugin_table");
+    if (!table)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "it has no symbol mrac_plugin_table; end its source with MRAC_EXPORT_PLANT, "
+                  "MRAC_EXPORT_ACTIVATION, MRAC_EXPORT_FEATURES or MRAC_EXPORT_LAW");
+    add(scope, table);
+    catalog->digest = mrac_format(scope, "%s%016" PRIx64, catalog->digest, hash_file(path));
+}
+
+mrac_code mrac_catalog_load(mrac_catalog *catalog, const char *path, mrac_error *error) {
+    if (mrac_try(&catalog->scope, error, load, (void *)path) == MRAC_OK)
+        return MRAC_OK;
+    return mrac_set_error(error, error->code, "cannot load the plug-in %s: %s", path,
+                          error->message);
+}

@@ -1,0 +1,18 @@
+/* Everything that a scenario may name: its top-level keys and the built-in entries. */
+#ifndef MRAC_CATALOG_CATALOG_H
+#define MRAC_CATALOG_CATALOG_H
+
+#include "scenario/catalog.h"
+#include "scenario/symbols.h"
+
+/* The code below this folder is always given a catalog, never NULL. */
+const mrac_catalog *mrac_catalog_or_built_in(const mrac_catalog *catalog);
+
+/* ---- In keys.c ---- */
+
+/* Checks the top-level keys of scope->root, and reads the name and the seed. A closed loop requires
+ * its sections, and reads them itself. For an approximation they are checked if they are there. */
+void mrac_check_scenario(mrac_scope *scope, mrac_symbols *symbols, bool closed_loop,
+                         mrac_model_info *info);
+
+#endif

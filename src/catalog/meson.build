@@ -1,0 +1,1 @@
+sources += files('catalog.c', 'keys.c', 'models.c')

@@ -1,0 +1,67 @@
+/* The public functions that turn a scenario into a model. */
+#include "approx/initial.h"
+#include "approx/method.h"
+#include "approx/tracking.h"
+#include "catalog/catalog.h"
+#include "loop/model.h"
+#include "scenario/table.h"
+
+typedef struct {
+    const mrac_scenario *scenario;
+    mrac_save save;
+} request;
+
+/* A model keeps its own copy of the scenario, into which the files that it names are inlined. */
+static mrac_node *copy_scenario(mrac_model *model, const request *asked) {
+    mrac_node *root = mrac_node_copy(&model->scope, asked->scenario->root);
+    model->scope.root = root;
+    model->save = asked->save;
+    mrac_inline_tables(&model->scope, root);
+    return root;
+}
+
+static void describe(mrac_model *model, const mrac_symbols *symbols) {
+    model->info.states = symbols->states;
+    model->info.files = model->scope.files;
+    model->info.yaml = mrac_yaml_write(&model->scope, model->scope.root);
+}
+
+static void build_loop(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    mrac_loop_model *model = (mrac_loop_model *)scope;
+    const mrac_catalog *catalog = mrac_catalog_or_built_in(asked->scenario->catalog);
+    mrac_inline_initial(scope, copy_scenario(&model->base, asked), catalog);
+    mrac_symbols *symbols = mrac_symbols_new(scope, NULL);
+    mrac_check_scenario(scope, symbols, true, &model->base.info);
+    mrac_loop_model_build(model, symbols, catalog);
+    describe(&model->base, symbols);
+}
+
+mrac_model *mrac_model_new(const mrac_scenario *scenario, mrac_save save, mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_loop_model), error, build_loop, &(request){scenario, save});
+}
+
+static void build_approx(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    mrac_approx *approx = (mrac_approx *)scope;
+    approx->catalog = mrac_catalog_or_built_in(asked->scenario->catalog);
+    approx->root = copy_scenario(&approx->model, asked);
+    /* The initial weights may name the very file that is being made. */
+    mrac_node_put(scope, approx->root, "adaptation.initial", NULL);
+    approx->symbols = mrac_symbols_new(scope, NULL);
+    mrac_check_scenario(scope, approx->symbols, false, &approx->model.info);
+    mrac_approx_build(approx);
+    describe(&approx->model, approx->symbols);
+}
+
+mrac_model *mrac_approx_new(const mrac_scenario *scenario, mrac_save save, mrac_error *error) {
+    return mrac_object_new(sizeof(mrac_approx), error, build_approx, &(request){scenario, save});
+}
+
+mrac_code mrac_bound(const mrac_scenario *scenario, mrac_tracking *tracking, mrac_error *error) {
+    mrac_model *model = mrac_model_new(scenario, MRAC_SAVE_ALL, error);
+    if (model)
+        mrac_bound_tracking((mrac_loop_model *)model, tracking, error);
+    mrac_model_free(model);
+    return error->code;
+}

@@ -1,0 +1,57 @@
+/* What every adaptive law shares: the gains Gamma, the Lyapunov matrix P, and projection. */
+#ifndef MRAC_COMPONENTS_ADAPTATION_H
+#define MRAC_COMPONENTS_ADAPTATION_H
+
+#include "components/component.h"
+#include "features/regressor.h"
+#include "ode/shortcuts/gradient_form.h"
+
+typedef struct {
+    double bound, margin;
+} mrac_projection;
+
+typedef struct {
+    const char *law;
+    double gain, freeze_at, filter;
+    mrac_matrix Q;
+    mrac_projection projection;
+} mrac_adaptation_spec;
+
+/* The keys of `adaptation` that are not the standard law's own. */
+extern const mrac_key mrac_adaptation_keys[];
+
+typedef struct mrac_adaptation {
+    mrac_adaptation_spec spec; /* an absent bound or time is infinite */
+    const mrac_regressor *regressor;
+    mrac_gain_block *blocks; /* [regressor->block_count] Gamma */
+    double top_gain;         /* the largest, or 1 if all are 0 */
+    double inner_radius;     /* projection does nothing while a column's norm is below this */
+} mrac_adaptation;
+
+mrac_adaptation_spec mrac_adaptation_spec_read(mrac_scope *scope, mrac_symbols *symbols);
+
+/* Sets the design's Q, P and B'P. */
+void mrac_solve_for_P(mrac_scope *scope, const mrac_adaptation_spec *spec, mrac_design *design);
+
+/* Also sets the design's `features`, `gain` and Gamma. */
+mrac_adaptation mrac_adaptation_new(mrac_scope *scope, const mrac_adaptation_spec *spec,
+                                    const mrac_regressor *regressor, mrac_design *design);
+
+/* A block's gain as the Lyapunov function has it: the largest gain stands in for a 0. */
+static inline double mrac_metric_gain(const mrac_adaptation *adaptation, size_t block) {
+    double gain = adaptation->blocks[block].gain;
+    return gain > 0 ? gain : adaptation->top_gain;
+}
+
+/* Gamma to the given power, with that stand-in, repeated for each of `columns` columns. */
+double *mrac_metric_power(mrac_scope *scope, const mrac_adaptation *adaptation, double power,
+                          size_t columns);
+
+/* out = factor Gamma in */
+void mrac_apply_gains(const mrac_adaptation *adaptation, double factor, const double *in,
+                      double *out);
+
+/* Projects the rate of one column in place. Returns the multiple of Gamma theta taken off. */
+double mrac_project(const mrac_adaptation *adaptation, const double *theta, double *rate);
+
+#endif

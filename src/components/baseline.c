@@ -1,0 +1,79 @@
+#include "components/baseline.h"
+
+#include "design/matching.h"
+
+#include <math.h>
+
+#define OWNER mrac_controller_spec
+const mrac_key mrac_controller_keys[] = {
+    {KEY_MATRIX(Kx), .help = "The feedback gain, l by n (from the matching condition)."},
+    {KEY_MATRIX(Kr), .help = "The feedforward gain, l by m (from the matching condition)."},
+    {KEY_MATRIX(effectiveness), .fallback = "1", .sign = MRAC_POSITIVE,
+     .help = "The diagonal of the Lambda that the controller assumes."},
+    {0}};
+#undef OWNER
+
+typedef struct {
+    const mrac_design *design;
+    bool law_defines_u;
+} baseline;
+
+static void *create(const mrac_setup *setup) {
+    const mrac_design *design = setup->design;
+    mrac_declare_stored(
+        setup, (mrac_stored){"design/Kx", MRAC_ONCE,
+                             .axes = {{"input", design->inputs}, {"state", design->states}},
+                             .values = design->Kx.values});
+    mrac_declare_stored(
+        setup, (mrac_stored){"design/Kr", MRAC_ONCE,
+                             .axes = {{"input", design->inputs}, {"command", design->commands}},
+                             .values = design->Kr.values});
+    return setup->settings;
+}
+
+static void output(void *context, const double *z, mrac_wires *wires) {
+    (void)z;
+    const baseline *self = context;
+    for (size_t i = 0; i < self->design->inputs; i++) {
+        wires->u_linear[i] = mrac_row_dot(self->design->Kx, i, wires->x) +
+                             mrac_row_dot(self->design->Kr, i, wires->r);
+        if (!self->law_defines_u)
+            wires->u0[i] = wires->u_linear[i] - wires->f_hat[i];
+    }
+}
+
+static const mrac_component_type type = {.name = "baseline", .create = create, .output = output};
+
+void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *spec,
+                               mrac_design *design) {
+    design->effectiveness =
+        mrac_as_each(scope, spec->effectiveness, design->inputs, "controller.effectiveness");
+    mrac_matrix B =
+        mrac_product(scope, design->B, mrac_diagonal(scope, design->effectiveness, design->inputs));
+    if (!isnormal(mrac_dot(B.values, B.values, B.rows * B.columns)))
+        mrac_refuse(scope, "plant.B", "is zero, or too small or large to compute with");
+    design->effective_B = B;
+    design->B_pinv = mrac_pseudoinverse(scope, B);
+}
+
+static mrac_matrix read_gain(mrac_scope *scope, mrac_matrix given, mrac_matching problem,
+                             bool must_match) {
+    if (given.rows)
+        return mrac_as_matrix(scope, given, problem.B.columns, problem.want.columns,
+                              mrac_path(scope, "controller", problem.gain));
+    return must_match ? mrac_matching_gain(scope, &problem)
+                      : mrac_closest_gain(scope, problem.have, problem.B, problem.want);
+}
+
+mrac_part mrac_baseline_read(mrac_scope *scope, const mrac_controller_spec *spec,
+                             const mrac_setup *law, mrac_design *design) {
+    mrac_matrix B = design->effective_B;
+    bool used = !law->defines_u || !law->ignores_gains;
+    design->Kx = read_gain(scope, spec->Kx,
+                           (mrac_matching){design->A, B, design->Ar, "reference.A", "Kx"}, used);
+    design->Kr = read_gain(scope, spec->Kr,
+                           (mrac_matching){design->Bc, B, design->Br, "reference.B", "Kr"}, used);
+    baseline *settings = MRAC_NEW(scope, baseline, 1);
+    *settings = (baseline){design, law->defines_u};
+    return (mrac_part){&type, settings, "controller"};
+}

@@ -1,0 +1,25 @@
+/* The fixed part of the control law:  u0 = Kx x + Kr r - f_hat. */
+#ifndef MRAC_COMPONENTS_BASELINE_H
+#define MRAC_COMPONENTS_BASELINE_H
+
+#include "components/component.h"
+
+/* The keys of the section `controller`. */
+typedef struct {
+    mrac_matrix Kx, Kr, effectiveness;
+    double period, delay;
+    int method;
+} mrac_controller_spec;
+
+extern const mrac_key mrac_controller_keys[];
+
+/* Sets the design's Lambda-hat, and what follows from it and B. */
+void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *spec,
+                               mrac_design *design);
+
+/* Sets the design's Kx and Kr: those given, or else those that match the plant to the reference.
+ * `law` is the law's set-up after its `prepare`. */
+mrac_part mrac_baseline_read(mrac_scope *scope, const mrac_controller_spec *spec,
+                             const mrac_setup *law, mrac_design *design);
+
+#endif

@@ -1,0 +1,124 @@
+#include "components/component.h"
+
+#include "features/blocks.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Plug-ins call this, so running out of memory is deferred. A list is full at each power of two. */
+static void append(mrac_scope *scope, mrac_list *list, const void *item, size_t size) {
+    if ((list->count & (list->count - 1)) == 0) {
+        void *larger = mrac_allocate(scope, 2 * list->count + 1, size);
+        if (!larger)
+            return;
+        if (list->count)
+            memcpy(larger, list->items, list->count * size);
+        list->items = larger;
+    }
+    memcpy((char *)list->items + size * list->count++, item, size);
+}
+
+void mrac_declare_state(const mrac_setup *setup, mrac_state state, size_t *offset) {
+    mrac_declared_state item = {setup->declarations->declaring, state, offset};
+    append(setup->scope, &setup->declarations->states, &item, sizeof item);
+}
+
+void mrac_declare_stored(const mrac_setup *setup, mrac_stored stored) {
+    mrac_declared_stored item = {setup->declarations->declaring, stored};
+    append(setup->scope, &setup->declarations->stored, &item, sizeof item);
+}
+
+void mrac_declare_corner(const mrac_setup *setup, mrac_corner corner) {
+    append(setup->scope, &setup->declarations->corners, &corner, sizeof corner);
+}
+
+void mrac_declare_ticks(const mrac_setup *setup, double period, bool while_learning,
+                        const char *key) {
+    mrac_declared_ticks item = {setup->declarations->declaring, period, while_learning, key,
+                                setup->path};
+    append(setup->scope, &setup->declarations->ticks, &item, sizeof item);
+}
+
+/* Times that differ by rounding are one, and a run has too few ticks for that to reach this. */
+static const double tick_slack = 1e-6;
+
+bool mrac_is_tick(double t, double period) {
+    double ticks = t / period;
+    return ticks > 0.5 && fabs(ticks - round(ticks)) < tick_slack;
+}
+
+void mrac_component_refusal(const mrac_setup *setup, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    mrac_defer_refusal(setup->scope, setup->path, key, format, arguments);
+    va_end(arguments);
+}
+
+/* The last value is states/NAME, and the history is signals/states/NAME. */
+static void store_state(mrac_scope *scope, mrac_declarations *declared,
+                        const mrac_declared_state *item) {
+    const mrac_state *state = &item->state;
+    mrac_declared_stored last = {
+        item->owner,
+        {mrac_format(scope, "states/%s", state->name), MRAC_AT_RUN_END, MRAC_SAVE_ALL},
+        item->offset};
+    if (state->rows * state->columns > 1) {
+        last.stored.axes[0].name = mrac_format(scope, "%s_row", state->name);
+        last.stored.axes[0].length = state->rows;
+    }
+    if (state->columns > 1) {
+        last.stored.axes[1].name = mrac_format(scope, "%s_column", state->name);
+        last.stored.axes[1].length = state->columns;
+    }
+    mrac_declared_stored history = last;
+    history.stored.path = mrac_format(scope, "signals/%s", last.stored.path);
+    history.stored.when = MRAC_EACH_SAMPLE;
+    history.stored.save = MRAC_SAVE_WEIGHTS;
+    if (state->rows * state->columns > 0) {
+        append(scope, &declared->stored, &last, sizeof last);
+        append(scope, &declared->stored, &history, sizeof history);
+    }
+}
+
+void mrac_component_create(mrac_component *component, mrac_part part, mrac_setup setup) {
+    component->type = part.type;
+    if (!part.type)
+        return;
+    setup.settings = part.settings;
+    setup.path = part.path;
+    setup.declarations->declaring = component;
+    component->self = part.type->create(&setup);
+    MRAC_EACH_ITEM (const mrac_declared_state, item, setup.declarations->states)
+        if (item->owner == component && !item->state.internal)
+            store_state(setup.scope, setup.declarations, item);
+    mrac_rethrow_deferred(setup.scope);
+}
+
+void mrac_start_component(const mrac_component *component, uint64_t seed, mrac_wires *wires,
+                          double *z) {
+    if (component->type && component->type->start)
+        component->type->start(component->self, seed, wires, z);
+    mrac_output_of(component, z, wires);
+    mrac_costly_terms_of(component, z, wires);
+}
+
+void mrac_read_section(mrac_scope *scope, mrac_symbols *symbols, const char *name,
+                       const mrac_key *keys, void *out) {
+    const mrac_node *map = mrac_node_entry(scope->root, name);
+    mrac_read_map(scope, symbols, map && map->kind != MRAC_EMPTY ? map : NULL, name, keys, out);
+}
+
+bool mrac_all_finite(const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+double mrac_input_size(const mrac_design *design, size_t input, const double *x_size, double rate) {
+    double size = 0;
+    for (size_t j = 0; j < design->states; j++)
+        size += fabs(MRAC_AT(design->B_pinv, input, j)) * x_size[j] * rate;
+    return size > 0 ? size : 1; /* this input reaches nothing */
+}

@@ -1,0 +1,100 @@
+/* What the built-in components share, and the list of all that they declare. */
+#ifndef MRAC_COMPONENTS_COMPONENT_H
+#define MRAC_COMPONENTS_COMPONENT_H
+
+#include "base/matrix.h"
+#include "scenario/reader.h"
+
+#include <mrac/component.h>
+
+/* A box of the loop as the design has it, shared by all threads. An absent one has no type. */
+typedef struct {
+    const mrac_component_type *type;
+    void *settings;
+    const char *path;
+} mrac_part;
+
+/* One thread's instance of it. */
+typedef struct {
+    const mrac_component_type *type;
+    void *self;
+} mrac_component;
+
+/* Each kind of declaration, with the component that made it. */
+typedef struct {
+    const mrac_component *owner;
+    mrac_state state;
+    size_t *offset;
+} mrac_declared_state;
+
+typedef struct {
+    const mrac_component *owner;
+    mrac_stored stored;
+    const size_t *offset; /* in z, if it is a state */
+} mrac_declared_stored;
+
+typedef struct {
+    const mrac_component *owner;
+    double period;
+    bool while_learning;
+    const char *key, *path;
+} mrac_declared_ticks;
+
+typedef struct mrac_declarations {
+    const mrac_component *declaring;
+    mrac_list states, stored, ticks, corners;
+} mrac_declarations;
+
+/* Loops over the items of a list, which have the given type. */
+#define MRAC_EACH_ITEM(type, item, list)                                                           \
+    for (type *item = (list).items; (list).count && item < (type *)(list).items + (list).count;    \
+         item++)
+
+/* Creates the instance of a part in *component, which must stay where it is. */
+void mrac_component_create(mrac_component *component, mrac_part part, mrac_setup setup);
+
+/* Each of these does nothing for a component that is absent or lacks the operation. */
+
+static inline void mrac_costly_terms_of(const mrac_component *of, const double *z,
+                                        mrac_wires *wires) {
+    if (of->type && of->type->costly_terms)
+        of->type->costly_terms(of->self, z, wires);
+}
+
+static inline void mrac_output_of(const mrac_component *of, const double *z, mrac_wires *wires) {
+    if (of->type && of->type->output)
+        of->type->output(of->self, z, wires);
+}
+
+static inline void mrac_rate_of(const mrac_component *of, const double *z, mrac_wires *wires,
+                                double *dz) {
+    if (of->type && of->type->rate)
+        of->type->rate(of->self, z, wires, dz);
+}
+
+/* Writes its first values, and then its outputs, from which the next component may start. */
+void mrac_start_component(const mrac_component *component, uint64_t seed, mrac_wires *wires,
+                          double *z);
+
+/* Reads a top-level section of the scenario, which may be absent. */
+void mrac_read_section(mrac_scope *scope, mrac_symbols *symbols, const char *name,
+                       const mrac_key *keys, void *out);
+
+/* Shorthands for tables of keys. The file defines OWNER as the struct that they fill. */
+#define KEY_NUMBER(field) MRAC_KEY(OWNER, field, MRAC_KEY_NUMBER)
+#define KEY_POSITIVE(field) KEY_NUMBER(field), .sign = MRAC_POSITIVE
+#define KEY_NON_NEGATIVE(field) KEY_NUMBER(field), .sign = MRAC_NON_NEGATIVE
+#define KEY_COUNT(field) MRAC_KEY(OWNER, field, MRAC_KEY_COUNT), .sign = MRAC_POSITIVE
+#define KEY_MATRIX(field) MRAC_KEY(OWNER, field, MRAC_KEY_MATRIX)
+#define KEY_EXPRESSIONS(field) MRAC_KEY(OWNER, field, MRAC_KEY_EXPRESSIONS)
+#define KEY_TEXT(field) MRAC_KEY(OWNER, field, MRAC_KEY_TEXT)
+#define KEY_FLAG(field, value) MRAC_KEY(OWNER, field, MRAC_KEY_FLAG), .fallback = #value
+#define KEY_CHOICE(field, names) MRAC_KEY(OWNER, field, MRAC_KEY_CHOICE), .choices = (names)
+#define KEY_SECTION(field) MRAC_KEY(OWNER, field, MRAC_KEY_SECTION), .children = field##_keys
+
+bool mrac_all_finite(const double *values, size_t count);
+
+/* The size of input i that would move the states by x_size within 1/rate. */
+double mrac_input_size(const mrac_design *design, size_t input, const double *x_size, double rate);
+
+#endif

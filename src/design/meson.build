@@ -1,0 +1,1 @@
+sources += files('climb.c', 'ellipsoid.c', 'matching.c', 'search.c')

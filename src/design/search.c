@@ -1,0 +1,92 @@
+/* Scattered points first, half of them on the surface. Then a climb from the best of each group. */
+#include "design/search.h"
+
+#include "base/random.h"
+#include "design/climb.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    GROUPS = 3,
+    LEAST_POINTS = 256,
+    POINTS_PER_STATE = 128,
+    POINTS_PER_TIME = 8,
+    MOST_TIMES = 100000,
+    SAMPLES_CLIMBED = 5 /* how far in time a climb may move from its start */
+};
+
+typedef struct {
+    double t, value;
+    double *y; /* [states + 1] in the unit ball, then 0 for the time itself */
+} point;
+
+typedef struct {
+    mrac_scope *scope;
+    const mrac_search *search;
+    size_t n;
+    double *x, *values;
+    bool finite;
+    size_t function; /* the one being climbed */
+    double t;        /* of the climb's start */
+} searcher;
+
+static void evaluate(searcher *s, double t, const double *y) {
+    mrac_poll(s->scope);
+    for (size_t i = 0; i < s->n; i++)
+        s->x[i] = mrac_row_dot(s->search->shape, i, y);
+    s->search->evaluate(s->search->context, t, s->x, s->values);
+    for (size_t i = 0; i < s->search->count; i++)
+        s->finite &= isfinite(s->values[i]) != 0;
+}
+
+static void scatter(searcher *s, point *best) {
+    const mrac_clock *clock = s->search->clock;
+    size_t times = !clock ? 1 : clock->count < MOST_TIMES ? clock->count : MOST_TIMES;
+    size_t points = LEAST_POINTS + POINTS_PER_STATE * s->n + (clock ? POINTS_PER_TIME * times : 0);
+    double *y = MRAC_NEW(s->scope, double, s->n);
+    uint64_t stream = mrac_stream(0, "search");
+    for (size_t k = 0; k < points; k++) {
+        double t =
+            clock ? mrac_sample_time(clock, k / 2 % times * (clock->count - 1) / (times - 1)) : 0;
+        (k % 2 ? mrac_ball_point : mrac_sphere_point)(stream, k, s->n, y);
+        evaluate(s, t, y);
+        for (size_t i = 0; i < s->search->count; i++) {
+            point *kept = &best[i * GROUPS + k % GROUPS];
+            if (s->values[i] > kept->value && isfinite(s->values[i]))
+                *kept = (point){t, s->values[i], memcpy(kept->y, y, s->n * sizeof *y)};
+        }
+    }
+}
+
+static double height(void *context, const double *y) {
+    searcher *s = context;
+    const mrac_clock *clock = s->search->clock;
+    double t = clock ? s->t + SAMPLES_CLIMBED * clock->sample * y[s->n] : 0;
+    evaluate(s, clock ? mrac_clamp(t, 0, clock->duration) : 0, y);
+    return isfinite(s->values[s->function]) ? s->values[s->function] : -INFINITY;
+}
+
+double *mrac_search_maxima(mrac_scope *scope, const mrac_search *search, bool *finite) {
+    size_t n = search->shape.rows;
+    searcher s = {scope,
+                  search,
+                  n,
+                  MRAC_NEW(scope, double, n),
+                  MRAC_NEW(scope, double, search->count),
+                  .finite = true};
+    point *best = MRAC_NEW(scope, point, search->count * GROUPS);
+    for (size_t k = 0; k < search->count * GROUPS; k++)
+        best[k] = (point){0, -INFINITY, mrac_zeros(scope, n + 1, 1).values};
+    scatter(&s, best);
+    mrac_landscape landscape = {height, &s, n, search->clock != NULL};
+    double *maxima = MRAC_NEW(scope, double, search->count);
+    for (size_t k = 0; k < search->count * GROUPS; k++) {
+        s.function = k / GROUPS;
+        s.t = best[k].t;
+        double top = mrac_climb(&landscape, best[k].y, best[k].value, mrac_stream(k, "climb"));
+        maxima[s.function] = k % GROUPS ? fmax(maxima[s.function], top) : top;
+    }
+    *finite = s.finite;
+    return maxima;
+}

@@ -1,0 +1,131 @@
+#include "features/regressor.h"
+
+#include "base/random.h"
+#include "scenario/catalog.h"
+#include "scenario/reader.h"
+#include "simd/kernels.h"
+
+#include <string.h>
+
+typedef struct {
+    double gain;
+    uint64_t seed;
+} common_spec;
+
+static const mrac_key common_keys[] = {
+    {MRAC_KEY(common_spec, gain, MRAC_KEY_NUMBER), .sign = MRAC_NON_NEGATIVE,
+     .help = "This block's adaptation gain (adaptation.gain)."},
+    {MRAC_KEY(common_spec, seed, MRAC_KEY_SEED),
+     .help = "Draws this block with this seed in every run (the run's seed)."},
+    {0}};
+
+const mrac_key *mrac_feature_common_keys(void) {
+    return common_keys;
+}
+
+/* `bias:` with nothing after it is the same as `bias: {}`. */
+static mrac_block read_block(const mrac_feature_type *type, const mrac_node *node,
+                             mrac_symbols *symbols, mrac_feature_setup setup) {
+    mrac_scope *scope = setup.scope;
+    const mrac_node empty = {.kind = MRAC_MAP};
+    if (node->kind == MRAC_EMPTY)
+        node = &empty;
+    common_spec common;
+    setup.settings = mrac_allocate_array(scope, type->settings_size, 1);
+    mrac_check_keys(scope, node, setup.path, type->keys, common_keys);
+    mrac_read_values(scope, symbols, node, setup.path, common_keys, &common);
+    mrac_read_values(scope, symbols, node, setup.path, type->keys, setup.settings);
+    const mrac_node *seed = mrac_node_entry(node, "seed");
+    mrac_block block = {type, setup, common.gain, seed && seed->kind != MRAC_EMPTY, common.seed};
+    block.count = type->prepare(&block.setup);
+    mrac_rethrow_deferred(scope);
+    if (block.count == 0 || block.count > UINT32_MAX)
+        mrac_refuse(scope, setup.path, "gives %zu features", block.count);
+    block.padded = mrac_padded(block.count);
+    return block;
+}
+
+void mrac_regressor_push(mrac_regressor *regressor, mrac_block block) {
+    if (regressor->block_count && regressor->blocks[regressor->block_count - 1].type == block.type)
+        mrac_refuse(block.setup.scope, block.setup.path, "repeated key; keep one");
+    block.offset = regressor->padded;
+    regressor->blocks[regressor->block_count++] = block;
+    regressor->count += block.expand ? block.full_count : block.count;
+    regressor->padded += block.padded;
+    regressor->time_varying |= block.setup.time_varying;
+
+    if (block.type == &mrac_network_block)
+        regressor->network = block.setup.settings;
+}
+
+mrac_regressor mrac_regressor_read(mrac_scope *scope, mrac_symbols *symbols,
+                                   const mrac_catalog *catalog, size_t commands,
+                                   const double *extent) {
+    const mrac_node *map = mrac_node_entry(scope->root, "features");
+    if (!map || map->kind == MRAC_EMPTY)
+        return (mrac_regressor){0};
+    if (map->kind != MRAC_MAP)
+        mrac_refuse(scope, "features", "must be a map of blocks, such as {bias: {}, state: {}}");
+    mrac_regressor regressor = {.blocks = MRAC_NEW(scope, mrac_block, map->count)};
+    mrac_feature_setup setup = {symbols->states.count, commands,           extent,
+                                .scope = scope,        .symbols = symbols, .catalog = catalog};
+    for (const mrac_feature_type *const *type = catalog->entries.features; *type; type++)
+        MRAC_EACH (node, map) {
+            setup.path = mrac_path(scope, "features", node->key);
+            if (mrac_find_features(scope, catalog, node->key, setup.path) == *type)
+                mrac_regressor_push(&regressor, read_block(*type, node, symbols, setup));
+        }
+    return regressor;
+}
+
+void mrac_regressor_pack(const mrac_regressor *regressor, const double *padded, double *packed,
+                         size_t stride) {
+    for (size_t b = 0, j = 0; b < regressor->block_count; b++) {
+        const mrac_block *block = &regressor->blocks[b];
+        const double *values = padded + block->offset;
+        if (block->expand)
+            values = block->expand(block->setup.settings, values);
+        for (size_t i = 0; i < (block->expand ? block->full_count : block->count); i++)
+            packed[stride * j++] = values[i];
+    }
+}
+
+void mrac_regressor_unpack(const mrac_regressor *regressor, const double *packed, size_t stride,
+                           double *padded) {
+    for (size_t b = 0, j = 0; b < regressor->block_count; b++)
+        for (size_t i = 0; i < regressor->blocks[b].count; i++)
+            padded[regressor->blocks[b].offset + i] = packed[stride * j++];
+}
+
+mrac_features mrac_features_new(mrac_scope *scope, const mrac_regressor *regressor) {
+    mrac_features features = {regressor, MRAC_NEW(scope, void *, regressor->block_count)};
+    for (size_t b = 0; b < regressor->block_count; b++) {
+        const mrac_feature_type *type = regressor->blocks[b].type;
+        mrac_feature_setup setup = regressor->blocks[b].setup;
+        setup.scope = scope;
+        features.states[b] = type->create ? type->create(&setup) : setup.settings;
+        mrac_rethrow_deferred(scope);
+        if (type == &mrac_network_block)
+            features.network = features.states[b];
+    }
+    return features;
+}
+
+void mrac_features_draw(const mrac_features *features, uint64_t seed) {
+    for (size_t b = 0; b < features->regressor->block_count; b++) {
+        const mrac_block *block = &features->regressor->blocks[b];
+        if (block->type->draw)
+            block->type->draw(features->states[b],
+                              mrac_stream(block->seeded ? block->seed : seed, block->type->name));
+    }
+}
+
+void mrac_features_evaluate(const mrac_features *features, double t, const double *x,
+                            const double *r, double *phi) {
+    for (size_t b = 0; b < features->regressor->block_count; b++) {
+        const mrac_block *block = &features->regressor->blocks[b];
+        block->type->evaluate(features->states[b], t, x, r, phi + block->offset);
+        for (size_t i = block->count; i < block->padded; i++)
+            phi[block->offset + i] = 0;
+    }
+}

@@ -1,0 +1,59 @@
+/* Phi: the scenario's feature blocks, stacked in the catalog's order.
+ * In memory each block is padded with zeros for the vector kernels; records hold it packed. */
+#ifndef MRAC_FEATURES_REGRESSOR_H
+#define MRAC_FEATURES_REGRESSOR_H
+
+#include "features/network.h"
+#include "scenario/symbols.h"
+
+typedef struct {
+    const mrac_feature_type *type;
+    mrac_feature_setup setup;
+    double gain; /* NaN if the block has none of its own */
+    bool seeded; /* it is drawn with `seed` in every run */
+    uint64_t seed;
+    size_t count;          /* of features */
+    size_t offset, padded; /* its place in the padded Phi */
+    /* For a block that stands in for a wider one: turns its weights into that one's. */
+    const double *(*expand)(void *settings, const double *weights);
+    size_t full_count;
+} mrac_block;
+
+/* Read-only once it is built. */
+typedef struct {
+    size_t block_count;
+    mrac_block *blocks;
+    size_t count, padded; /* N, and the length in memory */
+    bool time_varying;
+    const mrac_network_settings *network; /* NULL without one */
+} mrac_regressor;
+
+/* Reads the key `features` of scope->root. `extent` is NULL without a domain. */
+mrac_regressor mrac_regressor_read(mrac_scope *scope, mrac_symbols *symbols,
+                                   const mrac_catalog *catalog, size_t commands,
+                                   const double *extent);
+
+/* Appends a block, for which regressor->blocks has room. */
+void mrac_regressor_push(mrac_regressor *regressor, mrac_block block);
+
+/* Between the padded layout and a packed one whose elements are `stride` apart. */
+void mrac_regressor_pack(const mrac_regressor *regressor, const double *padded, double *packed,
+                         size_t stride);
+void mrac_regressor_unpack(const mrac_regressor *regressor, const double *packed, size_t stride,
+                           double *padded);
+
+/* One thread's features. */
+typedef struct {
+    const mrac_regressor *regressor;
+    void **states;               /* [block_count] */
+    const mrac_network *network; /* NULL without one */
+} mrac_features;
+
+mrac_features mrac_features_new(mrac_scope *scope, const mrac_regressor *regressor);
+void mrac_features_draw(const mrac_features *features, uint64_t seed);
+
+/* Writes Phi [padded]. */
+void mrac_features_evaluate(const mrac_features *features, double t, const double *x,
+                            const double *r, double *phi);
+
+#endif

@@ -1,0 +1,38 @@
+/* A scenario, checked and designed at its nominal parameters. All runs share it, read-only. */
+#ifndef MRAC_LOOP_DESIGN_H
+#define MRAC_LOOP_DESIGN_H
+
+#include "components/adaptation.h"
+#include "components/baseline.h"
+#include "components/limiter.h"
+#include "components/reference.h"
+#include "loop/environment.h"
+#include "loop/simulation_keys.h"
+
+typedef struct {
+    const mrac_catalog *catalog;
+    mrac_symbols *symbols; /* at their medians */
+    bool dispersed;        /* some parameter is drawn per seed */
+    mrac_simulation_spec simulation;
+    mrac_clock clock;
+    mrac_environment environment; /* the nominal one; a thread reads its own */
+
+    mrac_design nominal; /* what the controller knows */
+    mrac_reference reference;
+    mrac_domain domain;
+    mrac_regressor regressor;
+    mrac_adaptation adaptation;
+    mrac_setup law_traits; /* what the law says of itself */
+    mrac_part law, baseline;
+    mrac_limiter_design limiter;
+} mrac_loop_design;
+
+/* Reads scope->root into *design, which must stay where it is. */
+void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
+                           mrac_loop_design *design);
+
+/* The environment with the given parameters, checked against the design. */
+mrac_environment mrac_design_environment(mrac_scope *scope, const mrac_loop_design *design,
+                                         mrac_symbols *symbols);
+
+#endif

@@ -1,0 +1,65 @@
+#include "loop/draw.h"
+
+#include "loop/guarantee.h"
+
+#include <inttypes.h>
+
+static void clear(void *draw) {
+    mrac_scope_clear(draw);
+}
+
+mrac_draw *mrac_draw_new(mrac_scope *scope, const mrac_loop_design *design) {
+    mrac_draw *draw = MRAC_NEW(scope, mrac_draw, 1);
+    *draw = (mrac_draw){.scope = {.root = scope->root, .parent = scope},
+                        .design = design,
+                        .environment = design->environment,
+                        .limiter = {&design->limiter}};
+    return mrac_own(scope, draw, clear);
+}
+
+static void read_environment(mrac_scope *scope, void *context) {
+    mrac_draw *draw = context;
+    draw->symbols = mrac_symbols_new(scope, &draw->seed);
+    draw->environment = mrac_design_environment(scope, draw->design, draw->symbols);
+}
+
+static void prepare(mrac_scope *scope, void *context) {
+    mrac_draw *draw = context;
+    const mrac_loop_design *design = draw->design;
+    const mrac_environment *environment = &draw->environment;
+    const mrac_plant *plant = &environment->plant;
+    read_environment(scope, draw);
+    mrac_signals_draw(&environment->command, draw->seed);
+    mrac_signals_draw(&environment->disturbance, draw->seed);
+    mrac_survey survey = mrac_survey_signals(scope, design, environment);
+    draw->ideal = mrac_ideal_gains(scope, plant->A, plant->B, plant->Bc, &design->nominal);
+    draw->limiter = mrac_limiter_tune(scope, design, environment, &survey, draw->ideal.Kx);
+    draw->guess = mrac_guess_size(scope, design, environment, &survey);
+}
+
+static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
+    if (scope->error->code == MRAC_INTERRUPTED)
+        mrac_rethrow(scope);
+    mrac_fail(scope, scope->error->code, "%s (with the parameters of seed %" PRIu64 ")",
+              scope->error->message, seed);
+}
+
+/* An environment with nothing random in it serves every seed. */
+void mrac_draw_seed(mrac_draw *draw, uint64_t seed) {
+    const mrac_environment *nominal = &draw->design->environment;
+    mrac_scope *owner = draw->scope.parent;
+    draw->seed = seed;
+    if (draw->ready && !draw->design->dispersed && !nominal->command.random &&
+        !nominal->disturbance.random)
+        return;
+    mrac_scope_clear(&draw->scope);
+    draw->ready = mrac_try(&draw->scope, owner->error, prepare, draw) == MRAC_OK;
+    if (!draw->ready)
+        refuse_seed(owner, seed);
+}
+
+void mrac_check_seed(mrac_scope *scope, const mrac_loop_design *design, uint64_t seed) {
+    mrac_draw draw = {.design = design, .seed = seed};
+    if (design->dispersed && mrac_try(scope, scope->error, read_environment, &draw) != MRAC_OK)
+        refuse_seed(scope, seed);
+}

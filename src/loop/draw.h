@@ -1,0 +1,30 @@
+/* What a seed draws, and what follows from that before its run starts. */
+#ifndef MRAC_LOOP_DRAW_H
+#define MRAC_LOOP_DRAW_H
+
+#include "design/matching.h"
+#include "loop/survey.h"
+
+/* A thread's components point into this, so it stays where it is while seeds come and go. */
+typedef struct {
+    mrac_scope scope;
+    const mrac_loop_design *design;
+    uint64_t seed;
+    bool ready;
+    mrac_symbols *symbols;
+    mrac_environment environment;
+    mrac_gains ideal;
+    mrac_limiter limiter;
+    mrac_size_guess guess;
+} mrac_draw;
+
+/* It holds the nominal environment until the first seed is drawn. */
+mrac_draw *mrac_draw_new(mrac_scope *scope, const mrac_loop_design *design);
+
+/* Failures pass to the scope that owns the draw. */
+void mrac_draw_seed(mrac_draw *draw, uint64_t seed);
+
+/* Refuses a seed whose parameters give no valid environment. */
+void mrac_check_seed(mrac_scope *scope, const mrac_loop_design *design, uint64_t seed);
+
+#endif

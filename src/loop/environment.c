@@ -1,0 +1,106 @@
+#include "loop/environment.h"
+
+#include "design/search.h"
+
+#include <math.h>
+
+static void route_signals(mrac_scope *scope, mrac_environment *environment) {
+    size_t inputs = environment->plant.inputs, states = environment->plant.states;
+    for (size_t i = 0; i < environment->command.count; i++)
+        environment->command.items[i].output = environment->command.items[i].spec.channel - 1;
+    for (size_t i = 0; i < environment->disturbance.count; i++) {
+        mrac_signal *signal = &environment->disturbance.items[i];
+        size_t input = signal->spec.input, state = signal->spec.state;
+        if (!input == !state || input > inputs || state > states)
+            mrac_refuse(scope, signal->path, "needs either input (1 to %zu) or state (1 to %zu)",
+                        inputs, states);
+        signal->output = input ? input - 1 : inputs + state - 1;
+    }
+}
+
+typedef struct {
+    mrac_scope *scope;
+    const mrac_expressions *lambda;
+} effectiveness;
+
+/* Lambda, and then its negative, whose maxima are its range. */
+static void both_signs(void *context, double t, const double *x, double *values) {
+    const effectiveness *of = context;
+    mrac_evaluate(of->lambda, t, x, values);
+    for (size_t i = 0; i < of->lambda->count; i++) {
+        if (!(values[i] > 0 && isfinite(values[i])))
+            mrac_refuse(of->scope, "plant.effectiveness",
+                        "must be positive, but is %g for input %zu at t = %g. A negative input "
+                        "gain belongs in B",
+                        values[i], i + 1, t);
+        values[of->lambda->count + i] = -values[i];
+    }
+}
+
+static void find_effectiveness_range(mrac_scope *scope, mrac_environment *environment) {
+    size_t inputs = environment->plant.inputs;
+    effectiveness of = {scope, &environment->plant.effectiveness};
+    mrac_search search = {mrac_zeros(scope, 1, 1), environment->clock, 2 * inputs, both_signs, &of};
+    bool finite;
+    environment->greatest = mrac_zeros(scope, 2, inputs).values;
+    both_signs(&of, 0, NULL, environment->greatest);
+    if (of.lambda->uses)
+        environment->greatest = mrac_search_maxima(scope, &search, &finite);
+    environment->least =
+        mrac_scaled(scope, -1, (mrac_matrix){1, inputs, environment->greatest + inputs}).values;
+}
+
+mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
+                                       const mrac_catalog *catalog, const mrac_clock *clock) {
+    mrac_environment environment = {clock, mrac_plant_read(scope, symbols, catalog)};
+    environment.actuator = mrac_actuator_read(scope, symbols, environment.plant.inputs);
+    environment.command = mrac_signals_read(scope, symbols, "command", mrac_command_keys, clock);
+    environment.disturbance =
+        mrac_signals_read(scope, symbols, "disturbance", mrac_disturbance_keys, clock);
+    environment.time_varying = environment.plant.time_varying || environment.command.time_varying ||
+                               environment.disturbance.time_varying;
+    route_signals(scope, &environment);
+    find_effectiveness_range(scope, &environment);
+    return environment;
+}
+
+double mrac_environment_piece_end(const mrac_environment *environment, double t) {
+    const mrac_clock *clock = environment->clock;
+    double edge = fmin(mrac_signals_next_edge(&environment->command, t + clock->resolution),
+                       mrac_signals_next_edge(&environment->disturbance, t + clock->resolution));
+    return edge < clock->duration - clock->resolution ? edge : clock->duration;
+}
+
+/* Edges within the resolution of t count as passed. The middle of the piece is safe from rounding.
+ */
+void mrac_environment_enter(const mrac_environment *environment, double t) {
+    double start = t + environment->clock->resolution;
+    double inside = fmax(start, (start + mrac_environment_piece_end(environment, t)) / 2);
+    mrac_signals_enter(&environment->command, inside);
+    mrac_signals_enter(&environment->disturbance, inside);
+}
+
+static bool disturbs_a_state(const mrac_environment *environment) {
+    for (size_t i = 0; i < environment->disturbance.count; i++) {
+        const mrac_signal *signal = &environment->disturbance.items[i];
+        if (signal->output >= environment->plant.inputs && signal->spec.amplitude != 0)
+            return true;
+    }
+    return false;
+}
+
+const char *const *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment) {
+    const struct {
+        bool broken;
+        const char *sentence;
+    } all[] = {
+        {!mrac_plant_term_is_zero(&environment->plant.d), "the plant has an unmatched term d"},
+        {disturbs_a_state(environment), "a disturbance acts on a state, so it is unmatched"},
+        {!mrac_actuator_is_ideal(&environment->actuator), "the actuator is not ideal"},
+    };
+    const char **broken = MRAC_NEW(scope, const char *, MRAC_LENGTH(all) + 1);
+    for (size_t i = 0, count = 0; i < MRAC_LENGTH(all); i++)
+        if (all[i].broken)
+            broken[count++] = all[i].sentence;
+    return broken;
+}

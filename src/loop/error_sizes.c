@@ -1,0 +1,134 @@
+#include "loop/error_sizes.h"
+
+#include "simd/kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Until a state has moved, it is measured against this share of its expected size. */
+static const double share_of_expected = 1e-6;
+/* A state that stays tiny may hold only the rounding errors of the others, which are about
+ * `rounding` of the largest. */
+static const double share_of_largest = 1e-5, rounding = 1e-14;
+/* The same for a state whose size is known only from its response to x. */
+static const double share_of_response = 1e-4;
+/* The square of a size must not underflow. */
+static const double least_size = 1e-140;
+
+/* A chain of states longer than this falls back on a response of 1. */
+enum { MOST_PROBES = 6, MOST_RETREATS = 12 };
+
+static bool needs_probing(const mrac_state *state) {
+    return !state->like_x && !state->size;
+}
+
+mrac_error_sizes mrac_error_sizes_new(mrac_scope *scope, const mrac_draw *draw,
+                                      const mrac_declarations *declared,
+                                      const mrac_system *system) {
+    mrac_error_sizes sizes = {draw, declared, system};
+    MRAC_EACH_ITEM (const mrac_declared_state, item, declared->states)
+        if (needs_probing(&item->state) && !sizes.response) {
+            sizes.response = MRAC_NEW(scope, double, system->small_padded + system->wide_count);
+            sizes.probe = MRAC_NEW(scope, double, system->length);
+            sizes.rate = MRAC_NEW(scope, double, system->length);
+        }
+    return sizes;
+}
+
+/* Moves every state by about `share` times its response so far, in no special direction. */
+static void shift(const mrac_error_sizes *sizes, const double *z, double share) {
+    const mrac_system *system = sizes->system;
+    memcpy(sizes->probe, z, system->length * sizeof *z);
+    for (size_t k = 0; k < system->small_count; k++)
+        sizes->probe[k] += share * sizes->response[k] * (0.5 + 0.5 * mrac_uniform(1, k));
+    size_t slot = system->small_padded;
+    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states) {
+        size_t count = item->state.one_norm ? mrac_state_count(&item->state) : 0;
+        for (size_t j = 0; j < count; j++)
+            sizes->probe[*item->offset + j] +=
+                share * sizes->response[slot] / sqrt((double)count) * mrac_uniform(2, j);
+        slot += item->state.one_norm;
+    }
+}
+
+/* Gives a response to each state that has none and now moves. Returns whether one did. */
+static bool note_responses(const mrac_error_sizes *sizes) {
+    const mrac_system *system = sizes->system;
+    double time_scale = 1 / sizes->draw->design->nominal.reference_rate;
+    bool found = false;
+    for (size_t k = 0; k < system->small_padded + system->wide_count; k++) {
+        const mrac_wide_variable *wide =
+            k < system->small_padded ? NULL : &system->wide[k - system->small_padded];
+        double speed = wide ? sqrt(mrac_simd_kernels()->weighted_square(
+                                  sizes->rate + wide->offset, wide->weights, wide->length))
+                            : fabs(sizes->rate[k]);
+        if (sizes->response[k] == 0 && isnormal(speed)) {
+            sizes->response[k] = speed * time_scale;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* A barrier, or the edge of a function's domain, may need a smaller shift. */
+static bool probe(const mrac_error_sizes *sizes, const double *z) {
+    const mrac_system *system = sizes->system;
+    double share = 1;
+    for (int attempt = 0; attempt < MOST_RETREATS; attempt++, share /= 4) {
+        shift(sizes, z, share);
+        if (system->rate(system->context, 0, sizes->probe, sizes->rate))
+            return note_responses(sizes);
+    }
+    return false;
+}
+
+void mrac_error_sizes_start(mrac_error_sizes *sizes, const double *z) {
+    const mrac_loop_design *design = sizes->draw->design;
+    size_t count = sizes->system->small_padded + sizes->system->wide_count;
+    if (!sizes->response)
+        return;
+    memset(sizes->response, 0, count * sizeof(double));
+    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states)
+        for (size_t i = 0; item->state.like_x && i < design->nominal.states; i++)
+            sizes->response[*item->offset + i] = sizes->draw->guess.low * design->domain.scale[i];
+    for (int round = 0; round < MOST_PROBES && probe(sizes, z); round++)
+        continue;
+    for (size_t k = 0; k < count; k++)
+        if (sizes->response[k] == 0)
+            sizes->response[k] = 1;
+}
+
+/* Each such vector goes by its own peak, since the limiter can hold x far below the reference. The
+ * others are measured against no less than x is. */
+static void size_like_x(const mrac_error_sizes *sizes, double tolerance, const double *peak,
+                        const double *x_size, double *size) {
+    const mrac_loop_design *design = sizes->draw->design;
+    const double *scale = design->domain.scale;
+    bool is_x = size == x_size;
+    double expected = sizes->draw->guess.low, share = fmax(share_of_largest, rounding / tolerance);
+    double least = share_of_expected * (is_x ? fmin(expected, design->domain.radius) : expected);
+    least = fmax(least, least_size);
+    for (size_t i = 0; i < design->nominal.states; i++)
+        least = fmax(least, share * peak[i] / scale[i]);
+    for (size_t i = 0; i < design->nominal.states; i++)
+        size[i] = fmax(fmax(peak[i], least * scale[i]), is_x ? 0 : x_size[i]);
+}
+
+/* x is the first state of z. */
+void mrac_measure_sizes(const mrac_error_sizes *sizes, double tolerance, const double *peak,
+                        double *size) {
+    size_t wide_slot = sizes->system->small_padded;
+    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states) {
+        const mrac_state *state = &item->state;
+        size_t first = state->one_norm ? wide_slot++ : *item->offset;
+        size_t count = state->one_norm ? 1 : mrac_state_count(state);
+        if (state->like_x) {
+            size_like_x(sizes, tolerance, peak + first, size, size + first);
+            continue;
+        }
+        for (size_t k = first; k < first + count; k++)
+            size[k] = fmax(least_size,
+                           state->size ? state->size(item->owner->self, k - first, peak[k], size)
+                                       : fmax(peak[k], share_of_response * sizes->response[k]));
+    }
+}

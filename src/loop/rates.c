@@ -1,0 +1,136 @@
+/* The right-hand side of the closed loop. */
+#include "loop/loop.h"
+
+#include "simd/kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+/* From the plant's state to the tracking error. */
+static inline void measure(mrac_loop *loop, const double *z) {
+    mrac_output_of(&loop->parts[MRAC_PLANT], z, &loop->wires);
+    mrac_controller_compare(&loop->controller, z);
+}
+
+/* The plant's uncertainty, and the features that are to cancel it. */
+static inline void costly_terms(mrac_loop *loop, const double *z) {
+    mrac_costly_terms_of(&loop->parts[MRAC_PLANT], z, &loop->wires);
+    mrac_controller_costly_terms(&loop->controller, z);
+}
+
+/* From the tracking error round to the plant. */
+static inline void respond(mrac_loop *loop, const double *z, double *dz) {
+    mrac_controller_output(&loop->controller, z);
+    mrac_output_of(&loop->parts[MRAC_ACTUATOR], z, &loop->wires);
+
+    mrac_controller_rate(&loop->controller, z, dz);
+    mrac_rate_of(&loop->parts[MRAC_ACTUATOR], z, &loop->wires, dz);
+    mrac_rate_of(&loop->parts[MRAC_PLANT], z, &loop->wires, dz);
+}
+
+static void clear_rates(const mrac_system *system, double *dz);
+static bool rates_are_finite(const mrac_system *system, const double *dz);
+
+bool mrac_loop_rate(void *context, double t, const double *z, double *dz) {
+    mrac_loop *loop = context;
+    clear_rates(&loop->system, dz);
+    mrac_loop_set_time(loop, t);
+    measure(loop, z);
+    costly_terms(loop, z);
+    respond(loop, z, dz);
+    return rates_are_finite(&loop->system, dz);
+}
+
+void mrac_loop_set_time(mrac_loop *loop, double t) {
+    const mrac_environment *environment = &loop->draw->environment;
+    const mrac_design *nominal = &loop->design->nominal;
+    mrac_wires *wires = &loop->wires;
+    if (t == wires->t)
+        return;
+    wires->t = loop->controller.wires.t = t;
+    for (size_t j = 0; j < nominal->commands; j++)
+        wires->command[j] = 0;
+    mrac_signals_add(&environment->command, t, wires->command);
+    if (environment->disturbance.count) {
+        memset(wires->disturbance, 0, (nominal->inputs + nominal->states) * sizeof(double));
+        mrac_signals_add(&environment->disturbance, t, wires->disturbance);
+    }
+}
+
+/* The small states that no component moves, and the padding at the end of each wide variable. */
+static void clear_rates(const mrac_system *system, double *dz) {
+    memset(dz, 0, system->small_padded * sizeof *dz);
+    for (const mrac_wide_variable *wide = system->wide; wide < system->wide + system->wide_count;
+         wide++)
+        if (wide->length)
+            memset(dz + wide->offset + wide->length - MRAC_LANES, 0, MRAC_LANES * sizeof *dz);
+}
+
+/* Weights in gradient form need no pass of their own, since they reach the plant through f_hat. */
+static bool rates_are_finite(const mrac_system *system, const double *dz) {
+    double sum = 0;
+    for (size_t i = 0; i < system->small_count; i++)
+        sum += dz[i];
+    if (!system->gradient && system->wide_count)
+        sum += mrac_simd_kernels()->dot(dz + system->small_padded, dz + system->small_padded,
+                                        system->length - system->small_padded);
+    return isfinite(sum);
+}
+
+/* ---- The same in two parts, for the moving basis ---- */
+
+void mrac_loop_costly_terms(void *context, double t, const double *z, double *phi) {
+    mrac_loop *loop = context;
+    double *own = loop->controller.wires.phi;
+    mrac_loop_set_time(loop, t);
+    measure(loop, z);
+    loop->controller.wires.phi = phi;
+    costly_terms(loop, z);
+    loop->controller.wires.phi = own;
+}
+
+bool mrac_loop_small_rate(void *context, const double *z, const double *f_hat, double *dz) {
+    mrac_loop *loop = context;
+    mrac_component *law = &loop->controller.parts[MRAC_LAW];
+    const mrac_component_type *whole = law->type;
+    for (size_t i = 0; i < loop->design->nominal.inputs; i++)
+        loop->controller.wires.f_hat[i] = f_hat[i];
+    law->type = loop->gradient.form->without_weights;
+    measure(loop, z);
+    respond(loop, z, dz);
+    law->type = whole;
+    return rates_are_finite(&loop->system, dz);
+}
+
+/* ---- The cause of a rate that is not finite ---- */
+
+static const char *nonfinite_signal(const mrac_signals *signals, double t) {
+    for (size_t i = 0; i < signals->count; i++)
+        if (!isfinite(mrac_signal_value(&signals->items[i], t)))
+            return signals->items[i].path;
+    return NULL;
+}
+
+static const char *nonfinite_part(const mrac_component *parts, size_t count, const double *z,
+                                  const mrac_wires *wires) {
+    const char *path = NULL;
+    for (size_t k = 0; k < count && !path; k++)
+        if (parts[k].type && parts[k].type->find_nonfinite)
+            path = parts[k].type->find_nonfinite(parts[k].self, z, wires);
+    return path;
+}
+
+/* The first in the order of the signals' flow is the cause, and the others follow from it. */
+const char *mrac_loop_find_nonfinite(void *context, const double *z) {
+    const mrac_loop *loop = context;
+    const mrac_environment *environment = &loop->draw->environment;
+    const mrac_controller *controller = &loop->controller;
+    const char *path = nonfinite_signal(&environment->command, loop->wires.t);
+    if (path || (path = nonfinite_signal(&environment->disturbance, loop->wires.t)))
+        return path;
+    if (!mrac_all_finite(z, loop->system.small_count))
+        return NULL;
+    path = nonfinite_part(loop->parts, MRAC_OUTER_PARTS, z, &loop->wires);
+    return path ? path
+                : nonfinite_part(controller->parts, MRAC_CONTROLLER_PARTS, z, &controller->wires);
+}

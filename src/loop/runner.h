@@ -1,0 +1,15 @@
+/* One thread's runs of the closed loop. */
+#ifndef MRAC_LOOP_RUNNER_H
+#define MRAC_LOOP_RUNNER_H
+
+#include "base/model.h"
+#include "loop/design.h"
+
+typedef struct {
+    mrac_model base;
+    mrac_loop_design design;
+} mrac_loop_model;
+
+extern const mrac_model_kind mrac_loop_kind;
+
+#endif

@@ -1,0 +1,32 @@
+/* One run of the closed loop, from its initial state to its outcome. */
+#ifndef MRAC_LOOP_SIMULATE_H
+#define MRAC_LOOP_SIMULATE_H
+
+#include "features/subspace.h"
+#include "loop/metrics.h"
+#include "loop/samples.h"
+
+/* A loop with the means to solve it. */
+typedef struct {
+    mrac_runner *runner;
+    mrac_loop *loop;
+    const mrac_subspace *subspace; /* the one that stands in for the loop's network, or NULL */
+    mrac_integrator *integrator;
+    mrac_metrics metrics;
+    mrac_samples samples;
+    double *updated; /* [length] the state after a tick */
+
+    double escape; /* the norm of x at which the run has diverged */
+    double end_time;
+    double checkpoint; /* the time when progress was last judged */
+    size_t checkpoint_steps;
+} mrac_simulation;
+
+mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design *design,
+                                    mrac_draw *draw);
+
+/* Runs the draw's seed, and fills in the runner's record. The status stays MRAC_PENDING if the
+ * state left the subspace's ball. */
+void mrac_simulate(mrac_simulation *run);
+
+#endif

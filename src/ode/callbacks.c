@@ -1,0 +1,108 @@
+#include "ode/callbacks.h"
+
+enum { FINE = 0, TRY_SHORTER = 1, STOP = -1 };
+
+enum { MOST_FAILURES = 200 };
+/* Failures count together until the run has advanced by this share of its duration. */
+static const double least_progress = 1e-9;
+
+bool mrac_integrator_count_failure(mrac_integrator *self, int weight) {
+    if (self->t - self->failure_time > least_progress * self->options.duration) {
+        self->failures = 0;
+        self->failure_time = self->t;
+    }
+    self->failures += weight;
+    return self->failures <= MOST_FAILURES;
+}
+
+/* Rounding must not carry an expression past the end of its piece. */
+static double global_time(const mrac_integrator *self, double local) {
+    return self->origin + local < self->end ? self->origin + local : self->end;
+}
+
+/* The state is only a trial, so a rate that is not finite may yet be avoided. */
+static int full_rate(void *data, mrac_occasion occasion, double local, const double *y,
+                     double *rate) {
+    (void)occasion;
+    mrac_integrator *self = data;
+    const mrac_system *system = self->system;
+    self->statistics.evaluations++;
+    self->rate = rate;
+    if (system->rate(system->context, global_time(self, local), y, rate))
+        return FINE;
+    self->culprit = system->find_nonfinite(system->context, y);
+    return mrac_integrator_count_failure(self, 1) ? TRY_SHORTER : STOP;
+}
+
+/* A Phi that is not finite spoils the Gram matrix, so plain Adams takes over then too. */
+static int rate_in_basis(void *data, mrac_occasion occasion, double local, const double *y,
+                         double *rate) {
+    mrac_integrator *self = data;
+    self->statistics.evaluations++;
+    self->rate = rate;
+    bool valid = mrac_moving_basis_rate(self->basis, occasion, global_time(self, local), y, rate);
+    return valid ? FINE : STOP;
+}
+
+static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
+    bool in_basis = ((mrac_integrator *)data)->method == MRAC_ADAMS_IN_BASIS;
+    return (in_basis ? rate_in_basis : full_rate)(data, MRAC_AT_START, local, mrac_values(y),
+                                                  mrac_values(rate));
+}
+
+static bool weights_are_stale(mrac_integrator *self, N_Vector y, const double *wide_squares) {
+    mrac_solver *solver = &self->solvers[self->method];
+    mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, mrac_values(y),
+                          wide_squares);
+    bool stale = solver->version != self->tolerance.version;
+    solver->version = self->tolerance.version;
+    return stale;
+}
+
+static int full_weights(N_Vector y, N_Vector weights, void *data) {
+    mrac_integrator *self = data;
+    if (weights_are_stale(self, y, NULL))
+        mrac_error_weights(&self->tolerance, mrac_values(weights));
+    return FINE;
+}
+
+static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
+    mrac_integrator *self = data;
+    const mrac_tolerance *tolerance = &self->tolerance;
+    double square =
+        mrac_moving_basis_note_solution(self->basis, mrac_values(y) + self->system->small_padded);
+    if (weights_are_stale(self, y, &square)) {
+        mrac_small_error_weights(tolerance, mrac_values(weights));
+        self->basis->error_weight = 1 / (tolerance->relative * mrac_wide_size(tolerance, 0));
+    }
+    return FINE;
+}
+
+static int prepare(double local, N_Vector y, N_Vector rate, sunbooleantype reuse,
+                   sunbooleantype *renewed, double gamma, void *data) {
+    (void)rate;
+    mrac_integrator *self = data;
+    *renewed = !reuse;
+    if (!reuse && !mrac_jacobian_update(&self->jacobian, global_time(self, local), mrac_values(y)))
+        return TRY_SHORTER;
+    self->statistics.evaluations += reuse ? 0 : self->jacobian.order + 1;
+    return mrac_jacobian_factor(&self->jacobian, gamma) ? FINE : TRY_SHORTER;
+}
+
+static int precondition(double local, N_Vector y, N_Vector rate, N_Vector right, N_Vector out,
+                        double gamma, double tolerance, int side, void *data) {
+    (void)local, (void)y, (void)rate, (void)tolerance, (void)side;
+    mrac_jacobian_solve(&((mrac_integrator *)data)->jacobian, gamma, mrac_values(right),
+                        mrac_values(out));
+    return FINE;
+}
+
+mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_method method) {
+    if (method == MRAC_ADAMS_IN_BASIS)
+        return (mrac_cvode_setup){self, cvode_rate, weights_in_basis, MRAC_BASIS_MAX_ORDER,
+                                  .correct = rate_in_basis};
+    if (method == MRAC_BDF)
+        return (mrac_cvode_setup){self, cvode_rate, full_weights, .prepare = prepare,
+                                  .precondition = precondition};
+    return (mrac_cvode_setup){self, cvode_rate, full_weights, .correct = full_rate};
+}

@@ -1,0 +1,10 @@
+/* What the methods call. Their user data is the mrac_integrator. */
+#ifndef MRAC_ODE_CALLBACKS_H
+#define MRAC_ODE_CALLBACKS_H
+
+#include "ode/cvode.h"
+#include "ode/integrator.h"
+
+mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_method method);
+
+#endif

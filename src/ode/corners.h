@@ -1,0 +1,29 @@
+/* A solution can touch a corner of the right-hand side and leave it again between two steps.
+ * Neither step then shows it, and no error control can. So the declared corners are approached in
+ * short steps, and the turning points of the watched states are looked at afterwards. */
+#ifndef MRAC_ODE_CORNERS_H
+#define MRAC_ODE_CORNERS_H
+
+#include "base/scope.h"
+#include "ode/system.h"
+
+typedef struct {
+    const mrac_system *system;
+    double *values;   /* those of each corner in turn, at the last step */
+    double *velocity; /* [watched] at the last step */
+    double longest;   /* a fading memory of the longest step */
+} mrac_corner_watch;
+
+mrac_corner_watch mrac_corner_watch_new(mrac_scope *scope, const mrac_system *system);
+
+/* After a restart. The system has been evaluated, with the given rates. */
+void mrac_corner_watch_start(mrac_corner_watch *watch, const double *rate);
+
+/* After a step: how long the next may be, so as not to pass over a declared corner. */
+double mrac_longest_safe_step(mrac_corner_watch *watch, double step);
+
+/* After a step: writes, for each watched state that turned in it, the share of the step that has
+ * passed since. Returns how many did. */
+size_t mrac_find_turns(mrac_corner_watch *watch, const double *rate, double *shares);
+
+#endif

@@ -1,0 +1,26 @@
+/* Makes CVODE solvers. Everything that differs between SUNDIALS 6 and 7 is in cvode.c. */
+#ifndef MRAC_ODE_CVODE_H
+#define MRAC_ODE_CVODE_H
+
+#include "ode/corrector.h"
+
+#include <cvode/cvode.h>
+
+typedef struct {
+    void *data;
+    CVRhsFn rate;
+    CVEwtFn weights;
+
+    int max_order; /* 0 for CVODE's own */
+    /* Adams has the first of these, and BDF, with Newton and GMRES, the other two. */
+    mrac_rate_function *correct;
+    CVLsPrecSetupFn prepare;
+    CVLsPrecSolveFn precondition;
+} mrac_cvode_setup;
+
+SUNContext mrac_sundials_context(mrac_scope *scope);
+
+/* A silent solver for vectors like `y`, with all of its memory allocated. */
+void *mrac_cvode_new(mrac_scope *scope, N_Vector y, const mrac_cvode_setup *setup);
+
+#endif

@@ -1,0 +1,279 @@
+#include "ode/integrator.h"
+
+#include "ode/callbacks.h"
+#include "ode/shortcuts/arrowhead.h"
+#include "ode/shortcuts/cvode_internals.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A restart after a failure counts for this many rates that were not finite. */
+enum { RESCUE_WEIGHT = 15 };
+
+/* A defect this many times the tolerance is more than a smooth step leaves. */
+enum { OFF_COURSE = 200 };
+
+/* A step below this share of the method's time has too few digits left, so that time restarts. */
+static const double shortest_share = 1e-10;
+
+/* A restart is at first order, so its first step is this share of the one before. */
+static const double restart_share = 0.01;
+
+static mrac_solver vectors_for(mrac_space *space, bool tested) {
+    return (mrac_solver){.y = mrac_vector_new(space),
+                         .small = tested ? mrac_small_vector_new(space) : mrac_vector_new(space),
+                         .whole = mrac_vector_new(space)};
+}
+
+static void add_cvode(mrac_scope *scope, mrac_integrator *self, mrac_method method) {
+    mrac_cvode_setup setup = mrac_callbacks(self, method);
+    self->solvers[method].cvode = mrac_cvode_new(scope, self->solvers[method].y, &setup);
+}
+
+static void add_nonstiff_methods(mrac_scope *scope, mrac_integrator *self, SUNContext context,
+                                 bool shortcuts) {
+    if (self->options.restarts_often) {
+        self->runge_kutta = mrac_runge_kutta_new(
+            scope, &self->tolerance, mrac_callbacks(self, MRAC_ADAMS).correct, self, self->state);
+        return;
+    }
+    add_cvode(scope, self, MRAC_ADAMS);
+    if (shortcuts)
+        self->basis = mrac_moving_basis_new(scope, context, &self->tolerance, self->state);
+    if (self->basis) {
+        self->solvers[MRAC_ADAMS_IN_BASIS] = vectors_for(self->basis->space, true);
+        add_cvode(scope, self, MRAC_ADAMS_IN_BASIS);
+    }
+}
+
+mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *system,
+                                     mrac_ode_options options) {
+    bool tested = mrac_sundials_is_tested();
+    bool shortcuts = tested && options.shortcuts && system->gradient;
+    SUNContext context = mrac_sundials_context(scope);
+    mrac_integrator *self = MRAC_NEW(scope, mrac_integrator, 1);
+    self->system = system;
+    self->options = options;
+    self->tolerance = mrac_tolerance_new(scope, system, &self->options);
+    self->jacobian = mrac_jacobian_new(
+        scope, &self->tolerance, shortcuts ? mrac_arrowhead_new(scope, system->gradient) : NULL);
+    self->solvers[MRAC_ADAMS] = self->solvers[MRAC_BDF] = self->solvers[MRAC_RUNGE_KUTTA] =
+        vectors_for(mrac_space_new(scope, context, system->length, system->small_padded), tested);
+    self->state = mrac_values(self->solvers[MRAC_ADAMS].y);
+    self->corners = mrac_corner_watch_new(scope, system);
+    self->turns = MRAC_NEW(scope, double, system->watched_count);
+    self->scratch = MRAC_NEW(scope, double, system->length);
+    if (options.method != MRAC_STIFF_ONLY)
+        add_nonstiff_methods(scope, self, context, shortcuts);
+    if (options.method != MRAC_NONSTIFF_ONLY)
+        add_cvode(scope, self, MRAC_BDF);
+    return self;
+}
+
+void mrac_integrator_start(mrac_integrator *self) {
+    mrac_tolerance_start(&self->tolerance);
+    self->stiffness = (mrac_stiffness){0};
+    self->statistics = (mrac_ode_statistics){0};
+    self->stiff = self->options.method == MRAC_STIFF_ONLY;
+    self->method = MRAC_ADAMS;
+    self->must_restart = true;
+    self->t = self->waypoint = self->origin = self->local = self->failure_time = 0;
+    self->failures = 0;
+    self->culprit = NULL;
+    if (self->runge_kutta)
+        self->runge_kutta->next_step = self->options.time_scale;
+}
+
+/* Brings the present state into self->state, to start afresh from there. */
+static void stop(mrac_integrator *self, double first_step) {
+    if (self->method == MRAC_ADAMS_IN_BASIS) {
+        size_t small = self->system->small_padded;
+        const double *y = mrac_integrator_small(self);
+        memcpy(self->state, y, small * sizeof *y);
+        mrac_moving_basis_weights(self->basis, y + small, self->state + small);
+    }
+    self->method = MRAC_ADAMS;
+    self->origin = self->t;
+    self->local = 0;
+    self->first_step = first_step;
+    self->must_restart = true;
+    self->rate = NULL;
+}
+
+static mrac_method choose_method(mrac_integrator *self, bool may_use_basis) {
+    if (self->stiff || self->runge_kutta)
+        return self->stiff ? MRAC_BDF : MRAC_RUNGE_KUTTA;
+    if (!self->basis || !may_use_basis)
+        return MRAC_ADAMS;
+    size_t small = self->system->small_padded;
+    double *y = mrac_values(self->solvers[MRAC_ADAMS_IN_BASIS].y);
+    memcpy(y, self->state, small * sizeof *y);
+    return mrac_moving_basis_open(self->basis, y + small) ? MRAC_ADAMS_IN_BASIS : MRAC_ADAMS;
+}
+
+static void resume(mrac_integrator *self, bool may_use_basis) {
+    self->method = choose_method(self, may_use_basis);
+    const mrac_solver *solver = &self->solvers[self->method];
+    if (self->method != MRAC_RUNGE_KUTTA) {
+        CVodeReInit(solver->cvode, 0, solver->y);
+        CVodeSetInitStep(solver->cvode, self->first_step);
+        CVodeSetMaxStep(solver->cvode, self->options.max_step);
+    } else if (self->rate != self->runge_kutta->slope) {
+        self->system->rate(self->system->context, self->t, self->state, self->runge_kutta->slope);
+    }
+    if (!self->stiff)
+        mrac_stiffness_restart(&self->stiffness);
+    self->must_restart = self->basis_is_full = false;
+}
+
+/* The first step is set here, since CVODE's own choice would depend on the output times. */
+bool mrac_integrator_restart(mrac_integrator *self, const double *z) {
+    const mrac_system *system = self->system;
+    stop(self, 0.1 * sqrt(self->options.tolerance) * self->options.time_scale);
+    if (z)
+        memcpy(self->state, z, system->length * sizeof *z);
+    double *rate = self->runge_kutta ? self->runge_kutta->slope : self->scratch;
+    bool finite = system->rate(system->context, self->t, self->state, rate);
+    self->rate = rate;
+    mrac_corner_watch_start(&self->corners, rate);
+    self->longest_step = INFINITY;
+    self->culprit = finite ? NULL : system->find_nonfinite(system->context, self->state);
+    return finite;
+}
+
+static bool rescue(mrac_integrator *self, double first_step) {
+    stop(self, fmax(first_step, 1e-300));
+    return mrac_integrator_count_failure(self, RESCUE_WEIGHT);
+}
+
+static bool has_become_stiff(mrac_integrator *self) {
+    if (!mrac_stiffness_count(&self->stiffness, self->step))
+        return false;
+    double step = mrac_stiffness_suspect(&self->stiffness, self->options.duration - self->t);
+    return step > 0 &&
+           mrac_jacobian_update(&self->jacobian, self->t, mrac_integrator_observe(self, self->t)) &&
+           mrac_stiffness_confirm(&self->stiffness, step * self->jacobian.radius,
+                                  self->method == MRAC_RUNGE_KUTTA);
+}
+
+/* Chooses between BDF and the non-stiff method, and restarts if the choice changes. */
+static void review_method(mrac_integrator *self) {
+    if (self->stiff
+            ? !mrac_stiffness_has_passed(&self->stiffness, self->step * self->jacobian.radius)
+            : !has_become_stiff(self))
+        return;
+    self->statistics.returns_from_bdf += self->stiff;
+    self->stiff = !self->stiff;
+    mrac_stiffness_restart(&self->stiffness);
+    stop(self, restart_share * self->step);
+}
+
+/* Whether the rates at time t, within the last step, are far from the slope of the solution. */
+static bool is_off_course(mrac_integrator *self, double t) {
+    const double *slope = mrac_integrator_slope_at(self, t);
+    double damping = self->method == MRAC_BDF ? 1 + self->step * self->jacobian.radius : 1;
+    mrac_integrator_observe(self, t);
+    for (size_t k = 0; k < self->system->watched_count; k++) {
+        size_t i = self->system->watched[k];
+        if (self->step * fabs(self->scratch[i] - slope[i]) >
+            OFF_COURSE * damping * self->tolerance.relative * self->tolerance.size[i])
+            return true;
+    }
+    return false;
+}
+
+/* If the last step passed over a corner, goes back to take it again with a stop there. */
+static bool take_back(mrac_integrator *self, double start) {
+    size_t count = mrac_find_turns(&self->corners, self->rate, self->turns);
+    for (size_t k = 0; k < count && start >= self->waypoint; k++) {
+        double t = self->t - self->turns[k] * self->step;
+        if (!is_off_course(self, t))
+            continue;
+        const double *z = mrac_integrator_observe(self, start);
+        mrac_corner_watch_start(&self->corners, self->scratch);
+        memcpy(self->state, z, self->system->length * sizeof *z);
+        self->method = MRAC_ADAMS;
+        self->t = start;
+        self->waypoint = t;
+        stop(self, 0.1 * restart_share * self->step);
+        return true;
+    }
+    if (count)
+        mrac_integrator_observe(self, self->t);
+    return false;
+}
+
+/* Returns false if the step has to be taken again. */
+static bool accept(mrac_integrator *self, bool at_end) {
+    double start = self->t;
+    self->t = at_end ? self->end : fmin(self->origin + self->local, self->end);
+    self->statistics.steps++;
+    self->statistics.steps_by[self->method]++;
+    if (self->method == MRAC_ADAMS_IN_BASIS) {
+        const mrac_solver *solver = &self->solvers[self->method];
+        size_t small = self->system->small_padded;
+        CVodeGetEstLocalErrors(solver->cvode, solver->whole);
+        self->basis_is_full = !mrac_moving_basis_accept(self->basis, (size_t)self->order,
+                                                        mrac_values(solver->y) + small,
+                                                        mrac_values(solver->whole) + small);
+    } else if (self->method == MRAC_BDF) {
+        self->statistics.evaluations++; /* Newton's last evaluation was at a shifted state */
+        self->system->rate(self->system->context, self->t, self->state, self->scratch);
+        self->rate = self->scratch;
+    }
+    if (take_back(self, start))
+        return false;
+    self->longest_step = mrac_longest_safe_step(&self->corners, self->step);
+    return true;
+}
+
+/* Where the next step must end at the latest, in the method's time. */
+static double next_stop(const mrac_integrator *self) {
+    double until = self->end - self->origin, waypoint = self->waypoint - self->origin;
+    if (self->t < self->waypoint - self->options.resolution && waypoint < until)
+        until = waypoint;
+    return self->local + 2 * self->longest_step < until ? self->local + self->longest_step : until;
+}
+
+/* Returns CVODE's flag. After a failure, self->step is the last length that was tried. */
+static int try_step(mrac_integrator *self, double until) {
+    if (self->method == MRAC_RUNGE_KUTTA) {
+        mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, self->state, NULL);
+        bool taken = mrac_runge_kutta_step(self->runge_kutta, &self->local, until);
+        self->step = self->runge_kutta->step;
+        return !taken ? CV_ERR_FAILURE : self->local == until ? CV_TSTOP_RETURN : CV_SUCCESS;
+    }
+    const mrac_solver *solver = &self->solvers[self->method];
+    CVodeSetStopTime(solver->cvode, until); /* SUNDIALS 6 and 7 differ in when they forget it */
+    int flag = CVode(solver->cvode, self->end - self->origin, solver->y, &self->local, CV_ONE_STEP);
+    (flag < 0 ? CVodeGetCurrentStep : CVodeGetLastStep)(solver->cvode, &self->step);
+    CVodeGetLastOrder(solver->cvode, &self->order);
+    return flag;
+}
+
+bool mrac_integrator_step(mrac_integrator *self) {
+    bool automatic = self->options.method == MRAC_AUTO, may_use_basis = true;
+    if (!self->must_restart && self->step < shortest_share * self->local &&
+        !rescue(self, self->step))
+        return false;
+    if (!self->must_restart && self->basis_is_full)
+        stop(self, restart_share * self->step);
+    if (!self->must_restart && automatic)
+        review_method(self);
+    for (;;) {
+        if (self->must_restart)
+            resume(self, may_use_basis);
+        double until = next_stop(self);
+        int flag = try_step(self, until);
+        if (flag >= 0 && accept(self, flag == CV_TSTOP_RETURN && until == self->end - self->origin))
+            return true;
+        if (flag >= 0)
+            continue;
+        may_use_basis = false;
+        if (automatic && flag == CV_CONV_FAILURE)
+            self->stiff = !self->stiff;
+        double tried = self->local > 0 && self->step > 0 ? self->step : 1e-4 * self->first_step;
+        if (!rescue(self, restart_share * tried))
+            return false;
+    }
+}

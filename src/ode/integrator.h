@@ -1,0 +1,104 @@
+/* Advances a system step by step, with whichever method suits the moment.
+ *
+ * A method's own time starts from 0 at each restart. So a step can always be made as short as a
+ * jump in an expression or a blow-up needs, however late in the run it comes. */
+#ifndef MRAC_ODE_INTEGRATOR_H
+#define MRAC_ODE_INTEGRATOR_H
+
+#include "ode/corners.h"
+#include "ode/jacobian.h"
+#include "ode/runge_kutta.h"
+#include "ode/shortcuts/moving_basis.h"
+#include "ode/stiffness.h"
+
+typedef enum {
+    MRAC_ADAMS,
+    MRAC_BDF,
+    MRAC_ADAMS_IN_BASIS, /* the moving basis */
+    MRAC_RUNGE_KUTTA,    /* the only one that is not CVODE's */
+    MRAC_METHODS
+} mrac_method;
+
+typedef struct {
+    void *cvode; /* NULL if this system cannot need it */
+    N_Vector y;
+    N_Vector small, whole; /* receive interpolated values */
+    size_t version;        /* of the tolerance in its error weights */
+} mrac_solver;
+
+/* Counts since the start of the run. */
+typedef struct {
+    size_t steps, evaluations;
+    size_t steps_by[MRAC_METHODS];
+    size_t returns_from_bdf;
+} mrac_ode_statistics;
+
+typedef struct {
+    const mrac_system *system;
+    mrac_ode_options options;
+    mrac_tolerance tolerance;
+    mrac_jacobian jacobian;
+    mrac_stiffness stiffness;
+    mrac_corner_watch corners;
+    mrac_solver solvers[MRAC_METHODS];
+    mrac_moving_basis *basis;      /* NULL where it does not apply */
+    mrac_runge_kutta *runge_kutta; /* NULL unless options.restarts_often */
+
+    mrac_method method;
+    bool stiff;         /* BDF is the method from the next restart on */
+    bool must_restart;  /* before the next step */
+    bool basis_is_full; /* the moving basis has run out of slots */
+    double *state;      /* [length] the full state at a restart */
+    double *scratch;    /* [length] the rates at the latest observation */
+    const double *rate; /* [small] at the latest evaluation */
+    double *turns;      /* [watched] scratch */
+
+    double t, end;        /* now, and where to stop */
+    double origin, local; /* t is their sum */
+    double step;          /* the last one's length */
+    int order;            /* and its order */
+    double waypoint;      /* a time at which a step must end; in the past if there is none */
+    double longest_step;  /* the most that the next step may be */
+    double first_step;    /* after a restart */
+    double failure_time;  /* when the present series of failures began */
+    int failures;         /* their weighted count */
+    const char *culprit;  /* the cause of the last rate that was not finite, or NULL */
+    mrac_ode_statistics statistics;
+} mrac_integrator;
+
+/* The system must stay where it is. */
+mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *system,
+                                     mrac_ode_options options);
+
+/* Starts a run from the state that the caller has written to self->state. */
+void mrac_integrator_start(mrac_integrator *self);
+
+/* Restarts after the right-hand side has jumped, and evaluates the system. The state jumps to z,
+ * unless that is NULL. Returns false if a rate is not finite. */
+bool mrac_integrator_restart(mrac_integrator *self, const double *z);
+
+/* Takes one step towards self->end, and leaves the system evaluated there.
+ * Returns false if no step can be taken. */
+bool mrac_integrator_step(mrac_integrator *self);
+
+/* Counts failed steps. Returns false after too many at nearly the same time. */
+bool mrac_integrator_count_failure(mrac_integrator *self, int weight);
+
+/* ---- The solution within the last step, in interpolate.c. The run is not disturbed. ---- */
+
+/* The small states now. */
+static inline const double *mrac_integrator_small(const mrac_integrator *self) {
+    return mrac_values(self->solvers[self->method].y);
+}
+
+/* The small states, and their slopes, at time t. */
+const double *mrac_integrator_small_at(mrac_integrator *self, double t);
+const double *mrac_integrator_slope_at(mrac_integrator *self, double t);
+
+/* The small states at no evaluation's cost. Under Runge-Kutta they are only of third order. */
+const double *mrac_integrator_small_near(mrac_integrator *self, double t);
+
+/* The full state at time t, with the system evaluated there and its rates in self->scratch. */
+const double *mrac_integrator_observe(mrac_integrator *self, double t);
+
+#endif

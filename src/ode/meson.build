@@ -1,0 +1,3 @@
+sources += files('callbacks.c', 'corners.c', 'corrector.c', 'cvode.c', 'integrator.c',
+  'interpolate.c', 'jacobian.c', 'runge_kutta.c', 'stiffness.c', 'tolerance.c', 'vector.c',
+  'shortcuts/arrowhead.c', 'shortcuts/cvode_internals.c', 'shortcuts/moving_basis.c')

@@ -1,0 +1,102 @@
+#include "ode/runge_kutta.h"
+
+#include "base/matrix.h"
+
+#include <gsl/gsl_errno.h>
+#include <math.h>
+#include <string.h>
+
+/* The usual bounds on a step's change, and the share of the estimated best step that is tried. */
+static const double most_growth = 5, most_shrinkage = 0.1, safety = 0.85;
+enum { MOST_ATTEMPTS = 12 };
+
+static int evaluate(double t, const double *z, double *dz, void *context) {
+    const mrac_runge_kutta *self = context;
+    return self->rate(self->data, MRAC_AT_PREDICTION, t, z, dz) ? GSL_FAILURE : GSL_SUCCESS;
+}
+
+static void free_stepper(void *stepper) {
+    gsl_odeiv2_step_free(stepper);
+}
+
+mrac_runge_kutta *mrac_runge_kutta_new(mrac_scope *scope, const mrac_tolerance *tolerance,
+                                       mrac_rate_function *rate, void *data, double *z) {
+    size_t length = tolerance->system->length;
+    mrac_runge_kutta *self = MRAC_NEW(scope, mrac_runge_kutta, 1);
+    *self = (mrac_runge_kutta){
+        tolerance,
+        rate,
+        data,
+        mrac_own(scope, gsl_odeiv2_step_alloc(gsl_odeiv2_step_rkck, length), free_stepper),
+        {evaluate, NULL, length, self},
+        z,
+        .slope = MRAC_NEW(scope, double, length),
+        .start = MRAC_NEW(scope, double, length),
+        .start_slope = MRAC_NEW(scope, double, length),
+        .error = MRAC_NEW(scope, double, length),
+    };
+    return self;
+}
+
+/* The squared error of a trial step, as a share of the tolerance. */
+static double try_step(mrac_runge_kutta *self, double step) {
+    const mrac_tolerance *tolerance = self->tolerance;
+    if (gsl_odeiv2_step_apply(self->stepper, self->start_time, step, self->z, self->error,
+                              self->start_slope, self->slope, &self->equations) != GSL_SUCCESS)
+        return INFINITY;
+    double square = 0;
+    for (size_t i = 0; i < tolerance->system->small_count; i++) {
+        double share = self->error[i] / mrac_larger(tolerance->size[i], fabs(self->z[i]));
+        square += share * share;
+    }
+    return square / (tolerance->relative * tolerance->relative);
+}
+
+/* The error goes with the fifth power of the step. */
+static double step_factor(double square) {
+    return square < INFINITY ? mrac_clamp(safety * pow(square, -0.1), most_shrinkage, most_growth)
+                             : most_shrinkage;
+}
+
+bool mrac_runge_kutta_step(mrac_runge_kutta *self, double *t, double until) {
+    size_t bytes = self->equations.dimension * sizeof(double);
+    double longest = self->tolerance->options->max_step;
+    memcpy(self->start, self->z, bytes);
+    memcpy(self->start_slope, self->slope, bytes);
+    self->start_time = *t;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        double allowed = longest > 0 && longest < self->next_step ? longest : self->next_step;
+        bool last = allowed >= until - *t;
+        self->step = last ? until - *t : allowed;
+        double square = try_step(self, self->step);
+        /* A step that the stop cut short, and that succeeded, says nothing against a longer one. */
+        if (!(last && square <= 1))
+            self->next_step = self->step * step_factor(square);
+        if (square <= 1) {
+            *t = last ? until : *t + self->step;
+            return true;
+        }
+        memcpy(self->z, self->start, bytes);
+    }
+    return false;
+}
+
+void mrac_runge_kutta_state_at(mrac_runge_kutta *self, double t, double *z) {
+    double elapsed = t - self->start_time;
+    bool at_end = elapsed >= self->step;
+    memcpy(z, at_end ? self->z : self->start, self->equations.dimension * sizeof *z);
+    if (!at_end && elapsed > 0)
+        gsl_odeiv2_step_apply(self->stepper, self->start_time, elapsed, z, self->error,
+                              self->start_slope, NULL, &self->equations);
+}
+
+void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, int derivative,
+                               double *out) {
+    double h = self->step, s = (t - self->start_time) / h;
+    for (size_t i = 0; i < self->tolerance->system->small_count; i++) {
+        double rise = self->z[i] - self->start[i], first = h * self->start_slope[i];
+        double third = first + h * self->slope[i] - 2 * rise, second = rise - first - third;
+        out[i] = derivative ? (first + s * (2 * second + 3 * s * third)) / h
+                            : self->start[i] + s * (first + s * (second + s * third));
+    }
+}

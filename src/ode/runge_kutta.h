@@ -1,0 +1,38 @@
+/* Cash and Karp's Runge-Kutta pair, from GSL, for a system that restarts every few steps. It has no
+ * history to rebuild, where each restart of CVODE costs about 19 evaluations. */
+#ifndef MRAC_ODE_RUNGE_KUTTA_H
+#define MRAC_ODE_RUNGE_KUTTA_H
+
+#include "ode/corrector.h"
+#include "ode/tolerance.h"
+
+#include <gsl/gsl_odeiv2.h>
+
+typedef struct {
+    const mrac_tolerance *tolerance;
+    mrac_rate_function *rate;
+    void *data;
+    gsl_odeiv2_step *stepper;
+    gsl_odeiv2_system equations;
+    double *z, *slope;           /* [length] now */
+    double *start, *start_slope; /* [length] before the last step */
+    double *error;               /* [length] scratch */
+    double start_time, step;     /* of the last step */
+    double next_step;            /* the length to try next */
+} mrac_runge_kutta;
+
+/* The system must have small states alone. `z` is the state, which each step advances. */
+mrac_runge_kutta *mrac_runge_kutta_new(mrac_scope *scope, const mrac_tolerance *tolerance,
+                                       mrac_rate_function *rate, void *data, double *z);
+
+/* Takes one step from *t, which ends at `until` at the latest. self->slope must be the rate at the
+ * start. Returns false, with z unchanged, if no step meets the tolerance. */
+bool mrac_runge_kutta_step(mrac_runge_kutta *self, double *t, double until);
+
+/* The state at a time within the last step, to the tolerance. It costs five evaluations. */
+void mrac_runge_kutta_state_at(mrac_runge_kutta *self, double t, double *z);
+
+/* Hermite's cubic through the ends of the last step, or with `derivative` 1 its slope. */
+void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, int derivative, double *out);
+
+#endif

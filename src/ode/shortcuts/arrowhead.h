@@ -1,0 +1,13 @@
+/* The Jacobian of a law in gradient form is an arrowhead matrix. It has dense rows and columns for
+ * the small states, around a block for the weights that is diagonal but for a few known directions.
+ * Solving on those directions, and with the diagonal elsewhere, is its Schur complement. */
+#ifndef MRAC_ODE_ARROWHEAD_H
+#define MRAC_ODE_ARROWHEAD_H
+
+#include "ode/jacobian.h"
+#include "ode/shortcuts/gradient_form.h"
+
+const mrac_jacobian_structure *mrac_arrowhead_new(mrac_scope *scope,
+                                                  const mrac_gradient_system *gradient);
+
+#endif

@@ -1,0 +1,53 @@
+/* What a law tells the integrator in order to opt in to the shortcuts.
+ *
+ * Its weights Theta [columns, length] are one wide variable, and act on the loop only through
+ * f_hat = Theta' Phi. With Gamma diagonal, each column's rate is
+ *
+ *     dtheta/dt = Gamma (drive Phi - decay theta + a combination of a few other vectors). */
+#ifndef MRAC_ODE_GRADIENT_FORM_H
+#define MRAC_ODE_GRADIENT_FORM_H
+
+#include <mrac/component.h>
+
+/* A stretch of a column in which Gamma is one number. */
+typedef struct {
+    size_t offset, length;
+    double gain;
+} mrac_gain_block;
+
+struct mrac_gradient_form {
+    size_t offset; /* of Theta in z */
+    size_t columns, length;
+    size_t block_count;
+    const mrac_gain_block *blocks;
+
+    /* These hold the values at the latest evaluation. */
+    const double *drive, *decay; /* [columns] */
+
+    /* For the arrowhead: lists the vectors, Phi first, that make up a column's rate. */
+    size_t most_vectors;
+    size_t (*list_vectors)(void *self, size_t column, const double *z, const double **vectors);
+
+    /* For the moving basis: the rate is Gamma Phi drive alone while each column's norm, as a wide
+     * variable, is below this. It is 0 if that never holds. */
+    double plain_below;
+    /* The law's operations when the integrator holds Theta, and has written f_hat itself. */
+    const mrac_component_type *without_weights;
+
+    /* For the subspace: turning a block's features and weights by one orthogonal matrix changes
+     * nothing, and the weights start at zero and stay in the span of the values of Phi. */
+    bool invariant_under_rotation;
+};
+
+/* The right-hand side in two parts, for an integrator that holds Theta in other coordinates. */
+typedef struct mrac_gradient_system {
+    const mrac_gradient_form *form;
+    void *law; /* the `self` of the form's functions */
+    /* Writes Phi [length], and evaluates the other costly terms, which are then held. */
+    void (*costly_terms)(void *context, double t, const double *z, double *phi);
+    /* Writes the rates of the small states, and the form's drive. Returns whether they are finite.
+     */
+    bool (*small_rate)(void *context, const double *z, const double *f_hat, double *dz);
+} mrac_gradient_system;
+
+#endif

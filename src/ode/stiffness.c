@@ -1,0 +1,63 @@
+#include "ode/stiffness.h"
+
+#include <math.h>
+
+enum {
+    ADAMS_STRETCH = 64, /* steps between two reviews of the method */
+    BDF_STRETCH = 128,
+    MANY_STEPS = 4000,    /* fewer than this to the end of the run are not worth a change */
+    MOST_PATIENCE = 4096, /* stretches */
+    QUIET_STRETCHES = 3   /* skipped after a Jacobian that showed no stiffness */
+};
+
+/* The step times the radius at which stability begins to limit each non-stiff method. */
+static const double adams_limit = 0.1, runge_kutta_limit = 1.5;
+/* BDF pays when that product averages this much. One step counts for at most `most_credit`. */
+static const double break_even = 2.5, most_credit = 50;
+
+void mrac_stiffness_restart(mrac_stiffness *monitor) {
+    *monitor = (mrac_stiffness){.patience = monitor->patience, .waiting = monitor->waiting};
+}
+
+static void back_off(mrac_stiffness *monitor) {
+    monitor->waiting = monitor->patience;
+    if (monitor->patience < MOST_PATIENCE)
+        monitor->patience = 2 * monitor->patience + 1;
+}
+
+bool mrac_stiffness_count(mrac_stiffness *monitor, double step) {
+    if (step > monitor->longest)
+        monitor->longest = step;
+    return ++monitor->steps == ADAMS_STRETCH;
+}
+
+double mrac_stiffness_suspect(mrac_stiffness *monitor, double time_left) {
+    double step = monitor->longest;
+    bool slow = time_left > MANY_STEPS * step;
+    mrac_stiffness_restart(monitor);
+
+    if (monitor->waiting == 0)
+        return slow ? step : 0;
+    monitor->waiting--;
+    return 0;
+}
+
+bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach, bool runge_kutta) {
+    bool stiff = reach >= (runge_kutta ? runge_kutta_limit : adams_limit);
+    if (!stiff && monitor->waiting < QUIET_STRETCHES)
+        monitor->waiting = QUIET_STRETCHES;
+    return stiff;
+}
+
+bool mrac_stiffness_has_passed(mrac_stiffness *monitor, double reach) {
+    monitor->reach += fmin(reach, most_credit);
+    if (++monitor->steps < BDF_STRETCH)
+        return false;
+    bool passed = monitor->reach < break_even * BDF_STRETCH;
+    mrac_stiffness_restart(monitor);
+    if (passed)
+        back_off(monitor);
+    else
+        monitor->patience = 0;
+    return passed;
+}

@@ -1,0 +1,56 @@
+/* A system of ODEs, dz/dt = rate(t, z), as the integrator sees it.
+ *
+ * The small states come first, so that they can be interpolated alone, and each has its own error
+ * control. The wide variables, such as a network's weights, follow. Each of those is controlled in
+ * one norm, so that its thousands of entries neither dilute nor dominate the error of the rest. */
+#ifndef MRAC_ODE_SYSTEM_H
+#define MRAC_ODE_SYSTEM_H
+
+#include <mrac/component.h>
+
+typedef struct {
+    size_t offset, length; /* in z; both are multiples of MRAC_LANES */
+    const double *weights; /* [length] its norm is that of weights .* z */
+    double decay;          /* a known rate of decay, in 1/s, or 0 */
+} mrac_wide_variable;
+
+typedef struct {
+    size_t small_count;  /* of small states */
+    size_t small_padded; /* where the wide variables start; the states between stay zero */
+    size_t length;       /* of z */
+    size_t wide_count;
+    const mrac_wide_variable *wide;
+
+    size_t corner_count;
+    const mrac_corner *corners;
+    size_t watched_count;
+    const size_t *watched; /* states on which the rates may depend through unknown corners */
+
+    void *context;
+    /* Returns whether every rate is finite. */
+    bool (*rate)(void *context, double t, const double *z, double *dz);
+    /* After a rate that was not finite: names the cause, or returns NULL for an overflow. */
+    const char *(*find_nonfinite)(void *context, const double *z);
+    /* Sets the size against which each error is measured, from the peaks so far. Both arrays have
+     * an entry for each small state and then, from small_padded on, for each wide variable. */
+    void (*measure_sizes)(void *context, double tolerance, const double *peak, double *size);
+
+    /* NULL unless the system opts in to the shortcuts. */
+    const struct mrac_gradient_system *gradient;
+} mrac_system;
+
+typedef enum { MRAC_AUTO, MRAC_NONSTIFF_ONLY, MRAC_STIFF_ONLY } mrac_method_choice;
+
+typedef struct {
+    double duration;
+    double resolution;  /* times closer than this are one */
+    double time_scale;  /* of the motion that is expected, in s */
+    double tolerance;   /* of one step, relative to each state's size */
+    double step_budget; /* the steps that may each use the whole tolerance */
+    double max_step;    /* 0 for no limit */
+    mrac_method_choice method;
+    bool shortcuts;      /* the shortcuts may be used where the system opts in */
+    bool restarts_often; /* so a one-step method replaces Adams, whose restarts are costly */
+} mrac_ode_options;
+
+#endif

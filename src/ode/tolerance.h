@@ -1,0 +1,41 @@
+/* The size against which each part of the state has its error measured.
+ * Sizes follow the peaks so far, which makes the error control free of units. In a lightly damped
+ * loop the steps' errors add up, so a run of many steps asks more of each. */
+#ifndef MRAC_ODE_TOLERANCE_H
+#define MRAC_ODE_TOLERANCE_H
+
+#include "base/scope.h"
+#include "ode/system.h"
+
+/* No tolerance is tightened beyond this unasked. The moving basis takes its norms from a Gram
+ * matrix, which halves their digits, and serves down to it. */
+#define MRAC_TIGHTEST_TOLERANCE 1e-11
+
+typedef struct {
+    const mrac_system *system;
+    const mrac_ode_options *options;
+    double relative;     /* the tolerance in force */
+    double tightest;     /* the least that it may become */
+    double *peak, *size; /* as mrac_system's measure_sizes has them */
+    size_t version;      /* rises whenever an error weight changes */
+} mrac_tolerance;
+
+mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_system *system,
+                                  const mrac_ode_options *options);
+
+void mrac_tolerance_start(mrac_tolerance *tolerance);
+
+/* Takes in the state at time t, after `steps` steps. `wide_squares` has each wide variable's
+ * squared norm; if it is NULL, they are taken from z. */
+void mrac_tolerance_update(mrac_tolerance *tolerance, double t, size_t steps, const double *z,
+                           const double *wide_squares);
+
+static inline double mrac_wide_size(const mrac_tolerance *tolerance, size_t variable) {
+    return tolerance->size[tolerance->system->small_padded + variable];
+}
+
+/* Writes the error weights 1/(relative size) of the small states [small_padded], or of all. */
+void mrac_small_error_weights(const mrac_tolerance *tolerance, double *weights);
+void mrac_error_weights(const mrac_tolerance *tolerance, double *weights);
+
+#endif

@@ -1,0 +1,93 @@
+"""Each shortcut runs where it should, and agrees with the general path."""
+import os
+
+import numpy as np
+import pytest
+
+from reference.compare import misfit
+from reference.scenarios import dense, network, rocking
+
+GENERAL = ("--set", "simulation.shortcuts=false")
+FAST_ACTUATOR = {"numerator": [1e5], "denominator": [1, 1e5]}
+
+
+def assert_general(run):
+    assert run["solver/moving_basis_steps"] == run["solver/arrowhead_steps"] == 0
+    assert run["network/rank"] == len(run["network/biases"])
+
+
+def assert_same(run, general):
+    assert_general(general)
+    assert misfit(run["signals/x"], general["signals/x"], axis=0) < 1e-5
+    assert misfit(run["signals/u"], general["signals/u"]) < 1e-4
+    assert misfit(run["signals/theta"], general["signals/theta"]) < 1e-5
+
+
+def both_ways(mrac, scenario):
+    scenario["simulation"]["sample"] = 0.25
+    run = mrac.run(scenario, "--save", "weights")
+    assert_same(run, mrac.run(scenario, "--save", "weights", *GENERAL))
+    return run
+
+
+@pytest.mark.parametrize("scenario", [
+    rocking(5, features=network(64)),
+    rocking(5, features=network(64), actuator={"limit": 3},
+            adaptation={"gain": 100, "hedge": True, "dead_zone": 0.01}),
+    dense(2, duration=3, features=network(64))], ids=["plain", "hedged", "two inputs"])
+def test_the_moving_basis(mrac, scenario):
+    run = both_ways(mrac, scenario)
+    assert run["solver/moving_basis_steps"] > 0.9 * run["metrics/steps"]
+
+
+def test_the_subspace(mrac):
+    assert both_ways(mrac, rocking(3, features=network(4000)))["network/rank"] < 400
+
+
+@pytest.mark.parametrize("width", [8, 200])
+@pytest.mark.parametrize("sections", [
+    {"actuator": FAST_ACTUATOR}, {"adaptation": {"gain": 1e6, "sigma": 0.1}},
+    {"adaptation": {"gain": 500, "composite": {"gain": 100}}}],
+    ids=["actuator", "leak", "composite"])
+def test_the_arrowhead_against_the_dense_and_the_matrix_free_jacobian(mrac, width, sections):
+    run = both_ways(mrac, rocking(2, features=network(width), **sections))
+    assert run["solver/arrowhead_steps"] == run["metrics/stiff_steps"] > 100
+
+
+@pytest.mark.parametrize("options", [(), GENERAL], ids=["shortcuts", "general"])
+def test_bdf_hands_back_to_adams(mrac, options):
+    plant = {"model": "wing_rock", "f": "t > 1 && t < 2 ? -1e6*x2 : 0.8"}
+    scenario = rocking(30, plant=plant, features=network(64), limiter={"type": "none"})
+    run = mrac.run(scenario, *options)
+    assert run["solver/returns_from_bdf"] >= 1
+    assert 0 < run["metrics/stiff_steps"] < 0.5 * run["metrics/steps"]
+
+
+@pytest.mark.parametrize("sections", [{}, {"actuator": FAST_ACTUATOR}], ids=["smooth", "stiff"])
+def test_a_newer_sundials_takes_the_general_path(mrac, compile_library, sections):
+    scenario = rocking(2, features=network(4000), **sections)
+    scenario["simulation"]["sample"] = 0.25
+    environment = dict(os.environ, LD_PRELOAD=str(compile_library("tests/loop/newer_sundials.c")),
+                       ASAN_OPTIONS="verify_asan_link_order=0")
+    assert_same(mrac.run(scenario, "--save", "weights"),
+                mrac.run(scenario, "--save", "weights", env=environment))
+
+
+def chain(states, inputs, width):
+    """A chain of stable lags, whose size moves every allocation of the solver."""
+    A = -np.eye(states) + 0.5 * np.eye(states, k=1)
+    B = np.eye(states)[:, -inputs:]
+    return {"plant": {"A": A, "B": B, "x0": [0.01] * states}, "reference": {"A": A, "B": B},
+            "domain": {"radius": 4}, "limiter": {"type": "none"}, "features": network(width),
+            "adaptation": {"gain": 1}, "simulation": {"duration": 0.1, "sample": 0.1}}
+
+
+def test_clean_up_is_safe_at_many_sizes(mrac):
+    """glibc overwrites freed memory here, so that a use after free crashes. The sanitizers' pass
+    sees each allocation on its own."""
+    random = np.random.default_rng(11)
+    sizes = [(78, 2, 256)] + [(n, min(n, 1 + n % 3), int(random.integers(1, 300)))
+                              for n in range(1, 100, 3)]
+    for size in sizes:
+        run = mrac.run(chain(*size), env=dict(os.environ, MALLOC_PERTURB_="165"))
+        assert run["metrics/end_time"] == 0.1

@@ -1,0 +1,46 @@
+"""The folders of src/ form layers, in the order in which src/meson.build lists them."""
+import re
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def layers(root):
+    return re.findall(r"^subdir\('(\w+)'\)", (root / "src/meson.build").read_text(), re.M)
+
+
+@pytest.fixture(scope="module")
+def calls(root, build):
+    """For each source file, the files that define the symbols it uses."""
+    objects, = (build / "src").glob("libmrac.so*.p")
+    defined, used = {}, {}
+    for source in (root / "src").rglob("*.c"):
+        name = source.relative_to(root / "src").as_posix()
+        compiled = objects / (name.replace("/", "_") + ".o")
+        if not compiled.exists():  # it is built once for each instruction set
+            continue
+        listing = subprocess.check_output(["nm", "-g", compiled], text=True)
+        symbols = re.findall(r" (\w) (mrac_\w+)$", listing, re.M)
+        used[name] = {symbol for kind, symbol in symbols if kind == "U"}
+        defined.update({symbol: name for kind, symbol in symbols if kind != "U"})
+    return {name: {defined[symbol] for symbol in symbols if symbol in defined}
+            for name, symbols in used.items()}
+
+
+def test_no_folder_uses_a_later_one(root, layers, calls):
+    uses = {(name, other) for name, others in calls.items() for other in others}
+    for source in (root / "src").rglob("*.[ch]"):
+        uses |= {(source.relative_to(root / "src").as_posix(), header)
+                 for header in re.findall(r'#include "(\w+/.*)"', source.read_text())}
+    assert len(uses) > 300
+
+    def layer(path):
+        return layers.index(path.split("/")[0])
+    assert sorted(pair for pair in uses if layer(pair[1]) > layer(pair[0])) == []
+
+
+def test_the_integrator_knows_nothing_of_control(calls):
+    used = {other.split("/")[0] for name, others in calls.items() for other in others
+            if name.startswith("ode/")}
+    assert used == {"base", "simd", "ode"}
