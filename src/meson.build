@@ -16,6 +16,7 @@ subdir('loop')
 subdir('results')
 subdir('approx')
 subdir('catalog')
+subdir('analysis')
 subdir('study')
 
 libmrac = shared_library('mrac', sources,

@@ -43,6 +43,13 @@ static const mrac_key scenario_keys[] = {
     {"adaptation", MRAC_KEY_SECTION, .children = adaptation_keys, .help = "The adaptive law."},
     {SECTION(actuator), .help = "Limits and dynamics between u and the plant."},
     {SECTION(simulation), .required = true, .help = "The run and the solver."},
+    {"units", MRAC_KEY_OPEN,
+     .help = "For figures and tables: the unit of each state, output, metric or parameter, by "
+             "name."},
+    {"tune", MRAC_KEY_OPEN,
+     .help = "For mrac tune and compare --tune: a range [low, high] for each dotted key."},
+    {"contenders", MRAC_KEY_OPEN,
+     .help = "For mrac compare: by name, the keys that each contender changes, and its own tune."},
     {"target", MRAC_KEY_OPEN,
      .help = "For mrac approx, in place of plant.f: an expression in x, or a list of cosine terms "
              "{amplitude, omega, phase}."},

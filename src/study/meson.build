@@ -1,15 +1,6 @@
 sources += files(
-  'analysis.c',
   'cases.c',
-  'column.c',
-  'comparison.c',
-  'findings.c',
   'pool.c',
-  'series.c',
-  'statistics.c',
   'study.c',
-  'summary.c',
   'sweep.c',
-  'verdict.c',
-  'warnings.c',
 )

@@ -1,8 +1,8 @@
 #include "study/study.h"
 
+#include "analysis/column.h"
 #include "results/schema.h"
 #include "study/cases.h"
-#include "study/column.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "study/statistics.h"
+#include "analysis/statistics.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>

@@ -1,6 +1,6 @@
 /* Distribution-free statistics. Values may be infinite but not NaN. No values give NaN. */
-#ifndef MRAC_STUDY_STATISTICS_H
-#define MRAC_STUDY_STATISTICS_H
+#ifndef MRAC_ANALYSIS_STATISTICS_H
+#define MRAC_ANALYSIS_STATISTICS_H
 
 #include "base/scope.h"
 #include <mrac/statistics.h>

@@ -1,6 +1,6 @@
 /* What summaries and comparisons share: reading a metric over chosen seeds. */
-#ifndef MRAC_STUDY_SUMMARY_H
-#define MRAC_STUDY_SUMMARY_H
+#ifndef MRAC_ANALYSIS_SUMMARY_H
+#define MRAC_ANALYSIS_SUMMARY_H
 
 #include "base/scope.h"
 #include <mrac/statistics.h>

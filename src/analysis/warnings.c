@@ -1,5 +1,5 @@
 /* Ways in which a study's statistics, though right, invite a wrong claim. */
-#include "study/analysis.h"
+#include "analysis/analysis.h"
 
 #include <math.h>
 #include <string.h>

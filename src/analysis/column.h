@@ -1,6 +1,6 @@
 /* A column has one number for each run: a scalar array, or NAME_I, entry I of the vector NAME. */
-#ifndef MRAC_STUDY_COLUMN_H
-#define MRAC_STUDY_COLUMN_H
+#ifndef MRAC_ANALYSIS_COLUMN_H
+#define MRAC_ANALYSIS_COLUMN_H
 
 #include "base/scope.h"
 #include <mrac/statistics.h>

@@ -1,8 +1,8 @@
-#include "study/summary.h"
+#include "analysis/summary.h"
 
+#include "analysis/column.h"
+#include "analysis/statistics.h"
 #include "results/reader.h"
-#include "study/column.h"
-#include "study/statistics.h"
 #include <math.h>
 #include <string.h>
 

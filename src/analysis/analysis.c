@@ -1,7 +1,7 @@
-#include "study/analysis.h"
+#include "analysis/analysis.h"
 
-#include "study/column.h"
-#include "study/summary.h"
+#include "analysis/column.h"
+#include "analysis/summary.h"
 #include <math.h>
 #include <string.h>
 

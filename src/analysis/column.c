@@ -1,4 +1,4 @@
-#include "study/column.h"
+#include "analysis/column.h"
 
 #include "results/reader.h"
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The steps of an analysis. Each reads the parts of it that the steps before have filled in. */
-#ifndef MRAC_STUDY_ANALYSIS_H
-#define MRAC_STUDY_ANALYSIS_H
+#ifndef MRAC_ANALYSIS_ANALYSIS_H
+#define MRAC_ANALYSIS_ANALYSIS_H
 
 #include "results/reader.h"
 #include <mrac/statistics.h>

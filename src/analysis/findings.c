@@ -1,7 +1,7 @@
 /* What a results file shows, in a few sentences. The most important comes first. */
-#include "study/analysis.h"
+#include "analysis/analysis.h"
 
-#include "study/column.h"
+#include "analysis/column.h"
 #include <math.h>
 #include <string.h>
 

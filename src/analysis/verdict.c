@@ -1,5 +1,5 @@
 /* The winner rule: the contender with the lowest median wins if it also beats every other. */
-#include "study/analysis.h"
+#include "analysis/analysis.h"
 
 #include <math.h>
 

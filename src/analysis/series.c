@@ -1,5 +1,5 @@
 /* Groups the cases of an approximation study into series, and fits the rate of each. */
-#include "study/analysis.h"
+#include "analysis/analysis.h"
 
 #include <gsl/gsl_fit.h>
 #include <math.h>

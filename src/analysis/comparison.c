@@ -1,7 +1,7 @@
 /* Ranks the contenders of a comparison on paired seeds. */
+#include "analysis/statistics.h"
+#include "analysis/summary.h"
 #include "results/reader.h"
-#include "study/statistics.h"
-#include "study/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
