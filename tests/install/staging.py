@@ -34,8 +34,10 @@ def sanitizers(build):
 def compiler(build):
     """A command line whose programs can link to this build's library."""
     flags = [f"-fsanitize={sanitizers(build)}"] if sanitizers(build) else []
-    program, *words = next(part["compiler"] for target in introspect(build, "targets")
-                           for part in target["target_sources"] if part.get("language") == "c")
+    command = next(part["compiler"] for target in introspect(build, "targets")
+                   for part in target["target_sources"] if part.get("language") == "c")
+    # A cache would look for the compiler on the PATH, where a test may have put this very command.
+    program, *words = (word for word in command if not word.endswith("ccache"))
     return shlex.join([shutil.which(program), *words, *flags])
 
 
