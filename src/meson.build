@@ -6,6 +6,7 @@ kernel_libraries = []
 
 subdir('base')
 subdir('simd')
+subdir('equations')
 subdir('scenario')
 subdir('scenario/tables')
 subdir('features')

@@ -1,10 +1,12 @@
 #include "base/matrix.h"
 
+#include <float.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_sort.h>
 #include <math.h>
+#include <string.h>
 
 #define VIEW(a) (&(gsl_matrix){(a).rows, (a).columns, (a).columns, (a).values, NULL, 0})
 #define VECTOR(values, count) (&(gsl_vector){count, 1, values, NULL, 0})
@@ -100,6 +102,70 @@ mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a) {
 mrac_matrix mrac_whitening(mrac_scope *scope, mrac_matrix a) {
     mrac_matrix factor = mrac_cholesky(scope, a);
     return factor.rows ? mrac_inverse(scope, factor, NULL) : factor;
+}
+
+mrac_matrix mrac_exponential(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix result = mrac_zeros(scope, a.rows, a.rows);
+    if (!is_finite(a) || gsl_linalg_exponential_ss(VIEW(a), VIEW(result), GSL_PREC_DOUBLE))
+        return (mrac_matrix){0};
+    return result;
+}
+
+/* a = u diag(singular) v'. Rows of zeros are added to a wide matrix, which GSL does not take. */
+static double *decompose(mrac_scope *scope, mrac_matrix a, mrac_matrix *v) {
+    mrac_matrix u = mrac_zeros(scope, a.rows > a.columns ? a.rows : a.columns, a.columns);
+    memcpy(u.values, a.values, a.rows * a.columns * sizeof(double));
+    double *singular = mrac_zeros(scope, a.columns, 1).values;
+    double *work = mrac_zeros(scope, a.columns, 1).values;
+    *v = mrac_zeros(scope, a.columns, a.columns);
+    bool failed =
+        !is_finite(a) || gsl_linalg_SV_decomp(VIEW(u), VIEW(*v), VECTOR(singular, a.columns),
+                                              VECTOR(work, a.columns));
+    return failed ? NULL : singular;
+}
+
+mrac_matrix mrac_null_space(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix v;
+    const double *singular = decompose(scope, a, &v);
+    if (!singular)
+        return (mrac_matrix){0};
+    double cutoff = (double)(a.rows + a.columns) * DBL_EPSILON * singular[0];
+    size_t rank = 0;
+    while (rank < a.columns && singular[rank] > cutoff)
+        rank++;
+    mrac_matrix basis = mrac_zeros(scope, a.columns, a.columns - rank);
+    for (size_t i = 0; i < basis.rows; i++)
+        for (size_t j = 0; j < basis.columns; j++)
+            MRAC_AT(basis, i, j) = MRAC_AT(v, i, rank + j);
+    return basis;
+}
+
+/* The iteration of Denman and Beavers, for a matrix that is not symmetric. */
+static mrac_matrix iterate_square_root(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix root = a, inverse_root = mrac_diagonal(scope, NULL, a.rows);
+    for (int i = 0; i < 100; i++) {
+        mrac_matrix first = mrac_inverse(scope, inverse_root, NULL);
+        mrac_matrix second = mrac_inverse(scope, root, NULL);
+        if (!first.rows || !second.rows)
+            break;
+        double change = mrac_matrix_norm(mrac_sum(scope, 1, root, -1, first));
+        root = mrac_sum(scope, 0.5, root, 0.5, first);
+        inverse_root = mrac_sum(scope, 0.5, inverse_root, 0.5, second);
+        if (change <= 1e-12 * mrac_matrix_norm(root))
+            break;
+    }
+    return root;
+}
+
+mrac_matrix mrac_square_root(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix v, root;
+    double *singular = mrac_is_symmetric(a) ? decompose(scope, a, &v) : NULL;
+    for (size_t i = 0; singular && i < a.rows; i++)
+        singular[i] = sqrt(singular[i]);
+    root = singular ? mrac_congruent(scope, v, mrac_diagonal(scope, singular, a.rows))
+                    : iterate_square_root(scope, a);
+    mrac_matrix residual = mrac_sum(scope, 1, mrac_product(scope, root, root), -1, a);
+    return mrac_matrix_norm(residual) <= 1e-9 * mrac_matrix_norm(a) ? root : (mrac_matrix){0};
 }
 
 bool mrac_is_symmetric(mrac_matrix a) {

@@ -39,6 +39,12 @@ mrac_matrix mrac_cholesky(mrac_scope *scope, mrac_matrix a);
 /* The inverse of that L, or no rows. */
 mrac_matrix mrac_whitening(mrac_scope *scope, mrac_matrix a);
 
+/* These three have no rows if they fail. The square root is the principal one. The null space is an
+ * orthonormal basis in columns, of which there may be none. */
+mrac_matrix mrac_exponential(mrac_scope *scope, mrac_matrix a);
+mrac_matrix mrac_square_root(mrac_scope *scope, mrac_matrix a);
+mrac_matrix mrac_null_space(mrac_scope *scope, mrac_matrix a);
+
 bool mrac_is_symmetric(mrac_matrix a);
 
 /* Of a symmetric matrix, ascending. */

@@ -1,1 +1,2 @@
-sources += files('gsl_errors.c', 'matrix.c', 'model.c', 'random.c', 'riccati.c', 'scope.c')
+sources += files('gsl_errors.c', 'matrix.c', 'model.c', 'random.c', 'riccati.c', 'scope.c',
+  'suggest.c')

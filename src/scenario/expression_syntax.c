@@ -29,14 +29,6 @@ typedef struct {
     bool after_function;
 } translator;
 
-size_t mrac_name_length(const char *text) {
-    size_t length = 0;
-    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
-           (length > 0 && isdigit((unsigned char)text[length])))
-        length++;
-    return length;
-}
-
 static const char *find_function(const char *text) {
     size_t length = mrac_name_length(text);
     for (size_t i = 0; i < MRAC_LENGTH(functions); i++)
@@ -58,23 +50,6 @@ size_t mrac_state_number(const char *name) {
     if (name[0] != 'x' || name[1] == '0' || name[1 + strspn(name + 1, "0123456789")])
         return 0;
     return strtoul(name + 1, NULL, 10);
-}
-
-const char *mrac_foreign_character(mrac_scope *scope, const char *text) {
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    if (!*text)
-        return NULL;
-    size_t bytes = 1;
-    while ((text[bytes] & 0xc0) == 0x80)
-        bytes++;
-    const char *letter = mrac_copy_text(scope, text, bytes);
-    if (bytes == 3 && strstr("\u2212\u2010\u2011\u2012\u2013\u2014", letter))
-        return mrac_format(scope, "'%s' is a typographic minus or dash; type - instead", letter);
-    if (bytes > 1 && strstr("\u00a0\u2009\u202f", letter))
-        return "has a no-break or thin space; type an ordinary one";
-    return mrac_format(scope, "'%s' cannot be part of a number or an expression; use ASCII",
-                       letter);
 }
 
 static _Noreturn void refuse(const translator *in, const char *problem) {

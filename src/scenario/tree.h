@@ -3,6 +3,7 @@
 #define MRAC_SCENARIO_TREE_H
 
 #include "base/scope.h"
+#include "base/suggest.h"
 #include <mrac/mrac.h>
 
 typedef enum { MRAC_EMPTY, MRAC_SCALAR, MRAC_SEQUENCE, MRAC_MAP } mrac_node_kind;
@@ -55,10 +56,6 @@ _Noreturn void mrac_refuse(mrac_scope *scope, const char *path, const char *form
     MRAC_PRINTF(3, 4);
 _Noreturn void mrac_refuse_va(mrac_scope *scope, const char *path, const char *format,
                               va_list arguments) MRAC_PRINTF(3, 0);
-
-/* Advice on an unknown name: the nearest of `names`, if one is near, and all of them. */
-const char *mrac_suggest(mrac_scope *scope, const char *unknown, const char *const *names,
-                         size_t count);
 
 /* A whole file, with a NUL after it. Returns NULL and sets *problem if it cannot be read. */
 char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem);

@@ -163,25 +163,12 @@ static inline lanes ramp(lanes z) {
     return within(1, z * 1e6);
 }
 
-static inline lanes logistic(lanes z) {
-    return 1 / (1 + exponential(-z));
-}
-
-static inline lanes hyperbolic_tangent(lanes z) {
-    lanes rise = exponential_less_one(z + z);
-    return rise / (rise + 2);
-}
-
 static inline lanes exponential_linear(lanes z, double height, double rate) {
     return at_least(0, z) + height * exponential_less_one(at_most(0, z) * rate);
 }
 
 static inline lanes gaussian_linear(lanes z) {
     return 0.5 * at_least(-40, z) * (1 + LIBRARY(erf, u10)(within(40, z) * M_SQRT1_2));
-}
-
-static inline lanes soft_plus(lanes z) {
-    return at_least(0, z) + LIBRARY(log1p, u10)(exponential(at_most(0, z) - at_least(0, z)));
 }
 
 #define MAP(name, value)                                                                           \
@@ -208,8 +195,11 @@ MAP(softplus, soft_plus(z))
 MAP(cos, LIBRARY(cos, u35)(z))
 MAP(exp, exponential(z + alpha))
 
+extern const mrac_array_kernels ARRAY_KERNELS;
+
 const mrac_kernels KERNELS = {
     .name = KERNELS_NAME,
+    .arrays = &ARRAY_KERNELS,
     .scale = scale,
     .add = add,
     .sum = sum,

@@ -4,7 +4,7 @@
 #ifndef MRAC_SIMD_KERNELS_H
 #define MRAC_SIMD_KERNELS_H
 
-#include <stddef.h>
+#include "simd/arrays.h"
 
 enum { MRAC_LANES = 8 };
 
@@ -17,6 +17,7 @@ typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale
 
 typedef struct {
     const char *name;
+    const mrac_array_kernels *arrays; /* those that take any alignment and any count */
     void (*scale)(double a, const double *x, double *z, size_t count);
     void (*add)(const double *x, const double *y, double *z, size_t count);
     void (*sum)(double a, const double *x, double b, const double *y, double *z, size_t count);

@@ -91,4 +91,17 @@ static inline lanes exponential_less_one(lanes z) {
     return power * rest + (power - 1);
 }
 
+static inline lanes logistic(lanes z) {
+    return 1 / (1 + exponential(-z));
+}
+
+static inline lanes hyperbolic_tangent(lanes z) {
+    lanes rise = exponential_less_one(z + z);
+    return rise / (rise + 2);
+}
+
+static inline lanes soft_plus(lanes z) {
+    return at_least(0, z) + LIBRARY(log1p, u10)(exponential(at_most(0, z) - at_least(0, z)));
+}
+
 #endif

@@ -5,9 +5,9 @@ if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']}
 endif
 foreach name, flags : instruction_sets
-  kernel_libraries += static_library('kernels-' + name, 'kernels.c',
+  kernel_libraries += static_library('kernels-' + name, 'arrays.c', 'kernels.c',
     c_args: flags + ['-ffp-contract=fast', '-DKERNELS=mrac_kernels_' + name,
-      '-DKERNELS_NAME="@0@"'.format(name)],
+      '-DARRAY_KERNELS=mrac_array_kernels_' + name, '-DKERNELS_NAME="@0@"'.format(name)],
     include_directories: private_include,
     dependencies: sleef,
     gnu_symbol_visibility: 'hidden',

@@ -1,5 +1,4 @@
-/* "Did you mean ...?" for keys, choices and names in expressions. */
-#include "scenario/tree.h"
+#include "base/suggest.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,0 +1,25 @@
+/* Builds matrix products and solutions of linear equations. */
+#ifndef MRAC_EQUATIONS_ALGEBRA_H
+#define MRAC_EQUATIONS_ALGEBRA_H
+
+#include "equations/elementwise.h"
+
+/* a * b: the matrix product, or a multiple if either is a scalar. */
+mrac_value mrac_eq_product(mrac_graph *graph, mrac_value a, mrac_value b);
+
+/* a * b * ..., multiplied in the order that takes the least work. */
+mrac_value mrac_eq_product_of(mrac_graph *graph, const mrac_value *factors, size_t count);
+
+/* The sum of all entries, and the sum of the products of the entries of two equally large values.
+ */
+mrac_value mrac_eq_total(mrac_graph *graph, mrac_value a);
+mrac_value mrac_eq_dot(mrac_graph *graph, mrac_value a, mrac_value b);
+
+/* a \ b, in the sense of least squares if `a` is tall. */
+mrac_value mrac_eq_solve(mrac_graph *graph, mrac_value a, mrac_value b);
+
+/* Both take a square matrix. */
+mrac_value mrac_eq_inverse(mrac_graph *graph, mrac_value a);
+mrac_value mrac_eq_determinant(mrac_graph *graph, mrac_value a);
+
+#endif

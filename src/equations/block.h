@@ -1,0 +1,44 @@
+/* A block of statements, built into a graph: definitions, states, rates and timed updates. */
+#ifndef MRAC_EQUATIONS_BLOCK_H
+#define MRAC_EQUATIONS_BLOCK_H
+
+#include "equations/names.h"
+
+/* The right-hand side of one statement. mrac_eq_refuse_at refuses it with its line. */
+typedef struct {
+    mrac_value value; /* NULL if there is no such statement */
+    mrac_text_place place;
+} mrac_equation;
+
+/* A state that the block declares with name(0) = ... All three equations have its shape. */
+typedef struct {
+    const char *name;
+    mrac_value input;    /* its present value */
+    mrac_equation first; /* it depends on none of the block's states */
+    mrac_equation rate, update;
+    double period; /* of the update; 0 without one */
+} mrac_declared_state;
+
+typedef struct {
+    size_t state_count;
+    mrac_declared_state *states; /* in the order of their lines */
+    mrac_names names;            /* the block's own, with the caller's behind them */
+    mrac_graph *graph;
+    struct mrac_block_entry *entries; /* [count] the statements, by name */
+    size_t count;
+    struct mrac_block_entry *newest; /* the one being built */
+    unsigned state_uses;
+} mrac_equations;
+
+/* Builds every statement. `supplied` lists those of the caller's names that may be given a rate,
+ * such as "x" and "q1". The inputs of the declared states get the bits `state_uses`. */
+mrac_equations *mrac_equations_read(mrac_graph *graph, mrac_source source, const mrac_names *names,
+                                    mrac_texts supplied, unsigned state_uses);
+
+/* name = ... */
+mrac_equation mrac_equations_definition(const mrac_equations *block, const char *name);
+
+/* dname/dt = ..., for a declared or a supplied state, and with its shape. */
+mrac_equation mrac_equations_rate(const mrac_equations *block, const char *name);
+
+#endif

@@ -1,0 +1,16 @@
+/* The numbers of one node from those of its operands, to fold constants and to run programs. */
+#ifndef MRAC_EQUATIONS_COMPUTE_H
+#define MRAC_EQUATIONS_COMPUTE_H
+
+#include "equations/value.h"
+
+/* The numbers that `out` must have room for: the node's entries, and then its scratch space. */
+size_t mrac_eq_room(mrac_value node);
+
+/* About how many arithmetic operations it takes. */
+double mrac_eq_cost(mrac_value node);
+
+/* For any node but a constant, an input, a draw, a diagonal or a call. */
+void mrac_eq_compute(mrac_value node, const double *const *operands, double *out);
+
+#endif

@@ -1,0 +1,288 @@
+/* Reverse mode: each node passes its adjoint, the derivative of the result by it, to its operands.
+ */
+#include "equations/derivative.h"
+
+#include "equations/algebra.h"
+#include "equations/lookup.h"
+#include "equations/slopes.h"
+
+#include <string.h>
+
+/* The relative step of a central difference: about the cube root of the rounding error. */
+#define DIFFERENCE_STEP 6e-6
+
+/* An adjoint is the sum of a whole matrix and of single entries. NULL stands for zero. */
+typedef struct {
+    mrac_value whole;
+    mrac_value *entries;
+} adjoint;
+
+typedef struct {
+    mrac_graph *graph;
+    mrac_values nodes;
+    bool *active;      /* by position: it depends on the inputs in question */
+    adjoint *adjoints; /* by position */
+} sweep;
+
+static mrac_value plus(mrac_graph *graph, mrac_value sum, mrac_value term) {
+    return sum ? mrac_eq_add(graph, sum, term) : term;
+}
+
+static void pass(sweep *in, mrac_value to, mrac_value term) {
+    if (!in->active[to->position] || mrac_eq_is_number(term, 0))
+        return;
+    if (mrac_eq_is_scalar(to))
+        term = mrac_eq_total(in->graph, term);
+    adjoint *own = &in->adjoints[to->position];
+    own->whole = plus(in->graph, own->whole, term);
+}
+
+static mrac_value collect(sweep *in, mrac_value node) {
+    adjoint *own = &in->adjoints[node->position];
+    size_t size = mrac_eq_size(node);
+    if (own->entries) {
+        for (size_t i = 0; i < size; i++)
+            own->entries[i] = own->entries[i] ? own->entries[i] : mrac_eq_number(in->graph, 0);
+        own->whole = plus(in->graph, own->whole,
+                          mrac_eq_join(in->graph, node->rows, node->columns, own->entries, size));
+        own->entries = NULL;
+    }
+    return own->whole;
+}
+
+static void back_through_view(sweep *in, mrac_value node, mrac_value g) {
+    mrac_graph *graph = in->graph;
+    mrac_value from = node->operands[0];
+    if (mrac_eq_is_scalar(from)) {
+        pass(in, from, g);
+    } else if (mrac_eq_is_slice(node) && mrac_eq_size(node) == mrac_eq_size(from)) {
+        pass(in, from, mrac_eq_reshape(graph, g, from->rows, from->columns));
+    } else if (mrac_eq_transposed_from(node)) {
+        pass(in, from, mrac_eq_transpose(graph, g));
+    } else if (mrac_eq_size(from) > MRAC_EQ_SEPARATE) {
+        pass(in, from,
+             mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_SCATTER, from->rows, from->columns, 1,
+                                                   &g, .detail = node->detail}));
+    } else {
+        adjoint *own = &in->adjoints[from->position];
+        own->entries = own->entries ? own->entries : mrac_eq_list(graph, mrac_eq_size(from));
+        for (size_t i = 0; i < mrac_eq_size(node); i++) {
+            size_t at = mrac_eq_offset(&node->detail, i % node->rows, i / node->rows);
+            own->entries[at] = plus(graph, own->entries[at], mrac_eq_entry(graph, g, i));
+        }
+    }
+}
+
+static void back_through_join(sweep *in, mrac_value node, mrac_value g) {
+    size_t first = 0;
+    for (size_t k = 0; k < node->count; first += mrac_eq_size(node->operands[k++])) {
+        mrac_value part = node->operands[k];
+        if (in->active[part->position])
+            pass(in, part,
+                 mrac_eq_view(in->graph, g, part->rows, part->columns,
+                              (mrac_node_detail){first, 1, part->rows}));
+    }
+}
+
+/* a b' */
+static mrac_value outer(mrac_graph *graph, mrac_value a, mrac_value b) {
+    return mrac_eq_product(graph, a, mrac_eq_transpose(graph, b));
+}
+
+/* The change of a call when its argument k moves by `step` each way, over twice that step. */
+static mrac_value difference(mrac_graph *graph, mrac_value call, size_t k, mrac_value direction,
+                             mrac_value at) {
+    mrac_value step =
+        mrac_eq_affine(graph, DIFFERENCE_STEP,
+                       mrac_eq_binary(graph, MRAC_OP_HYPOT, at, mrac_eq_number(graph, 1)), 0);
+    mrac_value move = mrac_eq_times(graph, step, direction), sides[2];
+    mrac_value *arguments = mrac_eq_list(graph, call->count);
+    memcpy(arguments, call->operands, call->count * sizeof(void *));
+    for (size_t side = 0; side < 2; side++) {
+        arguments[k] =
+            mrac_eq_binary(graph, side ? MRAC_OP_SUBTRACT : MRAC_OP_ADD, call->operands[k], move);
+        sides[side] = mrac_eq_call(graph, call->detail.native, call->rows, call->columns, arguments,
+                                   call->count);
+    }
+    mrac_value change = mrac_eq_subtract(graph, sides[0], sides[1]);
+    return mrac_eq_divide(graph, change, mrac_eq_affine(graph, 2, step, 0));
+}
+
+static mrac_value unit(mrac_graph *graph, mrac_value shape, size_t index) {
+    double *numbers = mrac_eq_reserve(graph, shape->rows, shape->columns);
+    numbers[index] = 1;
+    return mrac_eq_constant(graph, shape->rows, shape->columns, numbers);
+}
+
+static mrac_value back_through_call(mrac_graph *graph, mrac_value call, size_t k, mrac_value g) {
+    mrac_value x = call->operands[k];
+    if (call->detail.native->elementwise)
+        return mrac_eq_times(graph, g, difference(graph, call, k, mrac_eq_number(graph, 1), x));
+    size_t size = mrac_eq_size(x);
+    if (size > MRAC_EQ_SEPARATE)
+        mrac_eq_refuse(graph, "cannot differentiate %s by an argument of more than %d entries",
+                       call->detail.native->name, MRAC_EQ_SEPARATE);
+    mrac_value *entries = mrac_eq_list(graph, size);
+    for (size_t i = 0; i < size; i++) {
+        mrac_value at = mrac_eq_entry(graph, x, i);
+        entries[i] = mrac_eq_dot(graph, g, difference(graph, call, k, unit(graph, x, i), at));
+    }
+    return mrac_eq_join(graph, x->rows, x->columns, entries, size);
+}
+
+static mrac_value slope_of_table(mrac_graph *graph, mrac_value table, size_t k) {
+    if (k == MRAC_TABLE_ENTRIES)
+        mrac_eq_refuse(graph, "cannot differentiate a table by its entries");
+    size_t axis = (size_t)1 << k / MRAC_TABLE_PER_AXIS;
+    if (k % MRAC_TABLE_PER_AXIS != MRAC_TABLE_ARGUMENT || (table->detail.first & axis))
+        return NULL;
+    return mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_TABLE, 1, 1, table->count, table->operands,
+                                                 .detail.first = table->detail.first | axis});
+}
+
+/* What operand k gets from a node whose adjoint is g, or NULL. */
+static mrac_value share_of(mrac_graph *graph, mrac_value node, size_t k, mrac_value g) {
+    mrac_value a = node->operands[0], b = node->operands[node->count > 1], slope;
+    switch (node->operation) {
+    case MRAC_OP_SCATTER:
+        return mrac_eq_view(graph, g, a->rows, a->columns, node->detail);
+    case MRAC_OP_PRODUCT:
+        return k ? mrac_eq_product(graph, mrac_eq_transpose(graph, a), g) : outer(graph, g, b);
+    case MRAC_OP_TRANSPOSED_PRODUCT:
+        return k ? mrac_eq_product(graph, a, g) : outer(graph, b, g);
+    case MRAC_OP_SOLVE:
+        g = mrac_eq_solve(graph, mrac_eq_transpose(graph, a), g);
+        return k ? g : mrac_eq_unary(graph, MRAC_OP_NEGATE, outer(graph, g, node));
+    case MRAC_OP_DETERMINANT:
+        g = mrac_eq_times(graph, g, node);
+        return mrac_eq_times(graph, g, mrac_eq_inverse(graph, mrac_eq_transpose(graph, a)));
+    case MRAC_OP_CALL:
+        return back_through_call(graph, node, k, g);
+    case MRAC_OP_TABLE:
+        slope = slope_of_table(graph, node, k);
+        break;
+    default:
+        slope = mrac_eq_slope(graph, node, k);
+    }
+    return slope ? mrac_eq_binary(graph, MRAC_OP_CHAIN, g, slope) : NULL;
+}
+
+static void back_through(sweep *in, mrac_value node, mrac_value g) {
+    if (node->operation == MRAC_OP_VIEW) {
+        back_through_view(in, node, g);
+    } else if (node->operation == MRAC_OP_JOIN) {
+        back_through_join(in, node, g);
+    } else {
+        for (size_t k = 0; k < node->count; k++) {
+            mrac_value to = node->operands[k];
+            mrac_value term = in->active[to->position] ? share_of(in->graph, node, k, g) : NULL;
+            if (term)
+                pass(in, to, term);
+        }
+    }
+}
+
+static sweep prepare(mrac_graph *graph, mrac_value f, mrac_value by) {
+    mrac_values parts = mrac_eq_walk(graph, &by, 1);
+    sweep in = {graph, mrac_eq_walk(graph, (mrac_value[]){f, by}, 2)};
+    in.active = mrac_allocate_small(graph->scope, in.nodes.count);
+    in.adjoints = (adjoint *)mrac_eq_list(graph, 2 * in.nodes.count);
+    for (size_t i = 0; i < parts.count; i++) {
+        mrac_operation operation = parts.items[i]->operation;
+        if (operation != MRAC_OP_INPUT && operation != MRAC_OP_VIEW && operation != MRAC_OP_JOIN &&
+            mrac_eq_size(by))
+            mrac_eq_refuse(graph, "a derivative is taken by a state, or by entries of states");
+        in.active[parts.items[i]->position] = true;
+    }
+    for (size_t i = 0; i < in.nodes.count; i++)
+        for (size_t k = 0; k < in.nodes.items[i]->count; k++)
+            in.active[i] |= in.active[in.nodes.items[i]->operands[k]->position];
+    return in;
+}
+
+/* A node like `node` with other operands, simplified anew. */
+static mrac_value rebuild(mrac_graph *graph, mrac_value node, const mrac_value *operands) {
+    if (mrac_is_elementwise(node->operation))
+        return mrac_eq_apply(graph, node->operation, operands, node->count);
+    if (node->operation == MRAC_OP_VIEW)
+        return mrac_eq_view(graph, operands[0], node->rows, node->columns, node->detail);
+    return mrac_eq_make(graph, (mrac_graph_node){node->operation, node->rows, node->columns,
+                                                 node->count, operands, .detail = node->detail});
+}
+
+/* `changed` gives, by position, what replaces some of the nodes. This fills in what follows. */
+static void carry_forward(mrac_graph *graph, mrac_values nodes, mrac_value *changed) {
+    for (size_t i = 0; i < nodes.count; i++) {
+        mrac_value node = nodes.items[i];
+        bool follows = false;
+        for (size_t k = 0; k < node->count; k++)
+            follows |= changed[node->operands[k]->position] != NULL;
+        if (!follows)
+            continue;
+        mrac_value *operands = mrac_eq_list(graph, node->count);
+        for (size_t k = 0; k < node->count; k++) {
+            mrac_value replacement = changed[node->operands[k]->position];
+            operands[k] = replacement ? replacement : node->operands[k];
+        }
+        changed[i] = rebuild(graph, node, operands);
+    }
+}
+
+/* `by` picks entries of inputs, and the gradient picks the same ones from their adjoints. */
+static mrac_value pick(sweep *in, mrac_value by) {
+    if (by->count == 0) {
+        mrac_value g = collect(in, by);
+        return g ? g : mrac_eq_filled(in->graph, by->rows, by->columns, 0);
+    }
+    mrac_value *operands = mrac_eq_list(in->graph, by->count);
+    for (size_t k = 0; k < by->count; k++)
+        operands[k] = pick(in, by->operands[k]);
+    return rebuild(in->graph, by, operands);
+}
+
+static mrac_value run(sweep *in, mrac_value f, mrac_value by, mrac_value seed) {
+    memset(in->adjoints, 0, in->nodes.count * sizeof(adjoint));
+    mrac_eq_spend(in->graph, (double)in->nodes.count);
+    pass(in, f, seed);
+    for (size_t i = in->nodes.count; i-- > 0;) {
+        mrac_value node = in->nodes.items[i], g = node->count ? collect(in, node) : NULL;
+        if (g)
+            back_through(in, node, g);
+    }
+    return pick(in, by);
+}
+
+mrac_value mrac_eq_gradient(mrac_graph *graph, mrac_value f, mrac_value by, mrac_value seed) {
+    bool vectors = mrac_eq_is_vector(f) && mrac_eq_is_vector(seed);
+    if (mrac_eq_size(f) != mrac_eq_size(seed) || (f->rows != seed->rows && !vectors))
+        mrac_eq_refuse(graph, "gradient(f, W, s) needs s shaped like f, but f is %s and s is %s",
+                       mrac_eq_shape(graph, f), mrac_eq_shape(graph, seed));
+    f = mrac_eq_dense(graph, f);
+    seed = mrac_eq_reshape(graph, mrac_eq_dense(graph, seed), f->rows, f->columns);
+    sweep in = prepare(graph, f, by);
+    return run(&in, f, by, seed);
+}
+
+mrac_value mrac_eq_jacobian(mrac_graph *graph, mrac_value f, mrac_value by) {
+    mrac_eq_check_size(graph, mrac_eq_size(f), mrac_eq_size(by));
+    f = mrac_eq_dense(graph, f);
+    sweep in = prepare(graph, f, by);
+    size_t count = mrac_eq_size(f);
+    mrac_value *rows = mrac_eq_list(graph, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = run(&in, f, by, unit(graph, f, i));
+    return mrac_eq_transpose(graph, mrac_eq_join(graph, mrac_eq_size(by), count, rows, count));
+}
+
+mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value *inputs,
+                              const mrac_value *replacements, size_t count) {
+    f = mrac_eq_dense(graph, f);
+    mrac_values nodes = mrac_eq_walk(graph, &f, 1);
+    mrac_value *changed = mrac_eq_list(graph, nodes.count);
+    for (size_t k = 0; k < count; k++)
+        if (inputs[k]->walk == graph->walks)
+            changed[inputs[k]->position] = mrac_eq_reshape(
+                graph, mrac_eq_dense(graph, replacements[k]), inputs[k]->rows, inputs[k]->columns);
+    carry_forward(graph, nodes, changed);
+    return changed[f->position] ? changed[f->position] : f;
+}

@@ -1,0 +1,22 @@
+/* Derivatives and substitution, both of which build new values from old ones.
+ * At a kink the derivative is the mean of the two sides, and at a jump it is 0. A caller's C
+ * function is differentiated by central differences. */
+#ifndef MRAC_EQUATIONS_DERIVATIVE_H
+#define MRAC_EQUATIONS_DERIVATIVE_H
+
+#include "equations/graph.h"
+
+/* The derivative of the sum of seed .* f by `by`, with `seed` held fixed, shaped like `by`.
+ * `by` is an input, or is made of entries of inputs. */
+mrac_value mrac_eq_gradient(mrac_graph *graph, mrac_value f, mrac_value by, mrac_value seed);
+
+/* Entry (i, j) is the derivative of entry i of f by entry j of `by`. It takes one backward pass for
+ * each entry of f, so it is for hundreds of entries, not thousands. */
+mrac_value mrac_eq_jacobian(mrac_graph *graph, mrac_value f, mrac_value by);
+
+/* f with each of `inputs` replaced by a value of the same shape. With constants for all of its
+ * inputs, and no calls or draws, the result is a constant. */
+mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value *inputs,
+                              const mrac_value *replacements, size_t count);
+
+#endif

@@ -1,0 +1,86 @@
+#include "equations/indexing.h"
+
+#include "equations/layout.h"
+
+/* So that 0:0.1:0.3 includes its end, although 0.3/0.1 is just below 3. */
+#define RANGE_SLACK 1e-10
+
+mrac_value mrac_eq_range(mrac_graph *graph, mrac_values bounds) {
+    for (size_t k = 0; k < bounds.count; k++)
+        if (bounds.count > 3 || !bounds.items[k]->numbers || bounds.items[k]->may_fail ||
+            !mrac_eq_is_scalar(bounds.items[k]))
+            mrac_eq_refuse(graph, "a range is first:last or first:step:last, of constant numbers");
+    double first = bounds.items[0]->numbers[0], last = bounds.items[bounds.count - 1]->numbers[0];
+    double step = bounds.count == 3 ? bounds.items[1]->numbers[0] : 1;
+    double count = step == 0 ? 0 : fmax(0, floor((last - first) / step + RANGE_SLACK) + 1);
+    if (count > MRAC_EQ_MAX_ENTRIES)
+        mrac_eq_refuse(graph, "a range of %g numbers would not fit; the limit is %d", count,
+                       MRAC_EQ_MAX_ENTRIES);
+    double *numbers = mrac_eq_reserve(graph, 1, (size_t)count);
+    for (size_t i = 0; i < (size_t)count; i++)
+        numbers[i] = first + (double)i * step;
+    return mrac_eq_constant(graph, 1, (size_t)count, numbers);
+}
+
+/* The places that an index picks along one side, from 0. */
+typedef struct {
+    size_t count, first, step;
+    const double *numbers; /* from 1; NULL if the places are evenly spaced */
+} picks;
+
+static size_t picked(picks of, size_t i) {
+    return of.numbers ? (size_t)of.numbers[i] - 1 : of.first + i * of.step;
+}
+
+static picks read_index(mrac_graph *graph, const char *name, mrac_value a, mrac_value index,
+                        size_t length) {
+    if (!index)
+        return (picks){length, 0, 1};
+    const char *hint = mrac_eq_is_scalar(a) ? " (a product needs *)" : "";
+    if (!index->numbers)
+        mrac_eq_refuse(graph, "an index of '%.100s' must be a constant%s", name, hint);
+    picks given = {mrac_eq_size(index), .numbers = index->numbers}, even = {given.count};
+    bool is_even = true;
+    for (size_t i = 0; i < given.count; i++) {
+        double number = index->numbers[i];
+        if (!(number >= 1 && number <= (double)length && number == floor(number)))
+            mrac_eq_refuse(graph, "'%.100s' is %s, and %g is not an index from 1 to %zu%s", name,
+                           mrac_eq_shape(graph, a), number, length, hint);
+        even.first = picked(given, 0);
+        even.step = i == 1 ? picked(given, 1) - even.first : even.step;
+        is_even &= picked(given, i) == picked(even, i);
+    }
+    return is_even ? even : given;
+}
+
+static mrac_value gather(mrac_graph *graph, mrac_value a, picks rows, picks columns) {
+    if (!rows.numbers && !columns.numbers)
+        return mrac_eq_view(graph, a, rows.count, columns.count,
+                            (mrac_node_detail){rows.first + columns.first * a->rows, rows.step,
+                                               columns.step * a->rows});
+    mrac_eq_check_size(graph, rows.count, columns.count);
+    size_t size = rows.count * columns.count;
+    mrac_value *entries = mrac_eq_list(graph, size);
+    for (size_t at = 0; at < size; at++)
+        entries[at] = mrac_eq_entry(
+            graph, a, picked(rows, at % rows.count) + picked(columns, at / rows.count) * a->rows);
+    return mrac_eq_join(graph, rows.count, columns.count, entries, size);
+}
+
+mrac_value mrac_eq_index(mrac_graph *graph, const char *name, mrac_value a, mrac_values indices) {
+    if (indices.count != 1 && indices.count != 2)
+        mrac_eq_refuse(graph, "'%.100s' is a %s value here, which takes one or two indices", name,
+                       mrac_eq_shape(graph, a));
+    mrac_value index = indices.items[0];
+    if (indices.count == 2) {
+        picks rows = read_index(graph, name, a, index, a->rows);
+        return gather(graph, a, rows, read_index(graph, name, a, indices.items[1], a->columns));
+    }
+    picks places = read_index(graph, name, a, index, mrac_eq_size(a));
+    mrac_value column = gather(graph, a, places, (picks){1});
+    if (!index)
+        return column;
+    if (mrac_eq_is_vector(a) && !mrac_eq_is_scalar(a) && mrac_eq_is_vector(index))
+        return a->rows == 1 ? mrac_eq_transpose(graph, column) : column;
+    return mrac_eq_reshape(graph, column, index->rows, index->columns);
+}

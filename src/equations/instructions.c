@@ -1,0 +1,226 @@
+#include "equations/instructions.h"
+
+#include "equations/compute.h"
+#include "simd/kernels.h"
+
+/* An input up to this size is copied into registers. A longer one is read in place. */
+enum { LARGEST_COPIED_INPUT = 32 };
+
+typedef struct {
+    mrac_graph *graph;
+    mrac_program *program;
+    size_t count;    /* of instructions */
+    bool *absorbed;  /* by step: another step's instruction computes it */
+    size_t *partner; /* by step: the product that it absorbs, or the cosine that a sine does */
+} assembler;
+
+static bool is_array(const mrac_program_step *step) {
+    return !mrac_eq_is_scalar(step->node);
+}
+
+/* A product with one reader in its own phase is computed by that reader's instruction. */
+static void absorb_product(assembler *in, size_t index) {
+    const mrac_program_step *steps = in->program->steps, *step = &steps[index];
+    mrac_operation operation = step->node->operation;
+    if (operation != MRAC_OP_ADD && operation != MRAC_OP_SUBTRACT && operation != MRAC_OP_MULTIPLY)
+        return;
+    for (size_t k = 2; k-- > 0 && in->partner[index] == MRAC_NO_STEP;) {
+        size_t at = step->operands[k];
+        if (steps[at].node->operation == MRAC_OP_MULTIPLY && steps[at].consumers == 1 &&
+            steps[at].phase == step->phase && is_array(&steps[at]) == is_array(step)) {
+            in->partner[index] = at;
+            in->absorbed[at] = true;
+        }
+    }
+}
+
+static void pair_sines(assembler *in) {
+    const mrac_program *program = in->program;
+    size_t *first = mrac_allocate_small(in->graph->scope, program->step_count * sizeof(size_t));
+    for (size_t i = 0; i < program->step_count; i++) {
+        const mrac_program_step *step = &program->steps[i];
+        mrac_operation operation = step->node->operation;
+        if ((operation != MRAC_OP_SIN && operation != MRAC_OP_COS) || is_array(step))
+            continue;
+        size_t *other = &first[step->operands[0]];
+        if (*other && program->steps[*other].phase == step->phase) {
+            in->partner[*other] = i;
+            in->absorbed[i] = true;
+        }
+        *other = i;
+    }
+}
+
+static void find_partners(assembler *in) {
+    for (size_t i = in->program->step_count; i-- > 0;) {
+        in->partner[i] = MRAC_NO_STEP;
+        if (!in->absorbed[i])
+            absorb_product(in, i);
+    }
+    pair_sines(in);
+}
+
+/* ---- Registers ---- */
+
+static size_t take_registers(assembler *in, const mrac_program_step *step) {
+    mrac_program *program = in->program;
+    size_t room = mrac_eq_room(step->node);
+    bool aligned = room >= MRAC_LANES || step->node->operation == MRAC_OP_CALL;
+    size_t offset = aligned ? mrac_padded(program->registers) : program->registers;
+    program->registers = offset + (aligned ? mrac_padded(room) : room);
+    if (program->registers > MRAC_EQ_MAX_NUMBERS)
+        mrac_eq_refuse(in->graph, "the intermediate results would not fit; the limit is %d numbers",
+                       MRAC_EQ_MAX_NUMBERS);
+    return offset;
+}
+
+/* The scalars of a matrix are computed in their places, so that nothing has to move them there. */
+static void place_matrices(assembler *in) {
+    mrac_program_step *steps = in->program->steps;
+    for (mrac_program_step *step = steps; step < steps + in->program->step_count; step++) {
+        if (!mrac_eq_is_packed(step->node))
+            continue;
+        step->offset = take_registers(in, step);
+        for (size_t k = 0; k < step->node->count; k++) {
+            mrac_program_step *entry = &steps[step->operands[k]];
+            mrac_operation operation = entry->node->operation;
+            if (entry->offset == MRAC_NO_STEP &&
+                (mrac_is_elementwise(operation) || operation == MRAC_OP_CONSTANT))
+                entry->offset = step->offset + k;
+        }
+    }
+}
+
+static size_t place(assembler *in, size_t index) {
+    const mrac_program_step *step = &in->program->steps[index];
+    mrac_value node = step->node;
+    if (mrac_eq_is_slice(node)) {
+        size_t whole = in->program->steps[step->operands[0]].offset;
+        if (whole != MRAC_NO_STEP)
+            return whole + node->detail.first;
+    }
+    bool elsewhere =
+        node->numbers || mrac_eq_is_slice(node) || in->absorbed[index] ||
+        (node->operation == MRAC_OP_INPUT && mrac_eq_size(node) > LARGEST_COPIED_INPUT);
+    return elsewhere && is_array(step) ? MRAC_NO_STEP : take_registers(in, step);
+}
+
+/* ---- Instructions ---- */
+
+static void emit(assembler *in, mrac_instruction_code code, size_t variant, size_t out, size_t a,
+                 size_t b, size_t c) {
+    mrac_program *program = in->program;
+    program->instructions =
+        mrac_eq_grow(in->graph->scope, program->instructions, in->count, sizeof(mrac_instruction));
+    program->instructions[in->count++] = (mrac_instruction){
+        (uint16_t)code, (uint16_t)variant, (uint32_t)out, (uint32_t)a, (uint32_t)b, (uint32_t)c};
+}
+
+static void emit_with_product(assembler *in, size_t index) {
+    const mrac_program_step *steps = in->program->steps, *step = &steps[index];
+    bool product_first = step->operands[0] == in->partner[index];
+    const size_t *factors = steps[in->partner[index]].operands;
+    size_t a = factors[0], b = factors[1], c = step->operands[product_first];
+    mrac_instruction_code code = step->node->operation == MRAC_OP_ADD ? MRAC_DO_MULTIPLY_ADD
+                                 : step->node->operation == MRAC_OP_MULTIPLY
+                                     ? MRAC_DO_MULTIPLY_TWICE
+                                 : product_first ? MRAC_DO_MULTIPLY_SUBTRACT
+                                                 : MRAC_DO_SUBTRACT_PRODUCT;
+    if (!is_array(step)) {
+        emit(in, code, 0, step->offset, steps[a].offset, steps[b].offset, steps[c].offset);
+        return;
+    }
+    size_t kernel = MRAC_KERNEL_MULTIPLY_ADD + (code - MRAC_DO_MULTIPLY_ADD);
+    size_t scalars = !is_array(&steps[a]) + 2U * !is_array(&steps[b]) + 4U * !is_array(&steps[c]);
+    emit(in, MRAC_DO_KERNEL, 8 * kernel + scalars, index, a, b, c);
+}
+
+static mrac_instruction_code scalar_code(mrac_operation operation) {
+    static const mrac_instruction_code own[MRAC_OP_COUNT] = {[MRAC_OP_ADD] = MRAC_DO_ADD,
+                                                             [MRAC_OP_SUBTRACT] = MRAC_DO_SUBTRACT,
+                                                             [MRAC_OP_MULTIPLY] = MRAC_DO_MULTIPLY,
+                                                             [MRAC_OP_DIVIDE] = MRAC_DO_DIVIDE,
+                                                             [MRAC_OP_NEGATE] = MRAC_DO_NEGATE,
+                                                             [MRAC_OP_SELECT] = MRAC_DO_SELECT,
+                                                             [MRAC_OP_MODULO] =
+                                                                 MRAC_DO_SUBTRACT_PRODUCT};
+    return own[operation]                     ? own[operation]
+           : mrac_operations[operation].unary ? MRAC_DO_UNARY
+                                              : MRAC_DO_BINARY;
+}
+
+static void emit_scalar(assembler *in, size_t index) {
+    const mrac_program_step *steps = in->program->steps, *step = &steps[index];
+    mrac_operation operation = step->node->operation;
+    size_t out = step->offset, x[3];
+    for (size_t k = 0; k < 3; k++)
+        x[k] = steps[step->operands[k < step->node->count ? k : 0]].offset;
+    if (in->partner[index] != MRAC_NO_STEP) {
+        size_t other = steps[in->partner[index]].offset;
+        bool sine = operation == MRAC_OP_SIN;
+        emit(in, MRAC_DO_SINE_COSINE, 0, sine ? out : other, x[0], sine ? other : out, 0);
+    } else if (step->switch_index != MRAC_NO_STEP) {
+        emit(in, MRAC_DO_CORNER, operation, out, x[0], x[1],
+             2 * step->switch_index + step->flipped);
+    } else if (operation == MRAC_OP_POWER && mrac_eq_is_number(step->node->operands[1], 3)) {
+        emit(in, MRAC_DO_MULTIPLY_TWICE, 0, out, x[0], x[0], x[0]);
+    } else if (operation == MRAC_OP_MODULO) {
+        emit(in, scalar_code(operation), 0, out, x[1], x[2], x[0]);
+    } else {
+        emit(in, scalar_code(operation), operation, out, x[0], x[1], x[2]);
+    }
+}
+
+static void emit_array(assembler *in, size_t index) {
+    const mrac_program_step *steps = in->program->steps, *step = &steps[index];
+    size_t kernel = mrac_operations[step->node->operation].kernel;
+    if (!kernel) {
+        emit(in, MRAC_DO_STEP, 0, index, 0, 0, 0);
+        return;
+    }
+    size_t a = step->operands[0], b = step->operands[step->node->count - 1];
+    size_t scalars = !is_array(&steps[a]) + 2U * !is_array(&steps[b]);
+    emit(in, MRAC_DO_KERNEL, 8 * kernel + scalars, index, a, b, b);
+}
+
+static void emit_step(assembler *in, size_t index) {
+    const mrac_program_step *steps = in->program->steps, *step = &steps[index];
+    mrac_value node = step->node;
+    if (node->numbers || node->operation == MRAC_OP_INPUT || in->absorbed[index])
+        return;
+    if (mrac_eq_is_packed(node)) {
+        for (size_t k = 0; k < node->count; k++)
+            if (steps[step->operands[k]].offset != step->offset + k)
+                emit(in, MRAC_DO_MOVE, 0, step->offset + k, steps[step->operands[k]].offset, 0, 0);
+    } else if (mrac_eq_is_slice(node)) {
+        if (steps[step->operands[0]].offset == MRAC_NO_STEP)
+            emit(in, is_array(step) ? MRAC_DO_SLICE : MRAC_DO_LOAD, 0,
+                 is_array(step) ? index : step->offset, step->operands[0], node->detail.first, 0);
+    } else if (in->partner[index] != MRAC_NO_STEP && node->count == 2) {
+        emit_with_product(in, index);
+    } else if (mrac_is_elementwise(node->operation) && !is_array(step)) {
+        emit_scalar(in, index);
+    } else {
+        emit_array(in, index);
+    }
+}
+
+void mrac_program_assemble(mrac_graph *graph, mrac_program *program) {
+    size_t count = program->step_count;
+    assembler in = {graph, program, 0, mrac_allocate_small(graph->scope, count),
+                    mrac_allocate_small(graph->scope, count * sizeof(size_t))};
+    find_partners(&in);
+    place_matrices(&in);
+    for (size_t i = 0; i < count; i++)
+        if (program->steps[i].offset == MRAC_NO_STEP)
+            program->steps[i].offset = place(&in, i);
+    program->phase_starts =
+        mrac_allocate_small(graph->scope, (program->stages + 1) * sizeof(size_t));
+    for (size_t phase = 0; phase <= program->stages; phase++) {
+        program->phase_starts[phase] = in.count;
+        for (size_t i = 0; i < count; i++)
+            if (program->steps[i].phase == phase)
+                emit_step(&in, i);
+        emit(&in, MRAC_DO_STOP, 0, 0, 0, 0, 0);
+    }
+}

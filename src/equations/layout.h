@@ -1,0 +1,49 @@
+/* Builds values that only rearrange entries. Indices count from 0 here. */
+#ifndef MRAC_EQUATIONS_LAYOUT_H
+#define MRAC_EQUATIONS_LAYOUT_H
+
+#include "equations/graph.h"
+
+enum {
+    /* Up to this many entries, scalar instructions are faster than a call to a vector kernel. */
+    MRAC_EQ_SMALL = 8,
+    /* Up to this many, entries that are already apart, or that have corners, are kept apart. It is
+     * above the most states or inputs that a plant may have. */
+    MRAC_EQ_SEPARATE = 128
+};
+
+/* Entry number `index`, counting down the columns. */
+mrac_value mrac_eq_entry(mrac_graph *graph, mrac_value a, size_t index);
+
+/* The entries of all the parts, one after another, as a matrix that has as many. */
+mrac_value mrac_eq_join(mrac_graph *graph, size_t rows, size_t columns, const mrac_value *parts,
+                        size_t count);
+
+/* [a, b, ...] and [a; b; ...]. */
+mrac_value mrac_eq_beside(mrac_graph *graph, const mrac_value *parts, size_t count);
+mrac_value mrac_eq_stack(mrac_graph *graph, const mrac_value *parts, size_t count);
+
+/* The matrix whose entry (i, j) is entry number first + i down + j across of `a`. */
+mrac_value mrac_eq_view(mrac_graph *graph, mrac_value a, size_t rows, size_t columns,
+                        mrac_node_detail steps);
+
+mrac_value mrac_eq_transpose(mrac_graph *graph, mrac_value a);
+mrac_value mrac_eq_reshape(mrac_graph *graph, mrac_value a, size_t rows, size_t columns);
+
+/* A scalar repeated to a shape. Any other value is returned as it is. */
+mrac_value mrac_eq_spread(mrac_graph *graph, mrac_value a, size_t rows, size_t columns);
+
+/* The matrix that `a` is the transpose of, or NULL if it was not made so. */
+mrac_value mrac_eq_transposed_from(mrac_value a);
+
+/* diag(entries), or `entries` times I if that is a scalar. It is formed in full only if it must be:
+ * products, sums with its like, the transpose and the inverse keep it as it is. */
+mrac_value mrac_eq_diagonal(mrac_graph *graph, mrac_value entries, size_t size);
+
+/* A diagonal matrix in full. Any other value is returned as it is. */
+mrac_value mrac_eq_dense(mrac_graph *graph, mrac_value a);
+
+/* The diagonal of a matrix, as a column. */
+mrac_value mrac_eq_diagonal_of(mrac_graph *graph, mrac_value a);
+
+#endif

@@ -1,0 +1,27 @@
+/* Tables that are interpolated linearly along one or two axes, and hold their end values.
+ * The operands of MRAC_OP_TABLE are, for each axis, the argument, its segment and the knots, and
+ * then the entries [y knots, x knots]. A table with one axis has a single y knot. If bit k of
+ * detail.first is set, the node is the table's slope along axis k. */
+#ifndef MRAC_EQUATIONS_LOOKUP_H
+#define MRAC_EQUATIONS_LOOKUP_H
+
+#include "equations/value.h"
+
+enum { MRAC_TABLE_ARGUMENT, MRAC_TABLE_SEGMENT, MRAC_TABLE_KNOTS, MRAC_TABLE_PER_AXIS };
+enum { MRAC_TABLE_ENTRIES = 2 * MRAC_TABLE_PER_AXIS, MRAC_TABLE_OPERANDS };
+
+/* How many of the knots are at or below z. */
+double mrac_table_segment(mrac_value knots, double z);
+
+/* The table's value is the sum of weights[k] times its entry number entries[k]. */
+typedef struct {
+    size_t entries[4];
+    double weights[4];
+} mrac_table_cell;
+
+/* At the point z [2], on the lines of the given segments [2] even if z is outside them. */
+mrac_table_cell mrac_table_cell_at(mrac_value table, const size_t *segments, const double *z);
+
+double mrac_table_value(mrac_value table, const double *const *operands);
+
+#endif

@@ -1,0 +1,196 @@
+/* The functions that make, measure and rearrange matrices. */
+#include "base/random.h"
+#include "equations/algebra.h"
+#include "equations/derivative.h"
+#include "equations/functions.h"
+
+typedef struct {
+    size_t rows, columns;
+} shape;
+
+static size_t whole_number(mrac_graph *graph, const mrac_function *self, mrac_value value,
+                           size_t i) {
+    double number = value->numbers ? value->numbers[i] : NAN;
+    if (!(number >= 0 && number == floor(number)))
+        mrac_eq_refuse(graph, "%s needs sizes that are constant whole numbers", self->name);
+    if (number > MRAC_EQ_MAX_ENTRIES)
+        mrac_eq_refuse(graph, "a size of %g would not fit; the limit is %d entries", number,
+                       MRAC_EQ_MAX_ENTRIES);
+    return (size_t)number;
+}
+
+/* From (), (n), (rows, columns) or ([rows, columns]). */
+static shape read_shape(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    if (x.count == 0)
+        return (shape){1, 1};
+    mrac_value first = x.items[0], last = x.items[x.count - 1];
+    if (mrac_eq_size(first) == 0 || mrac_eq_size(last) == 0 ||
+        mrac_eq_size(first) + mrac_eq_size(last) > (x.count == 1 ? 4 : 2))
+        mrac_eq_refuse(graph, "%s needs the rows and the columns, as in (2, 3)", self->name);
+    return (shape){whole_number(graph, self, first, 0),
+                   whole_number(graph, self, last, mrac_eq_size(last) - 1)};
+}
+
+static mrac_value filled(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    shape size = read_shape(graph, self, x);
+    return mrac_eq_filled(graph, size.rows, size.columns, self->code);
+}
+
+static mrac_value eye(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    shape size = read_shape(graph, self, x);
+    if (size.rows == size.columns)
+        return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), size.rows);
+    double *numbers = mrac_eq_reserve(graph, size.rows, size.columns);
+    for (size_t i = 0; i < size.rows && i < size.columns; i++)
+        numbers[i + i * size.rows] = 1;
+    return mrac_eq_constant(graph, size.rows, size.columns, numbers);
+}
+
+/* The state's name picks the stream, so that its draws do not change with the other lines. */
+static mrac_value draw(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    if (!graph->first_value_of)
+        mrac_eq_refuse(graph, "%s may stand only in a state's first value, as in W(0) = %s(3, 2)",
+                       self->name, self->name);
+    shape size = read_shape(graph, self, x);
+    size_t key = (size_t)mrac_stream(graph->draws++, graph->first_value_of);
+    return mrac_eq_make(
+        graph, (mrac_graph_node){self->code, size.rows, size.columns, .detail.first = key});
+}
+
+static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    size_t count = mrac_eq_size(x.items[0]);
+    for (size_t k = 1; k < x.count && x.count == 3; k++) {
+        mrac_value other = x.items[3 - k];
+        if (mrac_eq_size(x.items[k]) == 0 && mrac_eq_is_scalar(other)) /* [] is worked out */
+            x.items[k] = mrac_eq_number(
+                graph, floor((double)count / fmax(1, (double)whole_number(graph, self, other, 0))));
+    }
+    shape size = read_shape(graph, self, (mrac_values){x.count - 1, x.items + 1});
+    return mrac_eq_reshape(graph, x.items[0], size.rows, size.columns);
+}
+
+static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    (void)self;
+    mrac_value a = x.items[0];
+    return mrac_eq_is_vector(a) ? mrac_eq_diagonal(graph, a, mrac_eq_size(a))
+                                : mrac_eq_diagonal_of(graph, a);
+}
+
+static bool is_along_rows(mrac_graph *graph, const mrac_function *self, mrac_value dimension) {
+    if (!mrac_eq_is_number(dimension, 1) && !mrac_eq_is_number(dimension, 2))
+        mrac_eq_refuse(graph, "the second argument of %s must be 1 or 2", self->name);
+    return mrac_eq_is_number(dimension, 2);
+}
+
+static mrac_value size_of(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    double sides[] = {(double)x.items[0]->rows, (double)x.items[0]->columns};
+    return x.count == 1 ? mrac_eq_matrix(graph, (mrac_matrix){1, 2, sides})
+                        : mrac_eq_number(graph, sides[is_along_rows(graph, self, x.items[1])]);
+}
+
+enum { NUMEL, LENGTH };
+
+static mrac_value count_of(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    mrac_value a = x.items[0];
+    double count = (double)mrac_eq_size(a), longer = fmax((double)a->rows, (double)a->columns);
+    return mrac_eq_number(graph, self->code == LENGTH ? fmin(count, longer) : count);
+}
+
+static mrac_value sum(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    mrac_value a = x.items[0];
+    if (x.count > 1 ? is_along_rows(graph, self, x.items[1]) : a->rows == 1)
+        return mrac_eq_product(graph, a, mrac_eq_filled(graph, a->columns, 1, 1));
+    return mrac_eq_product(graph, mrac_eq_filled(graph, 1, a->rows, 1), a);
+}
+
+static mrac_value square(mrac_graph *graph, const mrac_function *self, mrac_value a) {
+    if (a->rows != a->columns)
+        mrac_eq_refuse(graph, "%s needs a square matrix, but has a %s one", self->name,
+                       mrac_eq_shape(graph, a));
+    return a;
+}
+
+static mrac_value trace(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    return mrac_eq_total(graph, mrac_eq_diagonal_of(graph, square(graph, self, x.items[0])));
+}
+
+static mrac_value inverse(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    return mrac_eq_inverse(graph, square(graph, self, x.items[0]));
+}
+
+static mrac_value determinant(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    return mrac_eq_determinant(graph, square(graph, self, x.items[0]));
+}
+
+static void need_vectors(mrac_graph *graph, const mrac_function *self, mrac_values x,
+                         size_t length) {
+    for (size_t k = 0; k < 2; k++)
+        if (!mrac_eq_is_vector(x.items[k]) || mrac_eq_size(x.items[k]) != length)
+            mrac_eq_refuse(graph, "%s needs two vectors of %zu entries, but has %s and %s",
+                           self->name, length, mrac_eq_shape(graph, x.items[0]),
+                           mrac_eq_shape(graph, x.items[1]));
+}
+
+static mrac_value dot(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    need_vectors(graph, self, x, mrac_eq_size(x.items[0]));
+    return mrac_eq_dot(graph, x.items[0], x.items[1]);
+}
+
+static mrac_value cross(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    need_vectors(graph, self, x, 3);
+    mrac_value entries[3], terms[2];
+    for (size_t i = 0; i < 3; i++) {
+        for (size_t k = 0; k < 2; k++) {
+            mrac_value left = mrac_eq_entry(graph, x.items[0], (i + 1 + k) % 3);
+            terms[k] =
+                mrac_eq_times(graph, left, mrac_eq_entry(graph, x.items[1], (i + 2 - k) % 3));
+        }
+        entries[i] = mrac_eq_subtract(graph, terms[0], terms[1]);
+    }
+    size_t rows = x.items[0]->rows == 3 && x.items[1]->rows == 3 ? 3 : 1;
+    return mrac_eq_join(graph, rows, 3 / rows, entries, 3);
+}
+
+static mrac_value column(mrac_graph *graph, mrac_value a, size_t j) {
+    return mrac_eq_view(graph, a, a->rows, 1, (mrac_node_detail){j * a->rows, 1});
+}
+
+/* Each column of kron(a, b) has the entries of a column of b times a column of a, transposed. */
+static mrac_value kron(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    (void)self;
+    mrac_value a = x.items[0], b = x.items[1];
+    size_t rows = a->rows * b->rows, columns = a->columns * b->columns;
+    mrac_eq_check_size(graph, rows, columns);
+    mrac_value *parts = mrac_eq_list(graph, columns);
+    for (size_t j = 0; j < columns; j++) {
+        mrac_value row = mrac_eq_transpose(graph, column(graph, a, j / b->columns));
+        parts[j] = mrac_eq_product(graph, column(graph, b, j % b->columns), row);
+    }
+    return mrac_eq_join(graph, rows, columns, parts, columns);
+}
+
+static mrac_value gradient(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+    (void)self;
+    mrac_value seed = x.count > 2 ? x.items[2] : mrac_eq_number(graph, 1);
+    return mrac_eq_gradient(graph, x.items[0], x.items[1], seed);
+}
+
+const mrac_function mrac_matrix_functions[] = {{"zeros", 1, 2, filled, .code = 0},
+                                               {"ones", 1, 2, filled, .code = 1},
+                                               {"eye", 1, 2, eye},
+                                               {"rand", 0, 2, draw, .code = MRAC_OP_UNIFORM},
+                                               {"randn", 0, 2, draw, .code = MRAC_OP_NORMAL},
+                                               {"reshape", 2, 3, reshape},
+                                               {"diag", 1, 1, diag},
+                                               {"size", 1, 2, size_of},
+                                               {"numel", 1, 1, count_of, .code = NUMEL},
+                                               {"length", 1, 1, count_of, .code = LENGTH},
+                                               {"sum", 1, 2, sum},
+                                               {"trace", 1, 1, trace},
+                                               {"inv", 1, 1, inverse},
+                                               {"det", 1, 1, determinant},
+                                               {"dot", 2, 2, dot},
+                                               {"cross", 2, 2, cross},
+                                               {"kron", 2, 2, kron},
+                                               {"gradient", 2, 3, gradient},
+                                               {0}};

@@ -1,0 +1,19 @@
+/* The largest equations that are accepted. docs/limits.md states each of these. */
+#ifndef MRAC_EQUATIONS_MAXIMA_H
+#define MRAC_EQUATIONS_MAXIMA_H
+
+enum {
+    MRAC_EQ_MAX_EXPRESSION_BYTES = 100000,
+    MRAC_EQ_MAX_BLOCK_BYTES = 1000000,
+    MRAC_EQ_MAX_STATEMENTS = 5000,
+    MRAC_EQ_MAX_NESTING = 100, /* of brackets, signs, powers and conditions */
+    MRAC_EQ_MAX_DEPTH = 2000,  /* of operations, through definitions not yet built */
+    MRAC_EQ_MAX_TYPED_ENTRIES = 2000000,
+    MRAC_EQ_MAX_ENTRIES = 20000000, /* of any one matrix */
+    MRAC_EQ_MAX_NODES = 1000000,
+    MRAC_EQ_MAX_NUMBERS = 100000000,     /* in a graph's constants, and in a workspace */
+    MRAC_EQ_MAX_ARITHMETIC = 2000000000, /* to fold a graph's constants, and to run a program */
+    MRAC_EQ_MAX_DESIGN_SIZE = 200 /* rows or columns for lyap, lqr, expm, sqrtm, pinv, null */
+};
+
+#endif

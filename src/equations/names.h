@@ -1,0 +1,30 @@
+/* How a caller supplies names to equations. They are asked for only when a text uses them. */
+#ifndef MRAC_EQUATIONS_NAMES_H
+#define MRAC_EQUATIONS_NAMES_H
+
+#include "equations/graph.h"
+
+/* A function builds its result from its arguments, with the builders of this folder or with
+ * mrac_eq_call. It may refuse them with mrac_eq_refuse. */
+typedef struct mrac_function {
+    const char *name;
+    size_t fewest, most; /* arguments */
+    mrac_value (*build)(mrac_graph *graph, const struct mrac_function *self, mrac_values arguments);
+    void *context; /* these two are for `build` */
+    unsigned code;
+} mrac_function;
+
+/* One layer of names. A name is looked for among a layer's values, then its functions, then in the
+ * layers behind it, and last among the built-in ones. Every member may be NULL. */
+typedef struct mrac_names {
+    /* The value of a name, or NULL if this layer has none. It is called at each use, so it must
+     * give the same input each time. It may refuse the name with mrac_eq_refuse. */
+    mrac_value (*find)(mrac_graph *graph, void *context, const char *name);
+    /* The names of its values, for "did you mean". */
+    mrac_texts (*list)(mrac_scope *scope, void *context);
+    void *context;
+    const mrac_function *functions; /* ending with a NULL name */
+    const struct mrac_names *behind;
+} mrac_names;
+
+#endif

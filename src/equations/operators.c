@@ -1,0 +1,126 @@
+#include "equations/operators.h"
+
+#include "equations/algebra.h"
+
+static mrac_value over(mrac_graph *graph, mrac_value a, mrac_value b) {
+    if (mrac_eq_is_scalar(b))
+        return mrac_eq_divide(graph, a, b);
+    if (a->columns != b->columns || b->rows != b->columns)
+        mrac_eq_refuse(
+            graph,
+            "'/' cannot divide a %s value by a %s one; ./ divides entry by entry, and inv "
+            "inverts",
+            mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
+    mrac_value turned = mrac_eq_transpose(graph, b);
+    return mrac_eq_transpose(graph, mrac_eq_solve(graph, turned, mrac_eq_transpose(graph, a)));
+}
+
+static mrac_value power(mrac_graph *graph, mrac_value a, mrac_value b) {
+    if (!mrac_eq_is_scalar(a) || !mrac_eq_is_scalar(b))
+        mrac_eq_refuse(graph,
+                       "'^' takes scalars, but has %s and %s; write .^ for each entry, or A*A or "
+                       "inv(A)",
+                       mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
+    return mrac_eq_binary(graph, MRAC_OP_POWER, a, b);
+}
+
+/* && and || do not look at their right side if the left one decides, so its NaN stays out. */
+static mrac_value combine(mrac_graph *graph, mrac_joint joint, mrac_value a, mrac_value b) {
+    static const mrac_operation plain[] = {
+        [MRAC_JOINT_LESS] = MRAC_OP_LESS,      [MRAC_JOINT_LESS_EQUAL] = MRAC_OP_LESS_EQUAL,
+        [MRAC_JOINT_EQUAL] = MRAC_OP_EQUAL,    [MRAC_JOINT_PLUS] = MRAC_OP_ADD,
+        [MRAC_JOINT_MINUS] = MRAC_OP_SUBTRACT, [MRAC_JOINT_TIMES] = MRAC_OP_MULTIPLY,
+        [MRAC_JOINT_DIVIDE] = MRAC_OP_DIVIDE,  [MRAC_JOINT_EACH_POWER] = MRAC_OP_POWER};
+    switch (joint) {
+    case MRAC_JOINT_OR:
+        return mrac_eq_select(graph, a, mrac_eq_number(graph, 1), mrac_eq_truth(graph, b));
+    case MRAC_JOINT_AND:
+        return mrac_eq_select(graph, a, mrac_eq_truth(graph, b), mrac_eq_number(graph, 0));
+    case MRAC_JOINT_GREATER:
+        return mrac_eq_binary(graph, MRAC_OP_LESS, b, a);
+    case MRAC_JOINT_GREATER_EQUAL:
+        return mrac_eq_binary(graph, MRAC_OP_LESS_EQUAL, b, a);
+    case MRAC_JOINT_UNEQUAL:
+        return mrac_eq_not(graph, mrac_eq_binary(graph, MRAC_OP_EQUAL, a, b));
+    case MRAC_JOINT_OVER:
+        return over(graph, a, b);
+    case MRAC_JOINT_UNDER:
+        return mrac_eq_solve(graph, a, b);
+    case MRAC_JOINT_POWER:
+        return power(graph, a, b);
+    default:
+        return mrac_eq_binary(graph, plain[joint], a, b);
+    }
+}
+
+/* The result so far takes the place of the last child used, so that a run of factors is one list.
+ */
+mrac_value mrac_eq_chain(mrac_graph *graph, const mrac_syntax *chain, mrac_value *children) {
+    for (const mrac_syntax *next = chain->first->next; next;) {
+        size_t factors = 1;
+        for (; next && next->joint == MRAC_JOINT_PRODUCT; next = next->next)
+            factors++;
+        if (factors > 1) {
+            children[factors - 1] = mrac_eq_product_of(graph, children, factors);
+            children += factors - 1;
+        } else {
+            children[1] = combine(graph, next->joint, children[0], children[1]);
+            children++;
+            next = next->next;
+        }
+    }
+    return children[0];
+}
+
+static size_t row_length(const mrac_typed_cells *cells, size_t row) {
+    return cells->row_ends[row] - (row ? cells->row_ends[row - 1] : 0);
+}
+
+static _Noreturn void refuse_ragged(const mrac_graph *graph, size_t row, size_t length,
+                                    size_t first) {
+    mrac_eq_refuse(graph,
+                   "row %zu has %zu entries, but row 1 has %zu (a comma or a space separates "
+                   "entries, and decimals take a point)",
+                   row + 1, length, first);
+}
+
+/* Every cell is a constant number, so no node is made for it. */
+static mrac_value numeric_matrix(mrac_graph *graph, const mrac_syntax *matrix,
+                                 const mrac_value *children) {
+    const mrac_typed_cells *cells = matrix->cells;
+    size_t columns = cells->rows ? row_length(cells, 0) : 0;
+    for (size_t row = 1; row < cells->rows; row++)
+        if (row_length(cells, row) != columns)
+            refuse_ragged(graph, row, row_length(cells, row), columns);
+    double *numbers = mrac_eq_reserve(graph, cells->rows, columns);
+    const mrac_syntax *child = matrix->first;
+    for (size_t i = 0, cell = 0; i < cells->rows; i++)
+        for (size_t j = 0; j < columns; j++, cell++) {
+            bool typed = !child || child->cell != cell;
+            numbers[i + j * cells->rows] = typed ? cells->numbers[cell] : (*children++)->numbers[0];
+            child = typed ? child : child->next;
+        }
+    return mrac_eq_constant(graph, cells->rows, columns, numbers);
+}
+
+mrac_value mrac_eq_brackets(mrac_graph *graph, const mrac_syntax *matrix,
+                            const mrac_value *children) {
+    const mrac_typed_cells *cells = matrix->cells;
+    bool numeric = true;
+    for (size_t k = 0; k < matrix->count; k++)
+        numeric &= children[k]->numbers && mrac_eq_is_scalar(children[k]);
+    if (numeric)
+        return numeric_matrix(graph, matrix, children);
+    mrac_value *parts = mrac_eq_list(graph, cells->count), *rows = mrac_eq_list(graph, cells->rows);
+    for (const mrac_syntax *child = matrix->first; child; child = child->next)
+        parts[child->cell] = *children++;
+    for (size_t cell = 0; cell < cells->count; cell++)
+        parts[cell] = parts[cell] ? parts[cell] : mrac_eq_number(graph, cells->numbers[cell]);
+    for (size_t row = 0; row < cells->rows; parts += row_length(cells, row++)) {
+        rows[row] = mrac_eq_beside(graph, parts, row_length(cells, row));
+        if (rows[0]->rows == 1 && rows[row]->rows == 1 && rows[0]->columns && rows[row]->columns &&
+            rows[row]->columns != rows[0]->columns)
+            refuse_ragged(graph, row, rows[row]->columns, rows[0]->columns);
+    }
+    return mrac_eq_stack(graph, rows, cells->rows);
+}

@@ -1,0 +1,137 @@
+#include "equations/scanner.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+mrac_scanner mrac_scan_start(mrac_scope *scope, const mrac_source *source, bool is_block) {
+    return (mrac_scanner){scope, source, source->text, is_block,
+                          is_block || strchr(source->text, '\n')};
+}
+
+void mrac_scan_refuse(const mrac_scanner *in, const char *format, ...) {
+    char message[sizeof in->scope->error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    mrac_text_place place = {in->source, in->is_block, in->source->text};
+    const char *end = in->at;
+    while (!*in->at && end > place.quote && isspace((unsigned char)end[-1]))
+        end--;
+    for (const char *c = place.quote; in->is_block && c < end; c++)
+        if (*c == '\n') {
+            place.line++;
+            place.quote = c + 1;
+        }
+    place.quote += strspn(place.quote, " \t\r\n");
+    mrac_eq_refuse_at(in->scope, place, "%s", message);
+}
+
+void mrac_scan_refuse_next(const mrac_scanner *in) {
+    char next = *in->at;
+    if ((unsigned char)next >= 0x80)
+        mrac_scan_refuse(in, "%s", mrac_foreign_character(in->scope, in->at));
+    if (next == '=')
+        mrac_scan_refuse(in, "'=' would assign; write == to compare, or give the right-hand side "
+                             "alone");
+    if (next == ',')
+        mrac_scan_refuse(in, "a comma outside a function's brackets; write decimals with a point, "
+                             "as in 0.5");
+    if (next == '%' || next == '#')
+        mrac_scan_refuse(in,
+                         "'%c' has no meaning here; it starts a comment only in a text of several "
+                         "lines, and a remainder is mod(a, b)",
+                         next);
+    if (next && !isalnum((unsigned char)next) && !strchr("+-*/\\^()[]<>?:;&|~!'._\r\n", next))
+        mrac_scan_refuse(in, "'%c' has no meaning here", next);
+    mrac_scan_refuse(in, "an operator or a value is missing or out of place%s",
+                     isalnum((unsigned char)next) || next == '(' ? " (a product needs *)" : "");
+}
+
+static const char *after_comment(const mrac_scanner *in, const char *c) {
+    const char *before = c;
+    if (*c != '%' && *c != '#')
+        return c;
+    while (before > in->source->text && before[-1] == ' ')
+        before--;
+    bool after_matrix = before > in->source->text && strchr("];", before[-1]);
+    return in->has_lines || after_matrix ? c + strcspn(c, "\n") : c;
+}
+
+static const char *after_spaces(const mrac_scanner *in, const char *c) {
+    while (*c == ' ' || *c == '\t' || *c == '\r')
+        c++;
+    return after_comment(in, c);
+}
+
+/* Text after "..." is not a comment, as it is in MATLAB, because YAML may have joined the lines. */
+const char *mrac_scan_gap(const mrac_scanner *in, bool *line_break) {
+    const char *c = after_spaces(in, in->at);
+    for (;; c = after_spaces(in, c)) {
+        if (*c == '.' && strncmp(c, "...", 3) == 0) {
+            c = after_spaces(in, c + 3);
+            c += *c == '\n';
+        } else if (*c == '\n' && line_break) {
+            *line_break = true;
+            c++;
+        } else {
+            return c;
+        }
+    }
+}
+
+bool mrac_scan_take(mrac_scanner *in, const char *symbol) {
+    bool found = *in->at == *symbol && strncmp(in->at, symbol, strlen(symbol)) == 0;
+    in->at += found ? strlen(symbol) : 0;
+    return found;
+}
+
+size_t mrac_name_length(const char *text) {
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
+           (length > 0 && isdigit((unsigned char)text[length])))
+        length++;
+    return length;
+}
+
+const char *mrac_scan_name(mrac_scanner *in) {
+    size_t length = mrac_name_length(in->at);
+    in->at += length;
+    return length ? mrac_copy_text(in->scope, in->at - length, length) : NULL;
+}
+
+bool mrac_starts_number(const char *text) {
+    return isdigit((unsigned char)text[*text == '.']);
+}
+
+/* In "1./x" and "1...", the point is not the number's. */
+double mrac_scan_number(mrac_scanner *in) {
+    char *end;
+    double number = strtod(in->at, &end);
+    bool hexadecimal = in->at[0] == '0' && tolower((unsigned char)in->at[1]) == 'x';
+    if (hexadecimal || mrac_name_length(end) || *end == '(')
+        mrac_scan_refuse(in, "a product needs *, as in 2*x1");
+    if (end[-1] == '.' && *end && (strchr("*/\\^", *end) || strspn(end, ".") == 2))
+        end--;
+    in->at = end;
+    return number;
+}
+
+const char *mrac_foreign_character(mrac_scope *scope, const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    if (!*text)
+        return NULL;
+    size_t bytes = 1;
+    while ((text[bytes] & 0xc0) == 0x80)
+        bytes++;
+    const char *letter = mrac_copy_text(scope, text, bytes);
+    if (bytes == 3 && strstr("\u2212\u2010\u2011\u2012\u2013\u2014", letter))
+        return mrac_format(scope, "'%s' is a typographic minus or dash; type - instead", letter);
+    if (bytes > 1 && strstr("\u00a0\u2009\u202f", letter))
+        return "has a no-break or thin space; type an ordinary one";
+    return mrac_format(scope, "'%s' cannot be part of a number or an expression; use ASCII",
+                       letter);
+}

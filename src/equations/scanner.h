@@ -1,0 +1,43 @@
+/* The characters of equations: names, numbers, spaces and comments. */
+#ifndef MRAC_EQUATIONS_SCANNER_H
+#define MRAC_EQUATIONS_SCANNER_H
+
+#include "equations/graph.h"
+
+typedef struct {
+    mrac_scope *scope;
+    const mrac_source *source;
+    const char *at;
+    bool is_block;
+    bool has_lines; /* so % starts a comment, and is not a mistaken percentage or remainder */
+} mrac_scanner;
+
+mrac_scanner mrac_scan_start(mrac_scope *scope, const mrac_source *source, bool is_block);
+
+/* Points at the whole of a single value, or at the scanner's line in a block. */
+_Noreturn void mrac_scan_refuse(const mrac_scanner *in, const char *format, ...) MRAC_PRINTF(2, 3);
+
+/* Says what is wrong with the next character, which is not what the grammar allows there. */
+_Noreturn void mrac_scan_refuse_next(const mrac_scanner *in);
+
+/* The end of the spaces, comments and continuations that come next. Line breaks are passed too if
+ * `line_break` is given, which then tells whether there was one. */
+const char *mrac_scan_gap(const mrac_scanner *in, bool *line_break);
+
+/* Passes `symbol` if it comes next. */
+bool mrac_scan_take(mrac_scanner *in, const char *symbol);
+
+/* Passes a name and returns a copy, or returns NULL if none comes next. */
+const char *mrac_scan_name(mrac_scanner *in);
+
+bool mrac_starts_number(const char *text);
+double mrac_scan_number(mrac_scanner *in);
+
+/* The length of the name at the start of `text`; 0 if there is none. */
+size_t mrac_name_length(const char *text);
+
+/* What is wrong with text that has a character which no number or expression has, such as a
+ * typographic minus. NULL for ASCII text. */
+const char *mrac_foreign_character(mrac_scope *scope, const char *text);
+
+#endif

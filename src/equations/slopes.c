@@ -1,0 +1,107 @@
+#include "equations/slopes.h"
+
+#include "equations/elementwise.h"
+
+#define NUMBER(value) mrac_eq_number(graph, value)
+#define OF(function, a) mrac_eq_unary(graph, MRAC_OP_##function, a)
+#define AFFINE(factor, a, offset) mrac_eq_affine(graph, factor, a, offset)
+#define SQUARE(a) mrac_eq_binary(graph, MRAC_OP_POWER, a, NUMBER(2))
+#define OVER(value, a) mrac_eq_divide(graph, NUMBER(value), a)
+
+/* dy/dx for y = f(x). */
+static mrac_value slope_of_function(mrac_graph *graph, mrac_value y, mrac_value x) {
+    switch (y->operation) {
+    case MRAC_OP_NEGATE:
+        return NUMBER(-1);
+    case MRAC_OP_ABS:
+        return OF(SIGN, x);
+    case MRAC_OP_SQRT:
+        return OVER(0.5, y);
+    case MRAC_OP_EXP:
+        return y;
+    case MRAC_OP_EXPM1:
+        return OF(EXP, x);
+    case MRAC_OP_LOG:
+        return OVER(1, x);
+    case MRAC_OP_LOG2:
+        return OVER(M_LOG2E, x);
+    case MRAC_OP_LOG10:
+        return OVER(M_LOG10E, x);
+    case MRAC_OP_SIN:
+        return OF(COS, x);
+    case MRAC_OP_COS:
+        return OF(NEGATE, OF(SIN, x));
+    case MRAC_OP_TAN:
+        return AFFINE(1, SQUARE(y), 1);
+    case MRAC_OP_ASIN:
+        return OVER(1, OF(SQRT, AFFINE(-1, SQUARE(x), 1)));
+    case MRAC_OP_ACOS:
+        return OVER(-1, OF(SQRT, AFFINE(-1, SQUARE(x), 1)));
+    case MRAC_OP_ATAN:
+        return OVER(1, AFFINE(1, SQUARE(x), 1));
+    case MRAC_OP_SINH:
+        return OF(COSH, x);
+    case MRAC_OP_COSH:
+        return OF(SINH, x);
+    case MRAC_OP_TANH:
+        return AFFINE(-1, SQUARE(y), 1);
+    case MRAC_OP_ASINH:
+        return OVER(1, OF(SQRT, AFFINE(1, SQUARE(x), 1)));
+    case MRAC_OP_ACOSH:
+        return OVER(1, OF(SQRT, AFFINE(1, SQUARE(x), -1)));
+    case MRAC_OP_ATANH:
+        return OVER(1, AFFINE(-1, SQUARE(x), 1));
+    case MRAC_OP_ERF:
+        return AFFINE(M_2_SQRTPI, OF(EXP, OF(NEGATE, SQUARE(x))), 0);
+    case MRAC_OP_SECH:
+        return OF(NEGATE, mrac_eq_times(graph, y, OF(TANH, x)));
+    case MRAC_OP_SIGMOID:
+        return mrac_eq_times(graph, y, AFFINE(-1, y, 1));
+    case MRAC_OP_SOFTPLUS:
+        return OF(SIGMOID, x);
+    default:
+        return NULL;
+    }
+}
+
+static mrac_value slope_of_power(mrac_graph *graph, mrac_value y, size_t k) {
+    mrac_value base = y->operands[0], exponent = y->operands[1];
+    if (k == 1)
+        return mrac_eq_binary(graph, MRAC_OP_CHAIN, y, OF(LOG, base));
+    mrac_value lower = mrac_eq_binary(graph, MRAC_OP_POWER, base, AFFINE(1, exponent, -1));
+    return mrac_eq_binary(graph, MRAC_OP_CHAIN, exponent, lower);
+}
+
+mrac_value mrac_eq_slope(mrac_graph *graph, mrac_value node, size_t k) {
+    mrac_value a = node->operands[0], b = node->operands[node->count > 1];
+    switch (node->operation) {
+    case MRAC_OP_ADD:
+        return NUMBER(1);
+    case MRAC_OP_SUBTRACT:
+        return NUMBER(k ? -1 : 1);
+    case MRAC_OP_MULTIPLY:
+    case MRAC_OP_CHAIN:
+        return k ? a : b;
+    case MRAC_OP_DIVIDE:
+        return k ? OF(NEGATE, mrac_eq_divide(graph, node, b)) : OVER(1, b);
+    case MRAC_OP_POWER:
+        return slope_of_power(graph, node, k);
+    case MRAC_OP_SELECT:
+        return k == 0 ? NULL : k == 1 ? a : AFFINE(-1, a, 1);
+    case MRAC_OP_MODULO:
+        return k == 0 ? NUMBER(1) : k == 1 ? OF(NEGATE, node->operands[2]) : NULL;
+    case MRAC_OP_ATAN2: {
+        mrac_value squares = SQUARE(mrac_eq_binary(graph, MRAC_OP_HYPOT, a, b));
+        return mrac_eq_divide(graph, k ? OF(NEGATE, a) : b, squares);
+    }
+    case MRAC_OP_HYPOT:
+        return mrac_eq_binary(graph, MRAC_OP_CHAIN, k ? b : a, OVER(1, node));
+    case MRAC_OP_MIN:
+    case MRAC_OP_MAX: {
+        bool wins_above = (node->operation == MRAC_OP_MAX) == (k == 0);
+        return AFFINE(wins_above ? 0.5 : -0.5, OF(SIGN, mrac_eq_subtract(graph, a, b)), 0.5);
+    }
+    default:
+        return slope_of_function(graph, node, a);
+    }
+}

@@ -1,0 +1,79 @@
+#include "equations/statements.h"
+
+#include <string.h>
+
+static bool take(mrac_scanner *in, const char *symbol) {
+    in->at = mrac_scan_gap(in, NULL);
+    return mrac_scan_take(in, symbol);
+}
+
+static const char *take_name(mrac_scanner *in) {
+    in->at = mrac_scan_gap(in, NULL);
+    return mrac_scan_name(in);
+}
+
+static bool parse_update(mrac_scanner *in, mrac_statement *statement) {
+    statement->kind = MRAC_UPDATE;
+    if (!(statement->name = take_name(in)) || !take(in, ","))
+        return false;
+    statement->period = mrac_parse_expression(in);
+    return take(in, ")");
+}
+
+/* Everything before the equals sign. */
+static bool parse_head(mrac_scanner *in, mrac_statement *statement) {
+    const char *name = statement->name = take_name(in);
+    if (!name)
+        return false;
+    if (take(in, "/")) {
+        statement->kind = MRAC_RATE;
+        statement->name++;
+        return name[0] == 'd' && mrac_name_length(name + 1) && take(in, "dt");
+    }
+    if (!take(in, "("))
+        return true;
+    statement->kind = MRAC_FIRST_VALUE;
+    if (take(in, "0"))
+        return take(in, ")");
+    return strcmp(name, "next") == 0 && parse_update(in, statement);
+}
+
+static _Noreturn void refuse_head(const mrac_scanner *in, const char *start) {
+    if ((unsigned char)*in->at >= 0x80)
+        mrac_scan_refuse_next(in);
+    if (strchr("+-*/", *start))
+        mrac_scan_refuse(in, "to continue a statement, end the line before this one with ...");
+    mrac_scan_refuse(in,
+                     "a statement starts with name =, name(0) =, dname/dt = or next(name, T) =; "
+                     "a matrix is defined whole, as in v = [a; b]");
+}
+
+static mrac_statement parse_statement(mrac_scanner *in, unsigned line) {
+    mrac_statement statement = {.place = {in->source, line, in->at}};
+    if (!parse_head(in, &statement) || !take(in, "=") || *in->at == '=')
+        refuse_head(in, statement.place.quote);
+    if (*mrac_scan_gap(in, NULL) == '\n')
+        mrac_scan_refuse(in, "the right-hand side is missing; to continue a line, end it with ...");
+    statement.tree = mrac_parse_expression(in);
+    if (!mrac_scan_take(in, ";") && *in->at && *in->at != '\n')
+        mrac_parse_refuse_rest(in);
+    return statement;
+}
+
+mrac_statements mrac_parse_statements(mrac_scope *scope, const mrac_source *source) {
+    if (strlen(source->text) > MRAC_EQ_MAX_BLOCK_BYTES)
+        mrac_eq_refuse_at(scope, (mrac_text_place){source},
+                          "equations may have at most %d characters", MRAC_EQ_MAX_BLOCK_BYTES);
+    mrac_scanner in = mrac_scan_start(scope, source, true);
+    mrac_statements list = {0};
+    const char *counted = in.at;
+    for (unsigned line = 1; *(in.at = mrac_scan_gap(&in, &(bool){0}));) {
+        for (; counted < in.at; counted++)
+            line += *counted == '\n';
+        if (list.count == MRAC_EQ_MAX_STATEMENTS)
+            mrac_scan_refuse(&in, "there are more than %d statements", MRAC_EQ_MAX_STATEMENTS);
+        list.items = mrac_eq_grow(scope, list.items, list.count, sizeof *list.items);
+        list.items[list.count++] = parse_statement(&in, line);
+    }
+    return list;
+}

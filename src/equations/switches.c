@@ -1,0 +1,78 @@
+#include "equations/switches.h"
+
+#include "equations/elementwise.h"
+#include "equations/lookup.h"
+
+double mrac_switch_branch(const mrac_switch *of, double argument) {
+    if (of->thresholds == MRAC_AT_KNOTS)
+        return mrac_table_segment(of->knots, argument);
+    if (of->thresholds == MRAC_AT_ZERO)
+        return isnan(argument) ? argument : (double)(argument >= 0);
+    return floor(of->thresholds == MRAC_AT_HALVES ? argument + 0.5 : argument);
+}
+
+double mrac_switch_threshold(const mrac_switch *of, double branch) {
+    if (of->thresholds == MRAC_AT_WHOLE_NUMBERS || of->thresholds == MRAC_AT_HALVES)
+        return branch + (of->thresholds == MRAC_AT_HALVES ? 0.5 : 1);
+    if (!(branch >= 0))
+        return -INFINITY;
+    if (branch >= (of->knots ? (double)mrac_eq_size(of->knots) : 1))
+        return INFINITY;
+    return of->knots ? of->knots->numbers[(size_t)branch] : 0;
+}
+
+static bool is_factor(mrac_value a) {
+    return a->numbers && !a->may_fail && a->numbers[0] != 0;
+}
+
+/* a - b, without the signs and constant factors that do not move its zero. */
+static mrac_value difference(mrac_graph *graph, mrac_value a, mrac_value b, bool *flipped) {
+    for (;;) {
+        if (b && (a->numbers || (!b->numbers && a->id > b->id))) {
+            mrac_value first = b;
+            b = a;
+            a = first;
+            *flipped = !*flipped;
+        }
+        if (b && !mrac_eq_is_number(b, 0))
+            return mrac_eq_subtract(graph, a, b);
+        b = NULL;
+        mrac_operation operation = a->operation;
+        const mrac_value *x = a->operands;
+        if (operation == MRAC_OP_SUBTRACT) {
+            a = x[0];
+            b = x[1];
+        } else if (operation == MRAC_OP_NEGATE) {
+            a = x[0];
+            *flipped = !*flipped;
+        } else if ((operation == MRAC_OP_MULTIPLY && (is_factor(x[0]) || is_factor(x[1]))) ||
+                   (operation == MRAC_OP_DIVIDE && is_factor(x[1]))) {
+            a = x[!is_factor(x[1])];
+            *flipped ^= x[is_factor(x[1])]->numbers[0] < 0;
+        } else {
+            return a;
+        }
+    }
+}
+
+mrac_value mrac_switch_key(mrac_graph *graph, mrac_value corner, bool *flipped) {
+    mrac_value a = corner->operands[0];
+    *flipped = false;
+    if (corner->operation == MRAC_OP_SEGMENT || corner->operation == MRAC_OP_ROUND)
+        return corner;
+    if (corner->operation == MRAC_OP_FLOOR || corner->operation == MRAC_OP_CEIL)
+        return mrac_eq_unary(graph, MRAC_OP_FLOOR, a);
+    a = difference(graph, a, corner->count > 1 ? corner->operands[1] : NULL, flipped);
+    return mrac_eq_unary(graph, MRAC_OP_SIGN, a);
+}
+
+mrac_switch mrac_switch_from_key(mrac_value key) {
+    mrac_switch result = {key->operands[0]};
+    if (key->operation == MRAC_OP_SEGMENT)
+        result.knots = key->operands[1];
+    result.thresholds = result.knots                      ? MRAC_AT_KNOTS
+                        : key->operation == MRAC_OP_SIGN  ? MRAC_AT_ZERO
+                        : key->operation == MRAC_OP_FLOOR ? MRAC_AT_WHOLE_NUMBERS
+                                                          : MRAC_AT_HALVES;
+    return result;
+}

@@ -1,0 +1,42 @@
+/* A switch is an argument at whose thresholds a program has corners: that of a comparison, abs,
+ * min, max, clip, sign, floor, ceil, round, mod or a table. Corners on one argument share a switch,
+ * so sign(v), v > 0 and abs(v) always agree. == and != change only at single points, and have none.
+ *
+ * Its branches are numbered by whole numbers, rising with the argument. Between two thresholds a
+ * program is smooth, and a held branch continues smoothly beyond them. A branch such as 0.3 blends
+ * branches 0 and 1, as Filippov's sliding motion needs: sign gives -0.4, and a comparison 0.3. */
+#ifndef MRAC_EQUATIONS_SWITCHES_H
+#define MRAC_EQUATIONS_SWITCHES_H
+
+#include "equations/graph.h"
+
+typedef enum {
+    MRAC_AT_ZERO,          /* branch 0 is below zero, and 1 above */
+    MRAC_AT_WHOLE_NUMBERS, /* branch k is from k to k + 1 */
+    MRAC_AT_HALVES,        /* branch k is from k - 1/2 to k + 1/2 */
+    MRAC_AT_KNOTS          /* branch k has k knots below it */
+} mrac_thresholds;
+
+typedef struct {
+    mrac_value argument; /* a scalar; its `uses` tells the kinds of input that it depends on */
+    mrac_thresholds thresholds;
+    mrac_value knots;
+    bool jumps;  /* some value jumps here; otherwise there are only kinks */
+    size_t step; /* of the argument, in its program */
+} mrac_switch;
+
+/* The branch that an argument lies in. It is the upper one on a threshold, and NaN for NaN. */
+double mrac_switch_branch(const mrac_switch *of, double argument);
+
+/* The threshold between a whole `branch` and the next one up. So a branch spans from
+ * threshold(branch - 1) to threshold(branch), either of which may be infinite. */
+double mrac_switch_threshold(const mrac_switch *of, double branch);
+
+/* ---- For the compiler ---- */
+
+/* A node that is the same for all corners which share a switch. *flipped is set if the corner's own
+ * argument has the opposite sign. */
+mrac_value mrac_switch_key(mrac_graph *graph, mrac_value corner, bool *flipped);
+mrac_switch mrac_switch_from_key(mrac_value key);
+
+#endif

@@ -1,0 +1,189 @@
+#include "equations/translate.h"
+
+#include "base/suggest.h"
+#include "equations/elementwise.h"
+#include "equations/functions.h"
+#include "equations/indexing.h"
+#include "equations/operators.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *name;
+    double value;
+} constants[] = {{"pi", M_PI}, {"deg", M_PI / 180}, {"inf", INFINITY}, {"Inf", INFINITY}};
+
+static const mrac_function *const built_in[] = {mrac_scalar_functions, mrac_matrix_functions,
+                                                mrac_design_functions};
+
+typedef struct {
+    mrac_graph *graph;
+    const mrac_names *names;
+    mrac_value end; /* what `end` means in the index being built, or NULL */
+} translator;
+
+/* At most one is set. */
+typedef struct {
+    mrac_value value;
+    const mrac_function *function;
+} meaning;
+
+static mrac_value build(translator in, const mrac_syntax *tree);
+
+static const mrac_function *find_function(const mrac_function *table, const char *name) {
+    for (; table && table->name; table++)
+        if (strcasecmp(table->name, name) == 0)
+            return table;
+    return NULL;
+}
+
+static meaning look_up(mrac_graph *graph, const mrac_names *names, const char *name) {
+    meaning found = {0};
+    for (; names; names = names->behind)
+        if ((names->find && (found.value = names->find(graph, names->context, name))) ||
+            (found.function = find_function(names->functions, name)))
+            return found;
+    for (size_t i = 0; i < MRAC_LENGTH(constants); i++)
+        if (strcmp(constants[i].name, name) == 0)
+            found.value = mrac_eq_number(graph, constants[i].value);
+    for (size_t i = 0; i < MRAC_LENGTH(built_in) && !found.value && !found.function; i++)
+        found.function = find_function(built_in[i], name);
+    return found;
+}
+
+mrac_value mrac_eq_find(mrac_graph *graph, const mrac_names *names, const char *name) {
+    return look_up(graph, names, name).value;
+}
+
+static void add_name(mrac_scope *scope, mrac_texts *known, const char *name) {
+    known->items = mrac_eq_grow(scope, known->items, known->count, sizeof(char *));
+    known->items[known->count++] = name;
+}
+
+static void add_functions(mrac_scope *scope, mrac_texts *known, const mrac_function *table) {
+    for (; table && table->name; table++)
+        add_name(scope, known, table->name);
+}
+
+static _Noreturn void refuse_unknown(translator in, const mrac_syntax *tree) {
+    mrac_scope *scope = in.graph->scope;
+    mrac_texts values = {0}, functions = {0};
+    for (const mrac_names *names = in.names; names; names = names->behind) {
+        mrac_texts own = names->list ? names->list(scope, names->context) : (mrac_texts){0};
+        for (size_t i = 0; i < own.count; i++)
+            add_name(scope, &values, own.items[i]);
+        add_functions(scope, &functions, names->functions);
+    }
+    if (tree->kind == MRAC_SYNTAX_NAME) {
+        add_name(scope, &values, "pi");
+        add_name(scope, &values, "deg");
+        mrac_eq_refuse(in.graph, "unknown name '%.100s'; %s", tree->name,
+                       mrac_suggest(scope, tree->name, values.items, values.count));
+    }
+    for (size_t i = 0; i < MRAC_LENGTH(built_in); i++)
+        add_functions(scope, &functions, built_in[i]);
+    for (size_t i = 0; i < values.count; i++)
+        add_name(scope, &functions, values.items[i]);
+    mrac_eq_refuse(in.graph, "unknown function '%.100s' (a product needs *); %s", tree->name,
+                   mrac_suggest(scope, tree->name, functions.items, functions.count));
+}
+
+static mrac_values build_children(translator in, const mrac_syntax *tree) {
+    mrac_values values = {0};
+    size_t count = 0;
+    for (const mrac_syntax *child = tree->first; child; child = child->next)
+        count++;
+    values.items = mrac_eq_list(in.graph, count);
+    for (const mrac_syntax *child = tree->first; child; child = child->next)
+        values.items[values.count++] = build(in, child);
+    return values;
+}
+
+/* In a first value, x(0) is the first value of x, just as x is. */
+static mrac_value build_index(translator in, const mrac_syntax *tree, mrac_value a) {
+    mrac_values indices = {0, mrac_eq_list(in.graph, tree->count)};
+    for (const mrac_syntax *child = tree->first; child; child = child->next) {
+        size_t length = tree->count == 1 ? mrac_eq_size(a) : indices.count ? a->columns : a->rows;
+        in.end = mrac_eq_number(in.graph, (double)length);
+        indices.items[indices.count++] = child->kind == MRAC_SYNTAX_ALL ? NULL : build(in, child);
+    }
+    if (in.graph->first_value_of && a->varies && indices.count == 1 && indices.items[0] &&
+        mrac_eq_is_number(indices.items[0], 0))
+        return a;
+    return mrac_eq_index(in.graph, tree->name, a, indices);
+}
+
+/* norm(M, 'fro') is norm(M(:)). */
+static mrac_values build_arguments(translator in, const mrac_syntax *tree) {
+    if (strcasecmp(tree->name, "norm") != 0 || tree->count != 2 ||
+        tree->first->next->kind != MRAC_SYNTAX_FROBENIUS)
+        return build_children(in, tree);
+    mrac_value a = build(in, tree->first), *entries = mrac_eq_list(in.graph, 1);
+    *entries = mrac_eq_reshape(in.graph, a, mrac_eq_size(a), 1);
+    return (mrac_values){1, entries};
+}
+
+static mrac_value build_name(translator in, const mrac_syntax *tree) {
+    bool called = tree->kind == MRAC_SYNTAX_CALL;
+    if (in.end && !called && strcmp(tree->name, "end") == 0)
+        return in.end;
+    meaning found = look_up(in.graph, in.names, tree->name);
+    if (found.value)
+        return called ? build_index(in, tree, found.value) : found.value;
+    const mrac_function *function = found.function;
+    if (!function || (!called && strcmp(function->name, tree->name) != 0))
+        refuse_unknown(in, tree);
+    if (!called && function->fewest)
+        mrac_eq_refuse(in.graph, "%s needs brackets, as in %s(x1)", function->name, function->name);
+    if (tree->count < function->fewest || tree->count > function->most)
+        mrac_eq_refuse(in.graph, "%s has the wrong number of arguments: it takes %s%zu, not %zu",
+                       function->name,
+                       function->fewest == function->most ? ""
+                       : tree->count < function->fewest   ? "at least "
+                                                          : "at most ",
+                       tree->count < function->fewest ? function->fewest : function->most,
+                       tree->count);
+    return function->build(in.graph, function, build_arguments(in, tree));
+}
+
+static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_values children) {
+    mrac_value *x = children.items;
+    switch (tree->kind) {
+    case MRAC_SYNTAX_NEGATE:
+        return mrac_eq_unary(graph, MRAC_OP_NEGATE, x[0]);
+    case MRAC_SYNTAX_NOT:
+        return mrac_eq_not(graph, x[0]);
+    case MRAC_SYNTAX_TRANSPOSE:
+        return mrac_eq_transpose(graph, x[0]);
+    case MRAC_SYNTAX_CHAIN:
+        return mrac_eq_chain(graph, tree, x);
+    case MRAC_SYNTAX_RANGE:
+        return mrac_eq_range(graph, children);
+    case MRAC_SYNTAX_CONDITION:
+        return mrac_eq_select(graph, x[0], x[1], x[2]);
+    case MRAC_SYNTAX_MATRIX:
+        return mrac_eq_brackets(graph, tree, x);
+    default:
+        mrac_eq_refuse(graph, "a lone ':' is an index, and 'fro' belongs to norm");
+    }
+}
+
+static mrac_value build(translator in, const mrac_syntax *tree) {
+    if (tree->kind == MRAC_SYNTAX_NUMBER)
+        return mrac_eq_number(in.graph, tree->number);
+    if (++in.graph->depth > MRAC_EQ_MAX_DEPTH)
+        mrac_eq_refuse(in.graph,
+                       "definitions are nested more than %d operations deep; put each before the "
+                       "lines that use it",
+                       MRAC_EQ_MAX_DEPTH);
+    mrac_value value = tree->kind == MRAC_SYNTAX_NAME || tree->kind == MRAC_SYNTAX_CALL
+                           ? build_name(in, tree)
+                           : build_from(in.graph, tree, build_children(in, tree));
+    in.graph->depth--;
+    return value;
+}
+
+mrac_value mrac_eq_translate(mrac_graph *graph, const mrac_syntax *tree, const mrac_names *names) {
+    return build((translator){graph, names}, tree);
+}

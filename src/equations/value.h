@@ -1,0 +1,80 @@
+/* A value is a node of a graph: one operation on earlier values.
+ *
+ * Every matrix in this folder is stored column by column, as in MATLAB: entry (i, j) is at
+ * [i + j rows]. That includes the inputs and outputs of programs, so each column of an N by l
+ * matrix of weights is contiguous. Only a mrac_matrix is stored row by row. */
+#ifndef MRAC_EQUATIONS_VALUE_H
+#define MRAC_EQUATIONS_VALUE_H
+
+#include "equations/operations.h"
+
+#include <stdint.h>
+
+typedef const struct mrac_graph_node *mrac_value;
+
+/* A caller's C function. It must outlive the programs that call it. */
+typedef struct mrac_native {
+    const char *name;
+    /* `context` is the workspace's. `out` [count] is aligned to 64 bytes, and has room for `count`
+     * rounded up to a multiple of 8. */
+    void (*call)(const struct mrac_native *self, void *context, const double *const *arguments,
+                 double *out, size_t count);
+    const void *data;
+    bool elementwise; /* it has one argument, and each entry of the result uses only its own */
+    unsigned uses;    /* the kinds of input that it reads for itself */
+} mrac_native;
+
+typedef struct {
+    size_t first, down, across;
+    const mrac_native *native;
+} mrac_node_detail;
+
+typedef struct mrac_graph_node {
+    mrac_operation operation;
+    size_t rows, columns;
+    size_t count;
+    const mrac_value *operands; /* [count] */
+    const double *numbers;      /* of a constant; otherwise NULL */
+    mrac_node_detail detail;
+    const char *name;      /* of the input, or of the first definition that gave it; or NULL */
+    unsigned uses;         /* the caller's bits, of all the inputs that it depends on */
+    bool varies;           /* it can change within a run */
+    bool may_fail;         /* it can be NaN or infinite though the inputs are of ordinary size */
+    bool is_truth;         /* its entries are 0 or 1 */
+    size_t id;             /* larger than those of its operands */
+    size_t walk, position; /* the last walk that reached it, and its place in that */
+} mrac_graph_node;
+
+static inline size_t mrac_eq_size(mrac_value value) {
+    return value->rows * value->columns;
+}
+
+static inline bool mrac_eq_is_scalar(mrac_value value) {
+    return value->rows == 1 && value->columns == 1;
+}
+
+static inline bool mrac_eq_is_vector(mrac_value value) {
+    return value->rows == 1 || value->columns == 1;
+}
+
+static inline bool mrac_eq_is_number(mrac_value value, double number) {
+    return value->numbers && mrac_eq_is_scalar(value) && value->numbers[0] == number;
+}
+
+/* Where entry (i, j) of a view is found, or where that of a scatter's operand goes. */
+static inline size_t mrac_eq_offset(const mrac_node_detail *detail, size_t i, size_t j) {
+    return detail->first + i * detail->down + j * detail->across;
+}
+
+/* Whether it is a view of consecutive entries, in their order. */
+static inline bool mrac_eq_is_slice(mrac_value value) {
+    return value->operation == MRAC_OP_VIEW && value->detail.down == 1 &&
+           value->detail.across == value->rows;
+}
+
+/* Whether it is a matrix put together from scalars, one for each entry. */
+static inline bool mrac_eq_is_packed(mrac_value value) {
+    return value->operation == MRAC_OP_JOIN && value->count == mrac_eq_size(value);
+}
+
+#endif

@@ -1,0 +1,3 @@
+executable('equations_driver', 'driver.c', dependencies: mrac_internal_dep)
+test('equations', executable('test_programs', 'test_programs.c',
+  dependencies: [mrac_internal_dep, cmocka]))
