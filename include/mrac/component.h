@@ -47,8 +47,9 @@ typedef struct {
     double *r_fed;       /* [commands] what Bc receives */
     double *u_actual;    /* [inputs] what the plant gets */
 
-    double limiter_level; /* above 1 while the limiter acts */
-    bool projecting;      /* a law sets this while its projection acts */
+    double limiter_level;              /* above 1 while the limiter acts */
+    double position_level, rate_level; /* above 1 while an actuator is at that limit */
+    bool projecting;                   /* a law sets this while its projection acts */
 } mrac_wires;
 
 /* Each level adds to the one before it. */
@@ -98,7 +99,7 @@ typedef struct {
     bool of_norm;        /* the level is one of their norm; otherwise there is one value */
     const double *level; /* not finite while there is no corner */
     double depth;        /* how deep a visit may go unseen, relative to the level */
-} mrac_corner;
+} mrac_threshold;
 
 typedef struct {
     const mrac_design *design;
@@ -116,6 +117,7 @@ typedef struct {
 
     struct mrac_declarations *declarations;   /* opaque */
     const struct mrac_adaptation *adaptation; /* opaque */
+    const struct mrac_features *features;     /* opaque */
 } mrac_setup;
 
 typedef struct mrac_gradient_form mrac_gradient_form;
@@ -143,6 +145,8 @@ typedef struct {
     void (*rate)(void *self, const double *z, mrac_wires *wires, double *dz);
     /* At a declared tick. Returns whether anything jumped. */
     bool (*update)(void *self, double *z, const mrac_wires *wires);
+    /* After each fixed step of a digital controller: puts projected weights back in their ball. */
+    void (*clip)(void *self, double *z);
     /* After a rate that was not finite: the key at fault, if it is one of this component's. */
     const char *(*find_nonfinite)(void *self, const double *z, const mrac_wires *wires);
     /* For built-in laws: opts in to the integrator's shortcuts. */
@@ -152,7 +156,7 @@ typedef struct {
 /* For `create`. *offset receives the state's place in z before the first run. */
 MRAC_API void mrac_declare_state(const mrac_setup *setup, mrac_state state, size_t *offset);
 MRAC_API void mrac_declare_stored(const mrac_setup *setup, mrac_stored stored);
-MRAC_API void mrac_declare_corner(const mrac_setup *setup, mrac_corner corner);
+MRAC_API void mrac_declare_threshold(const mrac_setup *setup, mrac_threshold corner);
 
 /* Has `update` called at t = period, 2 period, ..., or only until adaptation.freeze_at. `key` is
  * the component's key that gave the period. */

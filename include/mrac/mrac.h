@@ -101,6 +101,10 @@ MRAC_API void mrac_runner_free(mrac_runner *runner);
 /* Runs call `cancelled` now and then, and end with MRAC_INTERRUPTED once it returns true. */
 MRAC_API void mrac_runner_watch(mrac_runner *runner, bool (*cancelled)(void *), void *context);
 
+/* Replaces the values of the scenario's section `perturbation` in the runner's later runs. Returns
+ * false, and changes nothing, if the scenario has no such section or the delay is negative. */
+MRAC_API bool mrac_runner_perturb(mrac_runner *runner, double delay, double gain);
+
 /* One run. A run that diverges or fails is still a record; NULL means that the call failed.
  * The record is valid until the runner's next call. */
 MRAC_API const mrac_record *mrac_run(mrac_runner *runner, uint64_t seed, mrac_error *error);

@@ -1,4 +1,5 @@
-/* What lies between u and the plant: a limit, then one transfer function on each input. */
+/* What lies between the command u and the plant. Each input has its own, in this order: a delay, a
+ * position limit, a lag with a rate limit, and a transfer function. */
 #ifndef MRAC_COMPONENTS_ACTUATOR_H
 #define MRAC_COMPONENTS_ACTUATOR_H
 
@@ -7,24 +8,57 @@
 /* In controllable canonical form, with time scaled by `frequency` so that each state has the unit
  * of u. */
 typedef struct {
-    const double *limit; /* [inputs], or NULL */
-    size_t order;        /* states for each input */
-    double frequency;    /* rad/s */
-    double *feedback;    /* [order] */
-    double *output;      /* [order] */
-    double direct;       /* the gain at infinite frequency */
+    size_t order;
+    double frequency; /* rad/s */
+    double *feedback; /* [order] */
+    double *output;   /* [order] */
+    double direct;    /* the gain at infinite frequency */
+} mrac_transfer_function;
+
+typedef struct {
+    double delay;     /* s */
+    double low, high; /* infinite without a limit */
+    double bandwidth; /* rad/s; 0 without a lag */
+    double rate;      /* per s; infinite without a limit */
+    mrac_transfer_function transfer;
+} mrac_servo;
+
+typedef struct {
+    size_t inputs;
+    mrac_servo *servos; /* [inputs] */
+    /* Whether any input has that key, whatever value a seed gives it. */
+    bool delayed, limited, lagged, rate_limited, filtered;
 } mrac_actuator;
+
+/* ---- In actuator_keys.c ---- */
 
 extern const mrac_key mrac_actuator_keys[];
 
-mrac_actuator mrac_actuator_read(mrac_scope *scope, mrac_symbols *symbols, size_t inputs);
+typedef struct {
+    mrac_matrix delay, limit, range, bandwidth, rate, numerator, denominator;
+} mrac_actuator_spec;
 
-static inline bool mrac_actuator_is_ideal(const mrac_actuator *actuator) {
-    return !actuator->limit && actuator->order == 0 && actuator->direct == 1;
-}
+/* `period` is the controller's, or 0. */
+mrac_actuator mrac_actuator_read(mrac_scope *scope, mrac_symbols *symbols, size_t inputs,
+                                 double period);
 
-/* Both have a mrac_actuator as their settings. The first turns u into u_actual. The second is the
- * controller's knowledge of the position limit, and turns u into u_applied. */
-extern const mrac_component_type mrac_actuator_dynamics, mrac_position_limit;
+bool mrac_actuator_is_ideal(const mrac_actuator *actuator);
+
+/* ---- In actuator.c ---- */
+
+/* The box after the delay, which turns `command` into `actual`. */
+typedef struct {
+    const mrac_actuator *actuator; /* as drawn for the run */
+    const double *command;         /* [inputs] */
+    double *actual;                /* [inputs] */
+    bool ends_at_lag;              /* the transfer function is left out */
+} mrac_actuator_wiring;
+
+/* Its settings are a mrac_actuator_wiring. */
+extern const mrac_component_type mrac_actuator_dynamics;
+
+/* What the controller knows of the position limit: it turns u into u_applied. Its settings are the
+ * nominal mrac_actuator. */
+extern const mrac_component_type mrac_position_limit;
 
 #endif

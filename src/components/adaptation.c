@@ -115,3 +115,11 @@ double mrac_project(const mrac_adaptation *adaptation, const double *theta, doub
                      rate + block->offset, block->length);
     return pull;
 }
+
+void mrac_clip_to_bound(const mrac_adaptation *adaptation, double *theta) {
+    size_t length = adaptation->regressor->padded;
+    double bound = adaptation->spec.projection.bound;
+    double square = isinf(bound) ? 0 : mrac_simd_kernels()->dot(theta, theta, length);
+    if (square > bound * bound)
+        mrac_simd_kernels()->scale(bound / sqrt(square), theta, theta, length);
+}

@@ -54,4 +54,7 @@ void mrac_apply_gains(const mrac_adaptation *adaptation, double factor, const do
 /* Projects the rate of one column in place. Returns the multiple of Gamma theta taken off. */
 double mrac_project(const mrac_adaptation *adaptation, const double *theta, double *rate);
 
+/* Scales one column back to the projection's bound, if it is beyond. */
+void mrac_clip_to_bound(const mrac_adaptation *adaptation, double *theta);
+
 #endif

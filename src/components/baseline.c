@@ -1,8 +1,12 @@
 #include "components/baseline.h"
 
+#include "components/delay.h"
 #include "design/matching.h"
+#include "scenario/maxima.h"
 
 #include <math.h>
+
+static const char *const methods[] = {"euler", "rk4", NULL};
 
 #define OWNER mrac_controller_spec
 const mrac_key mrac_controller_keys[] = {
@@ -10,8 +14,25 @@ const mrac_key mrac_controller_keys[] = {
     {KEY_MATRIX(Kr), .help = "The feedforward gain, l by m (from the matching condition)."},
     {KEY_MATRIX(effectiveness), .fallback = "1", .sign = MRAC_POSITIVE,
      .help = "The diagonal of the Lambda that the controller assumes."},
+    {KEY_NON_NEGATIVE(period), .fallback = "0",
+     .help = "The time between a digital controller's ticks, in s; 0 for a continuous one."},
+    {KEY_NON_NEGATIVE(delay), .fallback = "0",
+     .help = "The time that it takes to compute u, in s."},
+    {KEY_CHOICE(method, methods), .fallback = "euler",
+     .help = "How a digital controller advances its states from tick to tick."},
     {0}};
 #undef OWNER
+
+mrac_controller_spec mrac_controller_spec_read(mrac_scope *scope, mrac_symbols *symbols,
+                                               double duration) {
+    mrac_controller_spec spec;
+    mrac_read_section(scope, symbols, "controller", mrac_controller_keys, &spec);
+    if (spec.period > 0 && duration / spec.period > MRAC_MAX_EDGES)
+        mrac_refuse(scope, "controller.period", "gives %.3g ticks in a run; the limit is %d",
+                    duration / spec.period, MRAC_MAX_EDGES);
+    mrac_check_delay(scope, spec.delay, spec.period, "controller.delay");
+    return spec;
+}
 
 typedef struct {
     const mrac_design *design;
@@ -34,7 +55,7 @@ static void *create(const mrac_setup *setup) {
 static void output(void *context, const double *z, mrac_wires *wires) {
     (void)z;
     const baseline *self = context;
-    for (size_t i = 0; i < self->design->inputs; i++) {
+    for (size_t i = 0; wires->x && i < self->design->inputs; i++) {
         wires->u_linear[i] = mrac_row_dot(self->design->Kx, i, wires->x) +
                              mrac_row_dot(self->design->Kr, i, wires->r);
         if (!self->law_defines_u)

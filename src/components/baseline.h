@@ -4,14 +4,20 @@
 
 #include "components/component.h"
 
+typedef enum { MRAC_EULER, MRAC_RK4 } mrac_digital_method;
+
 /* The keys of the section `controller`. */
 typedef struct {
     mrac_matrix Kx, Kr, effectiveness;
-    double period, delay;
-    int method;
+    double period; /* 0 for a continuous controller */
+    double delay;
+    int method; /* mrac_digital_method */
 } mrac_controller_spec;
 
 extern const mrac_key mrac_controller_keys[];
+
+mrac_controller_spec mrac_controller_spec_read(mrac_scope *scope, mrac_symbols *symbols,
+                                               double duration);
 
 /* Sets the design's Lambda-hat, and what follows from it and B. */
 void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *spec,

@@ -20,24 +20,46 @@ static void append(mrac_scope *scope, mrac_list *list, const void *item, size_t 
 }
 
 void mrac_declare_state(const mrac_setup *setup, mrac_state state, size_t *offset) {
-    mrac_declared_state item = {setup->declarations->declaring, state, offset};
+    mrac_state_entry item = {setup->declarations->declaring, state, offset};
     append(setup->scope, &setup->declarations->states, &item, sizeof item);
 }
 
 void mrac_declare_stored(const mrac_setup *setup, mrac_stored stored) {
-    mrac_declared_stored item = {setup->declarations->declaring, stored};
+    mrac_stored_entry item = {setup->declarations->declaring, stored};
     append(setup->scope, &setup->declarations->stored, &item, sizeof item);
 }
 
-void mrac_declare_corner(const mrac_setup *setup, mrac_corner corner) {
+void mrac_declare_threshold(const mrac_setup *setup, mrac_threshold corner) {
     append(setup->scope, &setup->declarations->corners, &corner, sizeof corner);
 }
 
 void mrac_declare_ticks(const mrac_setup *setup, double period, bool while_learning,
                         const char *key) {
-    mrac_declared_ticks item = {setup->declarations->declaring, period, while_learning, key,
-                                setup->path};
+    mrac_ticks_entry item = {setup->declarations->declaring, period, while_learning, key,
+                             setup->path};
     append(setup->scope, &setup->declarations->ticks, &item, sizeof item);
+}
+
+void mrac_declare_delay_line(const mrac_setup *setup, mrac_delay_line *line) {
+    append(setup->scope, &setup->declarations->delay_lines, &line, sizeof(mrac_delay_line *));
+}
+
+void mrac_declare_workspace(const mrac_setup *setup, mrac_workspace *const *work) {
+    append(setup->scope, &setup->declarations->workspaces, &work, sizeof work);
+}
+
+void mrac_adopt_stored(mrac_scope *scope, mrac_declarations *to, const mrac_declarations *from,
+                       const double *z) {
+    MRAC_EACH_ITEM (const mrac_stored_entry, item, from->stored) {
+        mrac_stored_entry adopted = *item;
+        adopted.z = z;
+        append(scope, &to->stored, &adopted, sizeof adopted);
+    }
+    mrac_rethrow_deferred(scope);
+}
+
+const char *mrac_ticks_path(mrac_scope *scope, const mrac_ticks_entry *ticks) {
+    return ticks->key ? mrac_path(scope, ticks->path, ticks->key) : ticks->path;
 }
 
 /* Times that differ by rounding are one, and a run has too few ticks for that to reach this. */
@@ -57,9 +79,9 @@ void mrac_component_refusal(const mrac_setup *setup, const char *key, const char
 
 /* The last value is states/NAME, and the history is signals/states/NAME. */
 static void store_state(mrac_scope *scope, mrac_declarations *declared,
-                        const mrac_declared_state *item) {
+                        const mrac_state_entry *item) {
     const mrac_state *state = &item->state;
-    mrac_declared_stored last = {
+    mrac_stored_entry last = {
         item->owner,
         {mrac_format(scope, "states/%s", state->name), MRAC_AT_RUN_END, MRAC_SAVE_ALL},
         item->offset};
@@ -71,7 +93,7 @@ static void store_state(mrac_scope *scope, mrac_declarations *declared,
         last.stored.axes[1].name = mrac_format(scope, "%s_column", state->name);
         last.stored.axes[1].length = state->columns;
     }
-    mrac_declared_stored history = last;
+    mrac_stored_entry history = last;
     history.stored.path = mrac_format(scope, "signals/%s", last.stored.path);
     history.stored.when = MRAC_EACH_SAMPLE;
     history.stored.save = MRAC_SAVE_WEIGHTS;
@@ -83,24 +105,14 @@ static void store_state(mrac_scope *scope, mrac_declarations *declared,
 
 void mrac_component_create(mrac_component *component, mrac_part part, mrac_setup setup) {
     component->type = part.type;
-    if (!part.type)
-        return;
     setup.settings = part.settings;
     setup.path = part.path;
     setup.declarations->declaring = component;
     component->self = part.type->create(&setup);
-    MRAC_EACH_ITEM (const mrac_declared_state, item, setup.declarations->states)
+    MRAC_EACH_ITEM (const mrac_state_entry, item, setup.declarations->states)
         if (item->owner == component && !item->state.internal)
             store_state(setup.scope, setup.declarations, item);
     mrac_rethrow_deferred(setup.scope);
-}
-
-void mrac_start_component(const mrac_component *component, uint64_t seed, mrac_wires *wires,
-                          double *z) {
-    if (component->type && component->type->start)
-        component->type->start(component->self, seed, wires, z);
-    mrac_output_of(component, z, wires);
-    mrac_costly_terms_of(component, z, wires);
 }
 
 void mrac_read_section(mrac_scope *scope, mrac_symbols *symbols, const char *name,

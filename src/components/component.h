@@ -3,6 +3,8 @@
 #define MRAC_COMPONENTS_COMPONENT_H
 
 #include "base/matrix.h"
+#include "components/delay_line.h"
+#include "equations/workspace.h"
 #include "scenario/reader.h"
 
 #include <mrac/component.h>
@@ -25,24 +27,25 @@ typedef struct {
     const mrac_component *owner;
     mrac_state state;
     size_t *offset;
-} mrac_declared_state;
+} mrac_state_entry;
 
 typedef struct {
     const mrac_component *owner;
     mrac_stored stored;
     const size_t *offset; /* in z, if it is a state */
-} mrac_declared_stored;
+    const double *z;      /* the owner's own states; NULL if they are the integrator's */
+} mrac_stored_entry;
 
 typedef struct {
     const mrac_component *owner;
     double period;
     bool while_learning;
     const char *key, *path;
-} mrac_declared_ticks;
+} mrac_ticks_entry;
 
 typedef struct mrac_declarations {
     const mrac_component *declaring;
-    mrac_list states, stored, ticks, corners;
+    mrac_list states, stored, ticks, corners, delay_lines, workspaces;
 } mrac_declarations;
 
 /* Loops over the items of a list, which have the given type. */
@@ -53,28 +56,19 @@ typedef struct mrac_declarations {
 /* Creates the instance of a part in *component, which must stay where it is. */
 void mrac_component_create(mrac_component *component, mrac_part part, mrac_setup setup);
 
-/* Each of these does nothing for a component that is absent or lacks the operation. */
+/* Has the loop record the line after each step, and stop at its edges. */
+void mrac_declare_delay_line(const mrac_setup *setup, mrac_delay_line *line);
 
-static inline void mrac_costly_terms_of(const mrac_component *of, const double *z,
-                                        mrac_wires *wires) {
-    if (of->type && of->type->costly_terms)
-        of->type->costly_terms(of->self, z, wires);
-}
+/* Shows the solver's guards a program that the component runs in each evaluation. *work may change
+ * from run to run, and may be NULL. */
+void mrac_declare_workspace(const mrac_setup *setup, mrac_workspace *const *work);
 
-static inline void mrac_output_of(const mrac_component *of, const double *z, mrac_wires *wires) {
-    if (of->type && of->type->output)
-        of->type->output(of->self, z, wires);
-}
+/* Adds the stored arrays of `from`, whose components keep their states in z, to those of `to`. */
+void mrac_adopt_stored(mrac_scope *scope, mrac_declarations *to, const mrac_declarations *from,
+                       const double *z);
 
-static inline void mrac_rate_of(const mrac_component *of, const double *z, mrac_wires *wires,
-                                double *dz) {
-    if (of->type && of->type->rate)
-        of->type->rate(of->self, z, wires, dz);
-}
-
-/* Writes its first values, and then its outputs, from which the next component may start. */
-void mrac_start_component(const mrac_component *component, uint64_t seed, mrac_wires *wires,
-                          double *z);
+/* The key that gave the period. */
+const char *mrac_ticks_path(mrac_scope *scope, const mrac_ticks_entry *ticks);
 
 /* Reads a top-level section of the scenario, which may be absent. */
 void mrac_read_section(mrac_scope *scope, mrac_symbols *symbols, const char *name,

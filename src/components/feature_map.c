@@ -35,7 +35,8 @@ static void *create(const mrac_setup *setup) {
 
 static void costly_terms(void *features, const double *z, mrac_wires *wires) {
     (void)z;
-    mrac_features_evaluate(features, wires->t, wires->x, wires->r, wires->phi);
+    if (wires->x)
+        mrac_features_evaluate(features, wires->t, wires->x, wires->r, wires->phi);
 }
 
 static const char *find_nonfinite(void *features, const double *z, const mrac_wires *wires) {

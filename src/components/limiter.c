@@ -155,7 +155,8 @@ static void *create(const mrac_setup *setup) {
     };
     for (size_t i = 0; i < MRAC_LENGTH(stored); i++)
         mrac_declare_stored(setup, stored[i]);
-    mrac_declare_corner(setup, (mrac_corner){&self->level, 1, false, &self->edge, band_depth});
+    mrac_declare_threshold(setup,
+                           (mrac_threshold){&self->level, 1, false, &self->edge, band_depth});
     return self;
 }
 

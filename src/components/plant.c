@@ -122,6 +122,17 @@ static mrac_expressions read_effectiveness(mrac_scope *scope, const mrac_symbols
     return list;
 }
 
+static const bool *find_linear_rows(mrac_scope *scope, const mrac_plant *plant, mrac_texts d) {
+    bool *linear = MRAC_NEW(scope, bool, plant->states);
+    d = mrac_as_expressions(scope, d, plant->states, false, "plant.d");
+    for (size_t i = 0; i < plant->states; i++) {
+        double value;
+        linear[i] =
+            d.count ? mrac_plain_number(d.items[i], &value) && value == 0 : !plant->d.function;
+    }
+    return linear;
+}
+
 mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog) {
     plant_spec given, *spec = &given;
     mrac_read_section(scope, symbols, "plant", mrac_plant_keys, spec);
@@ -140,6 +151,7 @@ mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     mrac_symbols_set_states(scope, symbols, plant.states, names, "plant.states");
     read_term(scope, symbols, spec->f, plant.inputs, "plant.f", &plant.f);
     read_term(scope, symbols, spec->d, plant.states, "plant.d", &plant.d);
+    plant.linear_rows = find_linear_rows(scope, &plant, spec->d);
     plant.effectiveness =
         read_effectiveness(scope, symbols, spec->effectiveness, plant.inputs, effectiveness);
     plant.time_varying |=

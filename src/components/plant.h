@@ -23,6 +23,7 @@ typedef struct {
     const double *x0;               /* [states] */
     mrac_expressions effectiveness; /* [inputs] of t */
     mrac_plant_term f, d;
+    const bool *linear_rows; /* [states] where the rate is just that row of A x + B (...) + Bc r */
     bool time_varying;
     bool cornered; /* f or d may have a corner or a jump in x */
 } mrac_plant;

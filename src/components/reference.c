@@ -2,8 +2,6 @@
 
 #include "base/riccati.h"
 
-#include <string.h>
-
 typedef struct {
     mrac_matrix Q, R;
 } lqr_spec;
@@ -93,7 +91,8 @@ mrac_reference mrac_reference_read(mrac_scope *scope, mrac_symbols *symbols, boo
     require_hurwitz(scope, design->Ae, "reference.feedback", "Ar - L");
     return (mrac_reference){
         mrac_matrix_norm(L) > 0 ? L : (mrac_matrix){0},
-        spec.x0.rows ? mrac_as_matrix(scope, spec.x0, n, 1, "reference.x0").values : NULL};
+        spec.x0.rows ? mrac_as_matrix(scope, spec.x0, n, 1, "reference.x0").values : NULL,
+        mrac_pseudoinverse(scope, design->C)};
 }
 
 size_t mrac_reference_commands(mrac_scope *scope, mrac_symbols *symbols, size_t states) {
@@ -120,15 +119,17 @@ static void *create(const mrac_setup *setup) {
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed;
     const model *self = context;
-    memcpy(z + self->xr, self->given->x0 ? self->given->x0 : wires->x,
-           self->design->states * sizeof *z);
+    const double *first = self->given->x0 ? self->given->x0 : wires->x;
+    for (size_t i = 0; i < self->design->states; i++)
+        z[self->xr + i] = first ? first[i] : mrac_row_dot(self->given->C_pinv, i, wires->y);
 }
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const model *self = context;
     for (size_t i = 0; i < self->design->states; i++) {
         wires->xr[i] = z[self->xr + i];
-        wires->e[i] = wires->x[i] - wires->xr[i];
+        if (wires->e)
+            wires->e[i] = wires->x[i] - wires->xr[i];
     }
 }
 

@@ -1,8 +1,11 @@
 /* The keys of a command and of a disturbance. */
 #include "components/signals.h"
 
-static const char *const signal_types[] = {"constant", "step",  "pulse", "square",     "sine",
-                                           "chirp",    "noise", "table", "expression", NULL};
+static const char *const signal_types[] = {"constant", "step",       "pulse", "square",
+                                           "sine",     "chirp",      "noise", "dryden",
+                                           "table",    "expression", NULL};
+
+static const char *const gust_axes[] = {"longitudinal", "lateral", "vertical", NULL};
 
 #define OWNER mrac_signal_spec
 // clang-format off
@@ -22,8 +25,18 @@ static const char *const signal_types[] = {"constant", "step",  "pulse", "square
     {KEY_NUMBER(omega_end), .required = true, .variants = "chirp",                                 \
      .help = "The frequency at the end of the linear sweep, in rad/s."},                           \
     {KEY_NUMBER(phase), .fallback = "0", .variants = "sine chirp", .help = "The phase, in rad."},  \
-    {KEY_POSITIVE(bandwidth), .required = true, .variants = "noise",                               \
-     .help = "The highest frequency, in rad/s."},                                                  \
+    {KEY_POSITIVE(bandwidth), .variants = "noise dryden",                                          \
+     .help = "The highest frequency, in rad/s (for dryden, 100 speed/length)."},                   \
+    {KEY_TEXT(spectrum), .variants = "noise",                                                      \
+     .help = "The shape of the power density: an expression in omega, in rad/s (flat)."},          \
+    {KEY_NON_NEGATIVE(sigma), .required = true, .variants = "dryden",                              \
+     .help = "The gust's rms value."},                                                             \
+    {KEY_POSITIVE(length), .required = true, .variants = "dryden",                                 \
+     .help = "The turbulence's scale length."},                                                    \
+    {KEY_POSITIVE(speed), .required = true, .variants = "dryden",                                  \
+     .help = "The airspeed, in that length's unit per s."},                                        \
+    {KEY_CHOICE(axis, gust_axes), .fallback = "vertical", .variants = "dryden",                    \
+     .help = "The gust's direction, which sets the form of its spectrum."},                        \
     {KEY_TEXT(file), .variants = "table", .help = "A CSV file of time and value, beside the scenario."}, \
     {KEY_MATRIX(points), .variants = "table", .help = "In place of file: rows of time and value."}, \
     {KEY_TEXT(column), .variants = "table",                                                        \

@@ -3,11 +3,8 @@
 #include "base/matrix.h"
 #include "base/random.h"
 #include "scenario/maxima.h"
-#include "simd/kernels.h"
 
 #include <math.h>
-
-static const size_t tone_count = 128;
 
 static void check_table(mrac_scope *scope, const mrac_signal *signal) {
     mrac_matrix points = signal->spec.points;
@@ -40,6 +37,50 @@ static void place_table_in_time(mrac_scope *scope, const mrac_clock *clock, mrac
             spec->time_offset == 0 ? "give time_offset:" : "change time_offset by", -first);
 }
 
+static double typed_spectrum(void *expression, double omega) {
+    double density;
+    mrac_evaluate(expression, 0, &omega, &density);
+    return density;
+}
+
+static void prepare_noise(mrac_scope *scope, const mrac_symbols *symbols, mrac_signal *signal) {
+    mrac_signal_spec *spec = &signal->spec;
+    if (isnan(spec->bandwidth))
+        mrac_refuse(scope, mrac_path(scope, signal->path, "bandwidth"),
+                    "is missing. It is the highest frequency, in rad/s");
+    signal->noise = mrac_noise_new(scope, spec->bandwidth);
+    if (!spec->spectrum)
+        return;
+    const char *path = mrac_path(scope, signal->path, "spectrum"), *variable = "omega";
+    mrac_symbols of_omega = *symbols;
+    of_omega.states = (mrac_texts){1, &variable};
+    mrac_expressions density =
+        mrac_compile(scope, &of_omega, (mrac_texts){1, &spec->spectrum}, MRAC_USES_STATE, path);
+    if (!mrac_noise_shape(scope, &signal->noise, typed_spectrum, &density))
+        mrac_refuse(scope, path,
+                    "must be finite and not negative up to the bandwidth, and not zero throughout");
+}
+
+/* The forms of MIL-F-8785C, "Flying Qualities of Piloted Airplanes", up to a factor. */
+static double dryden_spectrum(void *context, double omega) {
+    const mrac_signal_spec *spec = context;
+    double square = pow(spec->length * omega / spec->speed, 2);
+    return spec->axis == 0 ? 1 / (1 + square) : (1 + 3 * square) / ((1 + square) * (1 + square));
+}
+
+/* Less than 1% of a gust's power lies above this many times speed/length. */
+static const double gust_band = 100;
+
+static void prepare_gust(mrac_scope *scope, mrac_signal *signal) {
+    mrac_signal_spec *spec = &signal->spec;
+    if (isnan(spec->bandwidth))
+        spec->bandwidth = gust_band * spec->speed / spec->length;
+    spec->amplitude = spec->sigma;
+    signal->noise = mrac_noise_new(scope, spec->bandwidth);
+    if (!mrac_noise_shape(scope, &signal->noise, dryden_spectrum, spec))
+        mrac_refuse(scope, signal->path, "speed/length is too large or too small to compute with");
+}
+
 static void prepare(mrac_scope *scope, const mrac_symbols *symbols, const mrac_clock *clock,
                     mrac_signal *signal, mrac_signals *all) {
     mrac_signal_spec *spec = &signal->spec;
@@ -53,10 +94,11 @@ static void prepare(mrac_scope *scope, const mrac_symbols *symbols, const mrac_c
         place_table_in_time(scope, clock, signal);
         all->edges += (double)spec->points.rows;
     }
-    if (spec->type == MRAC_NOISE) {
-        signal->tones = MRAC_NEW(scope, double, 3 * tone_count);
-        all->random = true;
-    }
+    if (spec->type == MRAC_NOISE)
+        prepare_noise(scope, symbols, signal);
+    if (spec->type == MRAC_DRYDEN)
+        prepare_gust(scope, signal);
+    all->random |= signal->noise.omega != NULL;
     if (spec->type == MRAC_EXPRESSION) {
         signal->expression = mrac_compile(scope, symbols, (mrac_texts){1, &spec->value},
                                           MRAC_USES_TIME, mrac_path(scope, signal->path, "value"));
@@ -84,27 +126,10 @@ mrac_signals mrac_signals_read(mrac_scope *scope, mrac_symbols *symbols, const c
     return all;
 }
 
-/* Noise is one tone at a random place in each equal slice of the band. */
 void mrac_signals_draw(const mrac_signals *signals, uint64_t seed) {
-    for (size_t i = 0; i < signals->count; i++) {
-        const mrac_signal *signal = &signals->items[i];
-        uint64_t stream = mrac_stream(seed, signal->path);
-        for (size_t k = 0; signal->tones && k < tone_count; k++) {
-            signal->tones[k] = signal->spec.bandwidth * ((double)k + mrac_uniform(stream, 2 * k)) /
-                               (double)tone_count;
-            signal->tones[tone_count + k] = 2 * M_PI * mrac_uniform(stream, 2 * k + 1);
-        }
-    }
-}
-
-static double noise(const mrac_signal *signal, double t) {
-    const mrac_kernels *kernels = mrac_simd_kernels();
-    double *waves = signal->tones + 2 * tone_count, sum = 0;
-    kernels->sum(t, signal->tones, 1, signal->tones + tone_count, waves, tone_count);
-    kernels->cos(waves, tone_count, 0, sqrt(2 / (double)tone_count));
-    for (size_t k = 0; k < tone_count; k++)
-        sum += waves[k];
-    return sum;
+    for (size_t i = 0; i < signals->count; i++)
+        if (signals->items[i].noise.omega)
+            mrac_noise_draw(&signals->items[i].noise, mrac_stream(seed, signals->items[i].path));
 }
 
 /* The number of rows whose time is t or earlier. */
@@ -171,7 +196,8 @@ double mrac_signal_value(const mrac_signal *signal, double t) {
             spec->omega + (spec->omega_end - spec->omega) * since / (2 * (spec->end - spec->start));
         return signal->level * sin(value * since + spec->phase);
     case MRAC_NOISE:
-        return signal->level * noise(signal, t);
+    case MRAC_DRYDEN:
+        return signal->level * mrac_noise_value(&signal->noise, t);
     case MRAC_EXPRESSION:
         mrac_evaluate(&signal->expression, t, NULL, &value);
         return value;

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "components/component.h"
+#include "components/noise.h"
 #include "scenario/expression.h"
 
 typedef enum {
@@ -16,6 +17,7 @@ typedef enum {
     MRAC_SINE,
     MRAC_CHIRP,
     MRAC_NOISE,
+    MRAC_DRYDEN,
     MRAC_TABLE,
     MRAC_EXPRESSION
 } mrac_signal_type;
@@ -24,8 +26,10 @@ typedef struct {
     int type;                     /* mrac_signal_type */
     size_t channel, input, state; /* from 1; 0 if absent */
     double amplitude, start, end, period, omega, omega_end, phase, bandwidth;
+    double sigma, length, speed;
+    int axis; /* 0 for longitudinal */
     double time_scale, time_offset;
-    const char *file, *column, *time_column, *value;
+    const char *file, *column, *time_column, *value, *spectrum;
     mrac_matrix points;
     bool hold;
 } mrac_signal_spec;
@@ -37,7 +41,7 @@ typedef struct {
     const char *path;
     size_t output;               /* what it adds to */
     mrac_expressions expression; /* MRAC_EXPRESSION */
-    double *tones;               /* MRAC_NOISE: rows of frequencies, phases and scratch */
+    mrac_noise noise;            /* MRAC_NOISE and MRAC_DRYDEN */
     double level, slope, since;  /* on this piece: level + slope (t - since), or a factor */
 } mrac_signal;
 

@@ -132,6 +132,12 @@ static bool offer_sample(void *context, double *z, const mrac_wires *wires) {
     return mrac_history_offer(&((law *)context)->history, wires->phi_f, wires->y_f);
 }
 
+static void clip(void *context, double *z) {
+    const law *self = context;
+    for (size_t i = 0; i < self->design->inputs; i++)
+        mrac_clip_to_bound(self->adaptation, z + self->theta + i * self->design->features);
+}
+
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed, (void)wires;
     law *self = context;
@@ -220,8 +226,8 @@ static void declare(const mrac_setup *setup, law *self) {
                            (mrac_state){"eta", design->states, 1, .internal = true, .like_x = true},
                            &self->eta);
     if (self->given->dead_zone > 0)
-        mrac_declare_corner(
-            setup, (mrac_corner){self->error, design->states, true, &self->zone, dead_zone_depth});
+        mrac_declare_threshold(setup, (mrac_threshold){self->error, design->states, true,
+                                                       &self->zone, dead_zone_depth});
     if (self->history.size)
         mrac_declare_ticks(setup, self->given->concurrent.period, true, "concurrent.period");
 
@@ -281,5 +287,6 @@ const mrac_component_type mrac_standard_law = {
     .output = output,
     .rate = rate,
     .update = offer_sample,
+    .clip = clip,
     .gradient_form = gradient_form,
 };

@@ -43,7 +43,7 @@ void mrac_regressor_unpack(const mrac_regressor *regressor, const double *packed
                            double *padded);
 
 /* One thread's features. */
-typedef struct {
+typedef struct mrac_features {
     const mrac_regressor *regressor;
     void **states;               /* [block_count] */
     const mrac_network *network; /* NULL without one */

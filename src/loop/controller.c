@@ -3,49 +3,104 @@
 #include "components/feature_map.h"
 #include "components/prediction.h"
 
-/* A wire whose component is absent carries the signal that would have entered it. */
-static double *wire(mrac_scope *scope, mrac_part source, size_t count, double *bypass) {
-    return source.type ? MRAC_NEW(scope, double, count) : bypass;
+static double *new_wire(const mrac_setup *setup, size_t count) {
+    return MRAC_NEW(setup->scope, double, count);
 }
 
-static void lay_wires(mrac_scope *scope, mrac_wires *wires, const mrac_design *design,
-                      const mrac_part *parts) {
-    size_t inputs = design->inputs;
-    wires->x = wires->y;
-    wires->xr = MRAC_NEW(scope, double, design->states);
-    wires->e = MRAC_NEW(scope, double, design->states);
+/* In this file, a wire whose component is absent is the wire that would have entered it. */
+
+static void add_reference(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
+    mrac_wires *wires = &self->wires;
+    size_t n = design->nominal.states, count = design->integrators.count;
+    if (count) {
+        self->integrators = (mrac_integrator_wiring){
+            &design->integrators, wires->y, new_wire(&setup, count), new_wire(&setup, count)};
+        wires->y = new_wire(&setup, design->nominal.measurements);
+        mrac_stage_add(&self->reference,
+                       (mrac_part){&mrac_controller_integrators, &self->integrators}, setup);
+    }
+    wires->x = design->measures_state ? wires->y : NULL;
+    wires->e = design->measures_state ? new_wire(&setup, n) : NULL;
+    wires->xr = new_wire(&setup, n);
     wires->r = wires->command;
-    wires->phi = MRAC_NEW(scope, double, design->features);
-    wires->y_f = wire(scope, parts[MRAC_PREDICTION], inputs, NULL);
-    wires->f_hat = MRAC_NEW(scope, double, inputs);
-    wires->u_linear = MRAC_NEW(scope, double, inputs);
-    wires->u0 = MRAC_NEW(scope, double, inputs);
-    wires->u = wire(scope, parts[MRAC_LIMITER], inputs, wires->u0);
-    wires->r_fed = wire(scope, parts[MRAC_LIMITER], design->commands, wires->r);
-    wires->u_applied = wire(scope, parts[MRAC_POSITION_LIMIT], inputs, wires->u);
+    mrac_stage_add(&self->reference, (mrac_part){&mrac_reference_model, (void *)&design->reference},
+                   setup);
+}
+
+static void add_law(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
+    mrac_wires *wires = &self->wires;
+    size_t inputs = design->nominal.inputs;
+    wires->phi = new_wire(&setup, design->nominal.features);
+    wires->f_hat = new_wire(&setup, inputs);
+    wires->u_linear = new_wire(&setup, inputs);
+    wires->u0 = new_wire(&setup, inputs);
+    self->feature_blocks = mrac_features_new(setup.scope, &design->regressor);
+    setup.features = &self->feature_blocks;
+    mrac_stage_add(&self->features, (mrac_part){&mrac_feature_map, &self->feature_blocks}, setup);
+    if (design->law_traits.uses_prediction) {
+        wires->y_f = new_wire(&setup, inputs);
+        mrac_stage_add(&self->law, (mrac_part){&mrac_prediction_filter}, setup);
+    }
+    self->own = mrac_stage_add(&self->law, design->law, setup);
+    mrac_stage_add(&self->law, design->baseline, setup);
+}
+
+static void add_limits(mrac_controller *self, const mrac_loop_design *design, mrac_limiter *limiter,
+                       mrac_setup setup) {
+    mrac_wires *wires = &self->wires;
+    const mrac_actuator *actuator = &design->environment.actuator;
+    wires->u = wires->u0;
+    wires->r_fed = wires->r;
+    if (design->limiter.type != MRAC_NO_LIMITER) {
+        wires->u = new_wire(&setup, design->nominal.inputs);
+        wires->r_fed = new_wire(&setup, design->nominal.commands);
+        mrac_stage_add(&self->law, (mrac_part){&mrac_state_limiter, limiter}, setup);
+    }
+    wires->u_applied = wires->u;
+    if (actuator->limited) {
+        wires->u_applied = new_wire(&setup, design->nominal.inputs);
+        mrac_stage_add(&self->law, (mrac_part){&mrac_position_limit, (void *)actuator}, setup);
+    }
 }
 
 void mrac_controller_create(mrac_controller *self, const mrac_loop_design *design,
-                            mrac_limiter *limiter, mrac_setup setup) {
-    const mrac_actuator *actuator = &design->environment.actuator;
-    const mrac_part parts[MRAC_CONTROLLER_PARTS] = {
-        [MRAC_REFERENCE] = {&mrac_reference_model, (void *)&design->reference},
-        [MRAC_FEATURES] = {&mrac_feature_map, &self->features},
-        [MRAC_PREDICTION] = {design->law_traits.uses_prediction ? &mrac_prediction_filter : NULL},
-        [MRAC_LAW] = design->law,
-        [MRAC_BASELINE] = design->baseline,
-        [MRAC_LIMITER] = {design->limiter.type != MRAC_NO_LIMITER ? &mrac_state_limiter : NULL,
-                          limiter},
-        [MRAC_POSITION_LIMIT] = {actuator->limit ? &mrac_position_limit : NULL, (void *)actuator},
-    };
-    self->features = mrac_features_new(setup.scope, &design->regressor);
-    lay_wires(setup.scope, &self->wires, &design->nominal, parts);
+                            mrac_limiter *limiter, double *measurement, double *command,
+                            mrac_setup setup) {
+    self->wires.y = measurement;
+    self->wires.command = command;
     setup.wires = &self->wires;
-    for (size_t k = 0; k < MRAC_CONTROLLER_PARTS; k++)
-        mrac_component_create(&self->parts[k], parts[k], setup);
+    add_reference(self, design, setup);
+    add_law(self, design, setup);
+    add_limits(self, design, limiter, setup);
 }
 
 void mrac_controller_start(mrac_controller *self, uint64_t seed, double *z) {
-    for (size_t k = 0; k < MRAC_CONTROLLER_PARTS; k++)
-        mrac_start_component(&self->parts[k], seed, &self->wires, z);
+    mrac_stage_start(&self->reference, seed, z);
+    mrac_stage_start(&self->features, seed, z);
+    mrac_stage_start(&self->law, seed, z);
+}
+
+void mrac_controller_output(mrac_controller *self, const double *z) {
+    mrac_stage_output(&self->reference, z);
+    mrac_stage_costly_terms(&self->features, z);
+    mrac_stage_output(&self->law, z);
+}
+
+/* A component's ticks are declared together, and it is updated once if any of them is due. */
+bool mrac_controller_update(mrac_controller *self, const mrac_declarations *declared, double *z) {
+    const mrac_wires *wires = &self->wires;
+    const mrac_component *updated = NULL;
+    bool jumped = false;
+    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, declared->ticks)
+        if (ticks->owner != updated && (!ticks->while_learning || wires->learning) &&
+            mrac_is_tick(wires->t, ticks->period)) {
+            updated = ticks->owner;
+            jumped |= updated->type->update(updated->self, z, wires);
+        }
+    return jumped;
+}
+
+const char *mrac_controller_find_nonfinite(const mrac_controller *self, const double *z) {
+    const char *path = mrac_stage_find_nonfinite(&self->features, z);
+    return path ? path : mrac_stage_find_nonfinite(&self->law, z);
 }

@@ -4,54 +4,37 @@
 #define MRAC_LOOP_CONTROLLER_H
 
 #include "loop/design.h"
-
-/* In the order of the signals' flow. */
-typedef enum {
-    MRAC_REFERENCE,
-    MRAC_FEATURES,
-    MRAC_PREDICTION,
-    MRAC_LAW,
-    MRAC_BASELINE,
-    MRAC_LIMITER,
-    MRAC_POSITION_LIMIT,
-    MRAC_CONTROLLER_PARTS
-} mrac_controller_part;
+#include "loop/stage.h"
 
 typedef struct {
     mrac_wires wires;
-    mrac_component parts[MRAC_CONTROLLER_PARTS];
-    mrac_features features;
+    mrac_stage reference; /* the integrators and the reference model, which give xr, e and r */
+    mrac_stage features;  /* Phi */
+    mrac_stage law;       /* the law with its filters, then the limiter, which give u */
+    mrac_component *own;  /* the adaptive law itself */
+    mrac_features feature_blocks;
+    mrac_integrator_wiring integrators;
 } mrac_controller;
 
-/* The caller has connected wires.command and wires.y, and sets wires.t and wires.learning. */
+/* It reads `measurement` and `command`. The caller sets wires.t and wires.learning. */
 void mrac_controller_create(mrac_controller *self, const mrac_loop_design *design,
-                            mrac_limiter *limiter, mrac_setup setup);
+                            mrac_limiter *limiter, double *measurement, double *command,
+                            mrac_setup setup);
 
 /* Writes the first values, from the first measurement. */
 void mrac_controller_start(mrac_controller *self, uint64_t seed, double *z);
 
-/* An evaluation is these stages in turn. The solver may skip the second while it corrects a step.
- */
-
-/* xr, e and r */
-static inline void mrac_controller_compare(mrac_controller *self, const double *z) {
-    mrac_output_of(&self->parts[MRAC_REFERENCE], z, &self->wires);
-}
-
-/* Phi */
-static inline void mrac_controller_costly_terms(mrac_controller *self, const double *z) {
-    mrac_costly_terms_of(&self->parts[MRAC_FEATURES], z, &self->wires);
-}
-
-/* f_hat, u0 and u */
-static inline void mrac_controller_output(mrac_controller *self, const double *z) {
-    for (size_t k = MRAC_PREDICTION; k < MRAC_CONTROLLER_PARTS; k++)
-        mrac_output_of(&self->parts[k], z, &self->wires);
-}
+/* Evaluates every output. */
+void mrac_controller_output(mrac_controller *self, const double *z);
 
 static inline void mrac_controller_rate(mrac_controller *self, const double *z, double *dz) {
-    for (size_t k = 0; k < MRAC_CONTROLLER_PARTS; k++)
-        mrac_rate_of(&self->parts[k], z, &self->wires, dz);
+    mrac_stage_rate(&self->reference, z, dz);
+    mrac_stage_rate(&self->law, z, dz);
 }
+
+/* Updates each component that has a tick at wires.t. Returns whether anything jumped. */
+bool mrac_controller_update(mrac_controller *self, const mrac_declarations *declared, double *z);
+
+const char *mrac_controller_find_nonfinite(const mrac_controller *self, const double *z);
 
 #endif

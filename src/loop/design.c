@@ -2,6 +2,8 @@
 
 #include "components/law.h"
 
+#include <string.h>
+
 static void check_channels(mrac_scope *scope, const mrac_signals *command, size_t commands) {
     for (size_t i = 0; i < command->count; i++)
         if (command->items[i].output >= commands)
@@ -9,12 +11,20 @@ static void check_channels(mrac_scope *scope, const mrac_signals *command, size_
                         "must be at most %zu, the number of columns of reference.B", commands);
 }
 
+/* The states of a loop are laid out once for all seeds. */
+static void check_orders(mrac_scope *scope, const mrac_actuator *drawn,
+                         const mrac_actuator *nominal) {
+    for (size_t i = 0; i < drawn->inputs; i++)
+        if (drawn->servos[i].transfer.order != nominal->servos[i].transfer.order)
+            mrac_refuse(scope, "actuator.denominator", "must have the same degree for every seed");
+}
+
 mrac_environment mrac_design_environment(mrac_scope *scope, const mrac_loop_design *design,
                                          mrac_symbols *symbols) {
-    mrac_environment drawn = mrac_environment_read(scope, symbols, design->catalog, &design->clock);
+    mrac_environment drawn =
+        mrac_environment_read(scope, symbols, design->catalog, &design->clock, &design->controller);
     check_channels(scope, &drawn.command, design->nominal.commands);
-    if (drawn.actuator.order != design->environment.actuator.order)
-        mrac_refuse(scope, "actuator.denominator", "must have the same degree for every seed");
+    check_orders(scope, &drawn.actuator, &design->environment.actuator);
     if (drawn.plant.Bc.rows && drawn.plant.Bc.columns != design->nominal.commands)
         mrac_refuse(scope, "plant.Bc", "must have a column for each command");
     return drawn;
@@ -28,19 +38,69 @@ static void check_dispersions(mrac_scope *scope, void *context) {
     for (size_t i = 0; i < symbols->count; i++)
         if (symbols->parameters[i].dispersed && symbols->parameters[i].state == MRAC_UNUSED)
             mrac_refuse(scope, mrac_path(scope, "parameters", symbols->parameters[i].name),
-                        "is dispersed, but only plant, actuator, command and disturbance see a "
+                        "is dispersed, but only the plant, the hardware and the signals see a "
                         "draw, and none of them uses it. To vary the controller, use --sweep");
 }
 
 static void model_plant(mrac_scope *scope, mrac_loop_design *design) {
     const mrac_plant *plant = &design->environment.plant;
-    design->nominal = (mrac_design){plant->states,
-                                    plant->inputs,
-                                    .measurements = plant->states,
-                                    .A = plant->A,
-                                    .B = plant->B,
-                                    .Bc = plant->Bc,
-                                    .C = mrac_diagonal(scope, NULL, plant->states)};
+    size_t n = plant->states;
+    mrac_matrix C = mrac_sensor_linearise(scope, &design->environment.sensor, n);
+    design->nominal = (mrac_design){
+        n,     plant->inputs, .measurements = C.rows, .A = plant->A, .B = plant->B, .Bc = plant->Bc,
+        .C = C};
+    design->measures_state =
+        C.rows == n &&
+        mrac_matrix_norm(mrac_sum(scope, 1, C, -1, mrac_diagonal(scope, NULL, n))) == 0;
+}
+
+static void check_output_feedback(mrac_scope *scope, const mrac_loop_design *design) {
+    const mrac_setup *law = &design->law_traits;
+    const char *path = !law->defines_u || !law->ignores_state || law->uses_prediction ? "adaptation"
+                       : design->reference.L.rows                ? "reference.feedback"
+                       : design->limiter.type != MRAC_NO_LIMITER ? "limiter"
+                                                                 : NULL;
+    if (path)
+        mrac_refuse(scope, path,
+                    "needs the whole state, but sensor.output does not measure it. For output "
+                    "feedback, set adaptation.law to observer%s",
+                    *path == 'l' ? ", and limiter.type to none" : "");
+}
+
+/* A row that some draw changes is not one that the controller could know. */
+typedef struct {
+    const mrac_loop_design *design;
+    uint64_t seed;
+    bool *known; /* [states] */
+} row_test;
+
+static bool same_row(mrac_matrix a, mrac_matrix b, size_t row) {
+    return !a.rows || !memcmp(&MRAC_AT(a, row, 0), &MRAC_AT(b, row, 0), a.columns * sizeof(double));
+}
+
+static void compare_rows(mrac_scope *scope, void *context) {
+    const row_test *test = context;
+    const mrac_plant *nominal = &test->design->environment.plant;
+    mrac_plant drawn =
+        mrac_plant_read(scope, mrac_symbols_new(scope, &test->seed), test->design->catalog);
+    for (size_t i = 0; i < nominal->states; i++)
+        test->known[i] &= same_row(drawn.A, nominal->A, i) && same_row(drawn.B, nominal->B, i) &&
+                          same_row(drawn.Bc, nominal->Bc, i) && drawn.x0[i] == nominal->x0[i];
+}
+
+static void claim_integrators(mrac_scope *scope, mrac_loop_design *design) {
+    enum { TEST_DRAWS = 3 };
+    const mrac_environment *nominal = &design->environment;
+    size_t n = nominal->plant.states, inputs = nominal->plant.inputs;
+    row_test test = {design, .known = memcpy(MRAC_NEW(scope, bool, n), nominal->plant.linear_rows,
+                                             n * sizeof(bool))};
+    for (size_t k = 0; k < nominal->disturbance.count; k++)
+        if (nominal->disturbance.items[k].output >= inputs)
+            test.known[nominal->disturbance.items[k].output - inputs] = false;
+    for (; design->dispersed && nominal->plant.Bc.rows && test.seed < TEST_DRAWS; test.seed++)
+        mrac_temporarily(scope, compare_rows, &test);
+    design->integrators =
+        mrac_find_integrators(scope, &design->nominal, test.known, nominal->plant.x0);
 }
 
 static void design_reference(mrac_scope *scope, mrac_loop_design *design) {
@@ -65,15 +125,15 @@ static void design_law(mrac_scope *scope, mrac_loop_design *design) {
 
 static void design_controller(mrac_scope *scope, mrac_loop_design *design) {
     mrac_design *nominal = &design->nominal;
-    mrac_controller_spec spec;
-    mrac_read_section(scope, design->symbols, "controller", mrac_controller_keys, &spec);
     model_plant(scope, design);
-    mrac_assume_effectiveness(scope, &spec, nominal);
+    mrac_assume_effectiveness(scope, &design->controller, nominal);
     design_reference(scope, design);
     design->domain = mrac_domain_read(scope, design->symbols, nominal->states);
     design_law(scope, design);
-    design->baseline = mrac_baseline_read(scope, &spec, &design->law_traits, nominal);
+    design->baseline = mrac_baseline_read(scope, &design->controller, &design->law_traits, nominal);
     design->limiter = mrac_limiter_read(scope, design->symbols, &design->domain, nominal);
+    if (!design->measures_state)
+        check_output_feedback(scope, design);
 }
 
 void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
@@ -81,11 +141,17 @@ void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     design->catalog = catalog;
     design->symbols = symbols;
     design->clock = mrac_simulation_read(scope, symbols, &design->simulation);
-    design->environment = mrac_environment_read(scope, symbols, catalog, &design->clock);
+    design->controller = mrac_controller_spec_read(scope, symbols, design->clock.duration);
+    design->perturbed = mrac_node_entry(scope->root, "perturbation") != NULL;
+    design->environment =
+        mrac_environment_read(scope, symbols, catalog, &design->clock, &design->controller);
     design_controller(scope, design);
     mrac_symbols_complete(scope, symbols);
     for (size_t i = 0; i < symbols->count; i++)
         design->dispersed |= symbols->parameters[i].dispersed;
     if (design->dispersed)
         mrac_temporarily(scope, check_dispersions, design);
+    if (design->environment.sensor.present || design->controller.period > 0 ||
+        design->controller.delay > 0)
+        claim_integrators(scope, design);
 }

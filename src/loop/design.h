@@ -4,6 +4,7 @@
 
 #include "components/adaptation.h"
 #include "components/baseline.h"
+#include "components/integrators.h"
 #include "components/limiter.h"
 #include "components/reference.h"
 #include "loop/environment.h"
@@ -13,11 +14,15 @@ typedef struct {
     const mrac_catalog *catalog;
     mrac_symbols *symbols; /* at their medians */
     bool dispersed;        /* some parameter is drawn per seed */
+    bool perturbed;        /* the scenario has the section `perturbation` */
     mrac_simulation_spec simulation;
     mrac_clock clock;
     mrac_environment environment; /* the nominal one; a thread reads its own */
 
     mrac_design nominal; /* what the controller knows */
+    mrac_controller_spec controller;
+    bool measures_state;          /* y is x, and not just some outputs */
+    mrac_integrators integrators; /* none in an ideal loop, where the plant's own are the same */
     mrac_reference reference;
     mrac_domain domain;
     mrac_regressor regressor;

@@ -13,7 +13,9 @@ mrac_draw *mrac_draw_new(mrac_scope *scope, const mrac_loop_design *design) {
     *draw = (mrac_draw){.scope = {.root = scope->root, .parent = scope},
                         .design = design,
                         .environment = design->environment,
-                        .limiter = {&design->limiter}};
+                        .limiter = {&design->limiter},
+                        .input_delays = MRAC_NEW(scope, double, design->nominal.inputs),
+                        .sensor_delays = MRAC_NEW(scope, double, design->nominal.measurements)};
     return mrac_own(scope, draw, clear);
 }
 
@@ -44,18 +46,30 @@ static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
               scope->error->message, seed);
 }
 
+static void gather_delays(mrac_draw *draw) {
+    const mrac_environment *environment = &draw->environment;
+    if (!draw->is_imposed)
+        draw->perturbation = environment->perturbation;
+    for (size_t i = 0; i < environment->actuator.inputs; i++)
+        draw->input_delays[i] = environment->actuator.servos[i].delay + draw->perturbation.delay;
+    for (size_t j = 0; j < environment->sensor.count; j++)
+        draw->sensor_delays[j] = environment->sensor.delay[j];
+}
+
 /* An environment with nothing random in it serves every seed. */
 void mrac_draw_seed(mrac_draw *draw, uint64_t seed) {
     const mrac_environment *nominal = &draw->design->environment;
     mrac_scope *owner = draw->scope.parent;
+    bool random = draw->design->dispersed || nominal->command.random || nominal->disturbance.random;
+    if (!draw->ready || (random && seed != draw->seed)) {
+        mrac_scope_clear(&draw->scope);
+        draw->seed = seed;
+        draw->ready = mrac_try(&draw->scope, owner->error, prepare, draw) == MRAC_OK;
+        if (!draw->ready)
+            refuse_seed(owner, seed);
+    }
     draw->seed = seed;
-    if (draw->ready && !draw->design->dispersed && !nominal->command.random &&
-        !nominal->disturbance.random)
-        return;
-    mrac_scope_clear(&draw->scope);
-    draw->ready = mrac_try(&draw->scope, owner->error, prepare, draw) == MRAC_OK;
-    if (!draw->ready)
-        refuse_seed(owner, seed);
+    gather_delays(draw);
 }
 
 void mrac_check_seed(mrac_scope *scope, const mrac_loop_design *design, uint64_t seed) {

@@ -16,6 +16,9 @@ typedef struct {
     mrac_gains ideal;
     mrac_limiter limiter;
     mrac_size_guess guess;
+    mrac_perturbation perturbation; /* the scenario's, or the caller's if it `is_imposed` */
+    bool is_imposed;
+    double *input_delays, *sensor_delays; /* [inputs] with the perturbation's, and [measurements] */
 } mrac_draw;
 
 /* It holds the nominal environment until the first seed is drawn. */

@@ -51,14 +51,20 @@ static void find_effectiveness_range(mrac_scope *scope, mrac_environment *enviro
 }
 
 mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
-                                       const mrac_catalog *catalog, const mrac_clock *clock) {
-    mrac_environment environment = {clock, mrac_plant_read(scope, symbols, catalog)};
-    environment.actuator = mrac_actuator_read(scope, symbols, environment.plant.inputs);
+                                       const mrac_catalog *catalog, const mrac_clock *clock,
+                                       const mrac_controller_spec *controller) {
+    mrac_environment environment = {clock, mrac_plant_read(scope, symbols, catalog),
+                                    .controller = controller};
+    double period = controller->period;
+    environment.actuator = mrac_actuator_read(scope, symbols, environment.plant.inputs, period);
+    environment.sensor = mrac_sensor_read(scope, symbols, period);
+    environment.perturbation = mrac_perturbation_read(scope, symbols, period);
     environment.command = mrac_signals_read(scope, symbols, "command", mrac_command_keys, clock);
     environment.disturbance =
         mrac_signals_read(scope, symbols, "disturbance", mrac_disturbance_keys, clock);
     environment.time_varying = environment.plant.time_varying || environment.command.time_varying ||
-                               environment.disturbance.time_varying;
+                               environment.disturbance.time_varying ||
+                               (environment.sensor.output.uses & MRAC_USES_TIME);
     route_signals(scope, &environment);
     find_effectiveness_range(scope, &environment);
     return environment;
@@ -97,6 +103,11 @@ const char *const *mrac_broken_assumptions(mrac_scope *scope, const mrac_environ
         {!mrac_plant_term_is_zero(&environment->plant.d), "the plant has an unmatched term d"},
         {disturbs_a_state(environment), "a disturbance acts on a state, so it is unmatched"},
         {!mrac_actuator_is_ideal(&environment->actuator), "the actuator is not ideal"},
+        {environment->sensor.present, "the sensor is not ideal"},
+        {environment->controller->period > 0 || environment->controller->delay > 0,
+         "the controller is sampled or delayed"},
+        {environment->perturbation.delay > 0 || environment->perturbation.gain != 1,
+         "the input is perturbed"},
     };
     const char **broken = MRAC_NEW(scope, const char *, MRAC_LENGTH(all) + 1);
     for (size_t i = 0, count = 0; i < MRAC_LENGTH(all); i++)

@@ -3,7 +3,10 @@
 #define MRAC_LOOP_ENVIRONMENT_H
 
 #include "components/actuator.h"
+#include "components/baseline.h"
+#include "components/perturbation.h"
 #include "components/plant.h"
+#include "components/sensor.h"
 #include "components/signals.h"
 
 /* It belongs to one thread. */
@@ -11,15 +14,20 @@ typedef struct {
     const mrac_clock *clock;
     mrac_plant plant;
     mrac_actuator actuator;
-    mrac_signals command;     /* outputs [commands] */
+    mrac_sensor sensor;
+    mrac_perturbation perturbation;
+    const mrac_controller_spec *controller; /* for its timing */
+    mrac_signals command;                   /* outputs [commands] */
     mrac_signals disturbance; /* outputs [inputs + states]: those for f, then those for d */
     double *least, *greatest; /* [inputs] the range of Lambda in a run */
     bool time_varying;        /* something depends on t in a way that no edge shows */
 } mrac_environment;
 
-/* Reads the keys plant, actuator, command and disturbance with the given parameters. */
+/* Reads the keys plant, actuator, sensor, perturbation, command and disturbance with the given
+ * parameters. */
 mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
-                                       const mrac_catalog *catalog, const mrac_clock *clock);
+                                       const mrac_catalog *catalog, const mrac_clock *clock,
+                                       const mrac_controller_spec *controller);
 
 /* The end of the piece that starts at t: the next edge, or the end of the run. */
 double mrac_environment_piece_end(const mrac_environment *environment, double t);

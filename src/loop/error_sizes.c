@@ -26,7 +26,7 @@ mrac_error_sizes mrac_error_sizes_new(mrac_scope *scope, const mrac_draw *draw,
                                       const mrac_declarations *declared,
                                       const mrac_system *system) {
     mrac_error_sizes sizes = {draw, declared, system};
-    MRAC_EACH_ITEM (const mrac_declared_state, item, declared->states)
+    MRAC_EACH_ITEM (const mrac_state_entry, item, declared->states)
         if (needs_probing(&item->state) && !sizes.response) {
             sizes.response = MRAC_NEW(scope, double, system->small_padded + system->wide_count);
             sizes.probe = MRAC_NEW(scope, double, system->length);
@@ -42,7 +42,7 @@ static void shift(const mrac_error_sizes *sizes, const double *z, double share) 
     for (size_t k = 0; k < system->small_count; k++)
         sizes->probe[k] += share * sizes->response[k] * (0.5 + 0.5 * mrac_uniform(1, k));
     size_t slot = system->small_padded;
-    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states) {
+    MRAC_EACH_ITEM (const mrac_state_entry, item, sizes->declared->states) {
         size_t count = item->state.one_norm ? mrac_state_count(&item->state) : 0;
         for (size_t j = 0; j < count; j++)
             sizes->probe[*item->offset + j] +=
@@ -88,7 +88,7 @@ void mrac_error_sizes_start(mrac_error_sizes *sizes, const double *z) {
     if (!sizes->response)
         return;
     memset(sizes->response, 0, count * sizeof(double));
-    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states)
+    MRAC_EACH_ITEM (const mrac_state_entry, item, sizes->declared->states)
         for (size_t i = 0; item->state.like_x && i < design->nominal.states; i++)
             sizes->response[*item->offset + i] = sizes->draw->guess.low * design->domain.scale[i];
     for (int round = 0; round < MOST_PROBES && probe(sizes, z); round++)
@@ -118,7 +118,7 @@ static void size_like_x(const mrac_error_sizes *sizes, double tolerance, const d
 void mrac_measure_sizes(const mrac_error_sizes *sizes, double tolerance, const double *peak,
                         double *size) {
     size_t wide_slot = sizes->system->small_padded;
-    MRAC_EACH_ITEM (const mrac_declared_state, item, sizes->declared->states) {
+    MRAC_EACH_ITEM (const mrac_state_entry, item, sizes->declared->states) {
         const mrac_state *state = &item->state;
         size_t first = state->one_norm ? wide_slot++ : *item->offset;
         size_t count = state->one_norm ? 1 : mrac_state_count(state);

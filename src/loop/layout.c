@@ -15,13 +15,13 @@ mrac_system mrac_lay_out_states(mrac_scope *scope, const mrac_declarations *decl
     mrac_wide_variable *wide = MRAC_NEW(scope, mrac_wide_variable, declared->states.count);
     mrac_system system = {
         .wide = wide, .corner_count = declared->corners.count, .corners = declared->corners.items};
-    MRAC_EACH_ITEM (const mrac_declared_state, item, declared->states)
+    MRAC_EACH_ITEM (const mrac_state_entry, item, declared->states)
         if (!item->state.one_norm) {
             *item->offset = system.small_count;
             system.small_count += mrac_state_count(&item->state);
         }
     system.length = system.small_padded = mrac_padded(system.small_count);
-    MRAC_EACH_ITEM (const mrac_declared_state, item, declared->states) {
+    MRAC_EACH_ITEM (const mrac_state_entry, item, declared->states) {
         const mrac_state *state = &item->state;
         size_t length = mrac_padded(mrac_state_count(state));
         if (!state->one_norm)
@@ -36,7 +36,7 @@ mrac_system mrac_lay_out_states(mrac_scope *scope, const mrac_declarations *decl
 }
 
 size_t mrac_state_offset(const mrac_declarations *declared, const char *name) {
-    const mrac_declared_state *item = declared->states.items;
+    const mrac_state_entry *item = declared->states.items;
     while (strcmp(item->state.name, name) != 0)
         item++;
     return *item->offset;

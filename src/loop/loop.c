@@ -1,6 +1,7 @@
 /* Puts one thread's loop together from the design's parts. */
 #include "loop/loop.h"
 
+#include "loop/hardware.h"
 #include "loop/recorder.h"
 #include "scenario/maxima.h"
 
@@ -8,37 +9,50 @@ static void measure_sizes(void *context, double tolerance, const double *peak, d
     mrac_measure_sizes(&((mrac_loop *)context)->sizes, tolerance, peak, size);
 }
 
+/* Errors are measured from a model that nothing but the command moves. */
+static bool needs_ideal_model(const mrac_loop_design *design) {
+    return design->reference.L.rows || design->controller.period > 0 ||
+           design->environment.sensor.present;
+}
+
+static void add_ideal_model(mrac_loop *loop, mrac_setup setup) {
+    mrac_reference *ideal = MRAC_NEW(setup.scope, mrac_reference, 1);
+    ideal->x0 = loop->design->reference.x0;
+    loop->wires.r = loop->wires.command;
+    loop->wires.xr = MRAC_NEW(setup.scope, double, setup.design->states);
+    mrac_stage_add(&loop->ideal, (mrac_part){&mrac_reference_model, ideal}, setup);
+}
+
 static void create_parts(mrac_scope *scope, mrac_loop *loop, mrac_draw *draw) {
-    const mrac_design *nominal = &loop->design->nominal;
-    mrac_environment *environment = &draw->environment;
-    mrac_wires *outer = &loop->wires, *inner = &loop->controller.wires;
-    mrac_setup setup = {nominal, .scope = scope, .wires = outer, .declarations = &loop->declared,
-                        .adaptation = &loop->design->adaptation};
-    outer->command = MRAC_NEW(scope, double, nominal->commands);
-    outer->disturbance = MRAC_NEW(scope, double, nominal->inputs + nominal->states);
-    outer->y = outer->x = MRAC_NEW(scope, double, nominal->states);
-    mrac_component_create(&loop->parts[MRAC_PLANT],
-                          (mrac_part){environment->plant.form, &environment->plant}, setup);
+    const mrac_loop_design *design = loop->design;
+    const mrac_design *nominal = &design->nominal;
+    mrac_plant *plant = &draw->environment.plant;
+    mrac_wires *wires = &loop->wires;
+    mrac_setup setup = {nominal, .scope = scope, .wires = wires, .declarations = &loop->declared,
+                        .adaptation = &design->adaptation};
+    wires->command = MRAC_NEW(scope, double, nominal->commands);
+    wires->disturbance = MRAC_NEW(scope, double, nominal->inputs + nominal->states);
+    wires->x = MRAC_NEW(scope, double, nominal->states);
 
-    inner->command = outer->command;
-    inner->y = outer->y;
-    mrac_controller_create(&loop->controller, loop->design, &draw->limiter, setup);
-    outer->u_actual = outer->u = inner->u;
-    outer->r_fed = inner->r_fed;
-
-    /* A draw may give a gain of exactly 1 to a transfer function, so its keys decide. */
-    if (mrac_node_entry(scope->root, "actuator")) {
-        outer->u_actual = MRAC_NEW(scope, double, nominal->inputs);
-        mrac_component_create(&loop->parts[MRAC_ACTUATOR],
-                              (mrac_part){&mrac_actuator_dynamics, &environment->actuator}, setup);
-    }
-    mrac_component_create(&loop->recorder, (mrac_part){&mrac_recorder, loop}, setup);
+    mrac_stage_add(&loop->plant, (mrac_part){plant->form, plant}, setup);
+    if (needs_ideal_model(design))
+        add_ideal_model(loop, setup);
+    mrac_add_sensor(&loop->sensor, &loop->sampler, wires, draw, setup);
+    if (design->controller.period > 0)
+        loop->digital = mrac_digital_new(&loop->controller, design, &draw->limiter, wires->y,
+                                         wires->command, setup);
+    else
+        mrac_controller_create(&loop->controller, design, &draw->limiter, wires->y, wires->command,
+                               setup);
+    mrac_add_actuator(&loop->actuator, wires, &loop->controller.wires, draw, setup);
+    mrac_add_integrator_copies(&loop->plant, design, &loop->controller.integrators, setup);
+    mrac_stage_add(&loop->recorder, (mrac_part){&mrac_recorder, loop}, setup);
 }
 
 static void check_ticks(mrac_scope *scope, const mrac_loop *loop) {
-    MRAC_EACH_ITEM (const mrac_declared_ticks, ticks, loop->declared.ticks)
+    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, loop->declared.ticks)
         if (!(ticks->period > 0 && loop->design->clock.duration / ticks->period <= MRAC_MAX_EDGES))
-            mrac_refuse(scope, ticks->key ? mrac_path(scope, ticks->path, ticks->key) : ticks->path,
+            mrac_refuse(scope, mrac_ticks_path(scope, ticks),
                         "the period %g gives more than %d ticks (updates, or candidates to learn "
                         "from) in a run",
                         ticks->period, MRAC_MAX_EDGES);
@@ -54,9 +68,9 @@ static void watch_plant(mrac_scope *scope, mrac_loop *loop) {
 }
 
 static void offer_shortcuts(mrac_loop *loop) {
-    const mrac_component *law = &loop->controller.parts[MRAC_LAW];
+    const mrac_component *law = loop->controller.own;
     const mrac_gradient_form *form =
-        law->type->gradient_form ? law->type->gradient_form(law->self) : NULL;
+        law->type->gradient_form && !loop->digital ? law->type->gradient_form(law->self) : NULL;
     loop->gradient =
         (mrac_gradient_system){form, law->self, mrac_loop_costly_terms, mrac_loop_small_rate};
     loop->system.gradient = form ? &loop->gradient : NULL;
@@ -70,10 +84,10 @@ mrac_loop *mrac_loop_new(mrac_scope *scope, const mrac_loop_design *design, mrac
     check_ticks(scope, loop);
     loop->system = mrac_lay_out_states(scope, &loop->declared);
     loop->system.context = loop;
-    loop->system.rate = mrac_loop_rate;
+    loop->system.rate = loop->digital ? mrac_loop_rate_between_ticks : mrac_loop_rate;
     loop->system.find_nonfinite = mrac_loop_find_nonfinite;
     loop->system.measure_sizes = measure_sizes;
-    loop->x_ref = mrac_state_offset(&loop->declared, "xr");
+    loop->x_ref = mrac_state_offset(&loop->declared, "xr"); /* the ideal one comes first */
     loop->sizes = mrac_error_sizes_new(scope, draw, &loop->declared, &loop->system);
     watch_plant(scope, loop);
     offer_shortcuts(loop);

@@ -1,13 +1,16 @@
 sources += files(
   'controller.c',
   'design.c',
+  'digital.c',
   'draw.c',
   'environment.c',
   'error_sizes.c',
   'events.c',
   'guarantee.c',
+  'hardware.c',
   'layout.c',
   'loop.c',
+  'metric_arrays.c',
   'metrics.c',
   'model.c',
   'rates.c',
@@ -17,5 +20,6 @@ sources += files(
   'samples.c',
   'simulate.c',
   'simulation_keys.c',
+  'stage.c',
   'survey.c',
 )

@@ -11,25 +11,31 @@
 
 enum { MRAC_TRACE_POINTS = 6 };
 
-/* The last two values of one quantity, and its peak. */
+/* The limiter, the position limit and the rate limit. Each acts while its level is above 1. */
+enum { MRAC_LEVELS = 3 };
+
+/* The last three values of one quantity, and its peak. */
 typedef struct {
-    double earlier, latest, peak;
+    double earliest, earlier, latest;
+    double ratio; /* of the two gaps between them */
+    double peak;
 } mrac_trace;
 
 typedef struct {
     const mrac_loop *loop;
-    size_t width;                  /* quantities: e, u, then the four of metrics.c */
+    size_t states, inputs, levels;
+    size_t width;                  /* quantities: e, u, then those that metrics.c lists */
     size_t points;                 /* known since the last jump */
     double ago[MRAC_TRACE_POINTS]; /* how long before the latest step each was */
     double *differences;           /* [points, width] Newton's, latest first */
-    double *values;                /* [width] scratch */
+    double *values;                /* [width] at the point being visited */
     double gap;                    /* between the traces' two values; 0 after a jump */
-    mrac_trace *inputs;            /* [inputs] */
-    mrac_trace error, control, radius, gauge, reference; /* all squared */
-    double *state_error;                                 /* [states] integrals of squares */
-    double tail_error, control_energy, feature_energy, variation;
-    double limiter_time, projection_time;
-    bool started, projecting;
+    mrac_trace *controls;          /* [inputs] */
+    mrac_trace error, control, radius, reference; /* all squared */
+    double *state_error;                          /* [states] integrals of squares */
+    double tail_error, control_energy, feature_energy, variation, tail_variation;
+    double level[MRAC_LEVELS], time_above[MRAC_LEVELS], projection_time;
+    bool started, projecting, in_tail;
 } mrac_metrics;
 
 /* Adds the metrics' arrays to a model's layout. */
@@ -40,10 +46,13 @@ void mrac_metrics_start(mrac_metrics *metrics);
 
 /* After a restart, where u may have jumped, and after a step. */
 void mrac_metrics_jump(mrac_metrics *metrics, const mrac_integrator *integrator);
-void mrac_metrics_step(mrac_metrics *metrics, const mrac_integrator *integrator);
+void mrac_metrics_step(mrac_metrics *metrics, mrac_integrator *integrator);
 
-/* Writes the metrics of a run that ended at `end_time` with record->status. */
+/* In metric_arrays.c. Writes the metrics of a run that ended at `end_time` with record->status. */
 void mrac_metrics_store(const mrac_metrics *metrics, const mrac_integrator *integrator,
                         double end_time, mrac_record *record);
+
+/* The tail is this last share of a run. */
+#define MRAC_TAIL 0.25
 
 #endif

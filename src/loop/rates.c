@@ -8,24 +8,31 @@
 
 /* From the plant's state to the tracking error. */
 static inline void measure(mrac_loop *loop, const double *z) {
-    mrac_output_of(&loop->parts[MRAC_PLANT], z, &loop->wires);
-    mrac_controller_compare(&loop->controller, z);
+    mrac_stage_output(&loop->plant, z);
+    mrac_stage_output(&loop->sensor, z);
+    mrac_stage_output(&loop->controller.reference, z);
 }
 
 /* The plant's uncertainty, and the features that are to cancel it. */
 static inline void costly_terms(mrac_loop *loop, const double *z) {
-    mrac_costly_terms_of(&loop->parts[MRAC_PLANT], z, &loop->wires);
-    mrac_controller_costly_terms(&loop->controller, z);
+    mrac_stage_costly_terms(&loop->plant, z);
+    mrac_stage_costly_terms(&loop->controller.features, z);
 }
 
-/* From the tracking error round to the plant. */
-static inline void respond(mrac_loop *loop, const double *z, double *dz) {
-    mrac_controller_output(&loop->controller, z);
-    mrac_output_of(&loop->parts[MRAC_ACTUATOR], z, &loop->wires);
-
+/* From the tracking error to the command u. */
+static inline void control(mrac_loop *loop, const double *z, double *dz) {
+    mrac_stage_output(&loop->controller.law, z);
     mrac_controller_rate(&loop->controller, z, dz);
-    mrac_rate_of(&loop->parts[MRAC_ACTUATOR], z, &loop->wires, dz);
-    mrac_rate_of(&loop->parts[MRAC_PLANT], z, &loop->wires, dz);
+}
+
+/* From the command round to the plant's state. */
+static inline void actuate(mrac_loop *loop, const double *z, double *dz) {
+    mrac_stage_output(&loop->actuator, z);
+    mrac_stage_rate(&loop->actuator, z, dz);
+    mrac_stage_rate(&loop->plant, z, dz);
+    mrac_stage_rate(&loop->sensor, z, dz);
+    mrac_stage_output(&loop->ideal, z);
+    mrac_stage_rate(&loop->ideal, z, dz);
 }
 
 static void clear_rates(const mrac_system *system, double *dz);
@@ -37,7 +44,19 @@ bool mrac_loop_rate(void *context, double t, const double *z, double *dz) {
     mrac_loop_set_time(loop, t);
     measure(loop, z);
     costly_terms(loop, z);
-    respond(loop, z, dz);
+    control(loop, z, dz);
+    actuate(loop, z, dz);
+    return rates_are_finite(&loop->system, dz);
+}
+
+bool mrac_loop_rate_between_ticks(void *context, double t, const double *z, double *dz) {
+    mrac_loop *loop = context;
+    clear_rates(&loop->system, dz);
+    mrac_loop_set_time(loop, t);
+    mrac_stage_output(&loop->plant, z);
+    mrac_stage_costly_terms(&loop->plant, z);
+    mrac_stage_output(&loop->sensor, z);
+    actuate(loop, z, dz);
     return rates_are_finite(&loop->system, dz);
 }
 
@@ -47,7 +66,9 @@ void mrac_loop_set_time(mrac_loop *loop, double t) {
     mrac_wires *wires = &loop->wires;
     if (t == wires->t)
         return;
-    wires->t = loop->controller.wires.t = t;
+    wires->t = t;
+    if (!loop->digital)
+        loop->controller.wires.t = t;
     for (size_t j = 0; j < nominal->commands; j++)
         wires->command[j] = 0;
     mrac_signals_add(&environment->command, t, wires->command);
@@ -91,13 +112,14 @@ void mrac_loop_costly_terms(void *context, double t, const double *z, double *ph
 
 bool mrac_loop_small_rate(void *context, const double *z, const double *f_hat, double *dz) {
     mrac_loop *loop = context;
-    mrac_component *law = &loop->controller.parts[MRAC_LAW];
+    mrac_component *law = loop->controller.own;
     const mrac_component_type *whole = law->type;
     for (size_t i = 0; i < loop->design->nominal.inputs; i++)
         loop->controller.wires.f_hat[i] = f_hat[i];
     law->type = loop->gradient.form->without_weights;
     measure(loop, z);
-    respond(loop, z, dz);
+    control(loop, z, dz);
+    actuate(loop, z, dz);
     law->type = whole;
     return rates_are_finite(&loop->system, dz);
 }
@@ -111,26 +133,17 @@ static const char *nonfinite_signal(const mrac_signals *signals, double t) {
     return NULL;
 }
 
-static const char *nonfinite_part(const mrac_component *parts, size_t count, const double *z,
-                                  const mrac_wires *wires) {
-    const char *path = NULL;
-    for (size_t k = 0; k < count && !path; k++)
-        if (parts[k].type && parts[k].type->find_nonfinite)
-            path = parts[k].type->find_nonfinite(parts[k].self, z, wires);
-    return path;
-}
-
 /* The first in the order of the signals' flow is the cause, and the others follow from it. */
 const char *mrac_loop_find_nonfinite(void *context, const double *z) {
     const mrac_loop *loop = context;
     const mrac_environment *environment = &loop->draw->environment;
-    const mrac_controller *controller = &loop->controller;
     const char *path = nonfinite_signal(&environment->command, loop->wires.t);
     if (path || (path = nonfinite_signal(&environment->disturbance, loop->wires.t)))
         return path;
     if (!mrac_all_finite(z, loop->system.small_count))
         return NULL;
-    path = nonfinite_part(loop->parts, MRAC_OUTER_PARTS, z, &loop->wires);
-    return path ? path
-                : nonfinite_part(controller->parts, MRAC_CONTROLLER_PARTS, z, &controller->wires);
+    if ((path = mrac_stage_find_nonfinite(&loop->sensor, z)) ||
+        (path = mrac_stage_find_nonfinite(&loop->plant, z)))
+        return path;
+    return mrac_controller_find_nonfinite(&loop->controller, loop->digital ? loop->digital->z : z);
 }

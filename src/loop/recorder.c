@@ -26,7 +26,7 @@ static void read_error(void *context, const double *z, double *out) {
 static void read_uncertainty(void *context, const double *z, double *out) {
     const mrac_loop *loop = context;
     const mrac_design *nominal = &loop->design->nominal;
-    const mrac_plant_terms *terms = mrac_matched_terms(&loop->parts[MRAC_PLANT]);
+    const mrac_plant_terms *terms = mrac_matched_terms(loop->plant.parts);
     const double *r = loop->controller.wires.r;
     for (size_t i = 0; i < nominal->inputs; i++) {
         double used = mrac_row_dot(nominal->Kx, i, z) + mrac_row_dot(nominal->Kr, i, r);
@@ -54,6 +54,15 @@ static void declare_design(const mrac_setup *setup, const mrac_loop_design *desi
             setup, (mrac_stored){"domain/radius", MRAC_ONCE, .values = &design->domain.radius});
 }
 
+static void read_ranges(void *context, const double *z, double *out) {
+    (void)z;
+    const mrac_actuator *actuator = &((const mrac_loop *)context)->draw->environment.actuator;
+    for (size_t i = 0; i < actuator->inputs; i++) {
+        *out++ = actuator->servos[i].low;
+        *out++ = actuator->servos[i].high;
+    }
+}
+
 static void declare_signal(const mrac_setup *setup, mrac_stored signal, const char *axis,
                            size_t length) {
     signal.when = MRAC_EACH_SAMPLE;
@@ -72,8 +81,16 @@ static void declare_signals(const mrac_setup *setup, const mrac_loop *loop) {
     declare_signal(setup, (mrac_stored){"signals/x_ref", .read = read_x_ref}, "state", n);
     declare_signal(setup, (mrac_stored){"signals/r", .values = outer->command}, "command",
                    setup->design->commands);
-    declare_signal(setup, (mrac_stored){"signals/u", .values = inner->u}, "input", inputs);
-    if (mrac_matched_terms(&loop->parts[MRAC_PLANT]))
+    declare_signal(setup, (mrac_stored){"signals/u", .values = outer->u}, "input", inputs);
+    if (outer->u_actual != outer->u)
+        declare_signal(setup, (mrac_stored){"signals/u_actual", .values = outer->u_actual}, "input",
+                       inputs);
+    if (inner->y != outer->x)
+        declare_signal(setup, (mrac_stored){"signals/y", .values = inner->y}, "measurement",
+                       setup->design->measurements);
+    if (loop->ideal.count)
+        declare_signal(setup, (mrac_stored){"signals/x_model", .values = inner->xr}, "state", n);
+    if (mrac_matched_terms(loop->plant.parts))
         declare_signal(setup, (mrac_stored){"signals/f", .read = read_uncertainty}, "input",
                        inputs);
     if (!loop->design->law_traits.defines_u)
@@ -86,6 +103,12 @@ static void *create(const mrac_setup *setup) {
     mrac_loop *loop = setup->settings;
     declare_design(setup, loop->design);
     declare_signals(setup, loop);
+    if (loop->design->environment.actuator.limited)
+        mrac_declare_stored(setup, (mrac_stored){"actuator/range",
+                                                 MRAC_AT_RUN_START,
+                                                 MRAC_SAVE_ALL,
+                                                 {{"input", setup->design->inputs}, {"end", 2}},
+                                                 .read = read_ranges});
     return loop;
 }
 

@@ -19,7 +19,8 @@ static bool applies(const mrac_loop *full) {
     const mrac_simulation_spec *simulation = &full->design->simulation;
     const mrac_network_settings *network = full->design->regressor.network;
     return simulation->shortcuts && mrac_sundials_is_tested() && simulation->subspace &&
-           full->gradient.form && full->gradient.form->invariant_under_rotation && network &&
+           full->gradient.form && !full->design->environment.sensor.present &&
+           full->gradient.form->invariant_under_rotation && network &&
            network->width >= NARROWEST && network->seen.count <= MOST_INPUTS &&
            network->sigma->smoothness == MRAC_SMOOTH && simulation->tolerance >= tightest_tolerance;
 }
@@ -59,9 +60,9 @@ mrac_reduction *mrac_reduction_new(mrac_scope *scope, const mrac_loop *full) {
     const mrac_loop_design *design = full->design;
     if (!applies(full))
         return NULL;
-    mrac_subspace *subspace =
-        mrac_subspace_new(scope, full->controller.features.network, choose_radius(scope, design),
-                          fmin(design->simulation.tolerance, loosest_accuracy));
+    mrac_subspace *subspace = mrac_subspace_new(
+        scope, full->controller.feature_blocks.network, choose_radius(scope, design),
+        fmin(design->simulation.tolerance, loosest_accuracy));
     if (!subspace)
         return NULL;
     mrac_reduction *self = MRAC_NEW(scope, mrac_reduction, 1);

@@ -44,7 +44,7 @@ static void draw_seed(loop_runner *runner, uint64_t seed) {
     const mrac_draw *draw = runner->draw;
     mrac_record *record = &runner->base.record;
     mrac_draw_seed(runner->draw, seed);
-    mrac_features_draw(&runner->full.loop->controller.features, seed);
+    mrac_features_draw(&runner->full.loop->controller.feature_blocks, seed);
     for (size_t i = 0; i < draw->symbols->count; i++)
         if (runner->parameters[i])
             *runner->parameters[i] = draw->symbols->parameters[i].value;
@@ -72,7 +72,7 @@ static void run(mrac_runner *base, uint64_t seed) {
     loop_runner *runner = (loop_runner *)base;
     draw_seed(runner, seed);
     if (runner->subspace)
-        mrac_features_draw(&runner->reduced.loop->controller.features, seed);
+        mrac_features_draw(&runner->reduced.loop->controller.feature_blocks, seed);
     bool reduced =
         runner->subspace && mrac_subspace_fit(runner->subspace) && solve(&runner->reduced);
     if (!reduced)
@@ -94,6 +94,15 @@ static void check_reference(mrac_scope *scope, void *context) {
 static void check(mrac_runner *base, uint64_t seed) {
     draw_seed((loop_runner *)base, seed);
     mrac_temporarily(&base->scope, check_reference, base);
+}
+
+bool mrac_runner_perturb(mrac_runner *base, double delay, double gain) {
+    if (base->model->kind != &mrac_loop_kind || !design_of(base->model)->perturbed || !(delay >= 0))
+        return false;
+    mrac_draw *draw = ((loop_runner *)base)->draw;
+    draw->perturbation = (mrac_perturbation){delay, gain};
+    draw->is_imposed = true;
+    return true;
 }
 
 const mrac_model_kind mrac_loop_kind = {sizeof(loop_runner), start, run, check, check_seed};

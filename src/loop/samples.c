@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-static void read_array(const mrac_declared_stored *item, const double *z, size_t count,
-                       double *out) {
+static void read_array(const mrac_stored_entry *item, const double *z, size_t count, double *out) {
+    if (item->z)
+        z = item->z;
     if (item->stored.read)
         item->stored.read(item->owner->self, z, out);
     else
@@ -11,7 +12,7 @@ static void read_array(const mrac_declared_stored *item, const double *z, size_t
 }
 
 static void lay_out_array(mrac_scope *scope, mrac_model_info *info, size_t sample_count,
-                          const mrac_declared_stored *item) {
+                          const mrac_stored_entry *item) {
     const mrac_stored *stored = &item->stored;
     mrac_axis axes[MRAC_MAX_RANK + 1] = {{0}};
     size_t rank = 0, count = 1;
@@ -31,7 +32,7 @@ static void lay_out_array(mrac_scope *scope, mrac_model_info *info, size_t sampl
 
 void mrac_samples_lay_out(mrac_scope *scope, mrac_model_info *info, const mrac_loop *loop,
                           mrac_save save) {
-    MRAC_EACH_ITEM (const mrac_declared_stored, item, loop->declared.stored)
+    MRAC_EACH_ITEM (const mrac_stored_entry, item, loop->declared.stored)
         if (item->stored.save <= save)
             lay_out_array(scope, info, loop->design->clock.count, item);
 }
@@ -40,13 +41,13 @@ mrac_samples mrac_samples_new(mrac_scope *scope, const mrac_loop *loop, const mr
                               mrac_save save) {
     mrac_samples samples = {loop, save, MRAC_NEW(scope, mrac_array *, loop->declared.stored.count)};
     mrac_array **array = samples.arrays;
-    MRAC_EACH_ITEM (const mrac_declared_stored, item, loop->declared.stored)
+    MRAC_EACH_ITEM (const mrac_stored_entry, item, loop->declared.stored)
         *array++ = (mrac_array *)mrac_record_find(record, item->stored.path);
     return samples;
 }
 
 void mrac_store_arrays(const mrac_samples *samples, mrac_stored_when when, const double *z) {
-    const mrac_declared_stored *items = samples->loop->declared.stored.items;
+    const mrac_stored_entry *items = samples->loop->declared.stored.items;
     for (size_t i = 0; i < samples->loop->declared.stored.count; i++) {
         const mrac_array *array = samples->arrays[i];
         if (!array || items[i].stored.when != when)

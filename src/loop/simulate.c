@@ -1,5 +1,7 @@
 #include "loop/simulate.h"
 
+#include "scenario/maxima.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,6 +34,7 @@ static mrac_ode_options ode_options(const mrac_loop_design *design) {
         .max_step = time_varying ? 0.99 * design->clock.sample : 0,
         .method = design->simulation.method,
         .shortcuts = design->simulation.shortcuts,
+        .restarts_often = design->controller.period > 0,
     };
 }
 
@@ -108,6 +111,9 @@ static bool give_up(mrac_simulation *run) {
     double t = integrator->t;
     if (is_blowing_up(run))
         return end_run(run, MRAC_DIVERGED, t, "x blew up at t = %.9g", t);
+    if (run->loop->digital && !integrator->culprit &&
+        !mrac_all_finite(run->loop->controller.wires.u, run->loop->design->nominal.inputs))
+        return end_run(run, MRAC_DIVERGED, t, "the controller's states blew up at t = %.9g", t);
     if (integrator->culprit)
         return end_run(run, MRAC_FAILED, t, "%s is not finite at t = %.9g", integrator->culprit, t);
     return end_run(run, MRAC_FAILED, t, "the solver cannot take a step at t = %.9g", t);
@@ -144,6 +150,13 @@ static bool within_subspace(mrac_simulation *run) {
     return false;
 }
 
+static bool record_delays(mrac_simulation *run, int order) {
+    double t = run->integrator->t;
+    return mrac_loop_record(run->loop, t, order) ||
+           end_run(run, MRAC_FAILED, t, "one delay spans more than %d solver steps at t = %.9g",
+                   MRAC_MAX_DELAYED_STEPS, t);
+}
+
 /* ---- The run ---- */
 
 /* A sample on an event shows the new values, so it waits. */
@@ -154,7 +167,7 @@ static bool advance_to(mrac_simulation *run, double end) {
     while (integrator->t < end) {
         if (!mrac_integrator_step(integrator))
             return give_up(run);
-        if (!within_subspace(run))
+        if (!within_subspace(run) || !record_delays(run, integrator->order))
             return false;
         mrac_metrics_step(&run->metrics, integrator);
         if (has_escaped(run, mrac_integrator_small(integrator)))
@@ -175,6 +188,8 @@ static bool restart(mrac_simulation *run, const double *z) {
         return false;
     if (!mrac_integrator_restart(integrator, z))
         return give_up(run);
+    if (!record_delays(run, 0))
+        return false;
     mrac_metrics_jump(&run->metrics, integrator);
     mrac_samples_store(&run->samples, integrator,
                        integrator->t + run->loop->design->clock.resolution);
@@ -184,27 +199,24 @@ static bool restart(mrac_simulation *run, const double *z) {
 /* The state after the present tick, or NULL if nothing jumped. */
 static const double *tick(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
-    memcpy(run->updated, mrac_integrator_observe(integrator, integrator->t),
-           run->loop->system.length * sizeof(double));
-    return mrac_loop_update(run->loop, integrator->t, run->updated) ? run->updated : NULL;
+    mrac_integrator_copy_state(integrator, run->updated);
+    return mrac_loop_tick(run->loop, integrator->t, run->updated, integrator->scratch)
+               ? run->updated
+               : NULL;
 }
 
-/* The solver stops at every edge and tick, and restarts where something has jumped. */
+/* The solver stops at every edge and tick, and restarts where something has jumped. An edge at the
+ * very end shows in the last sample alone. */
 static bool run_to_end(mrac_simulation *run) {
-    const mrac_clock *clock = &run->loop->design->clock;
-    double t = 0, edge = mrac_loop_enter(run->loop, 0);
+    double t = 0, duration = run->loop->design->clock.duration;
     bool going = restart(run, NULL);
-    while (going && t < clock->duration) {
-        double next_tick = mrac_loop_next_tick(run->loop, t);
-        bool at_edge = next_tick >= edge - clock->resolution;
-        bool at_tick = next_tick <= edge + clock->resolution;
-        t = at_edge ? edge : next_tick;
+    while (going && t < duration) {
+        t = mrac_loop_next_event(run->loop, t);
         if (!advance_to(run, t))
             return false;
-        if (at_edge)
-            edge = mrac_loop_enter(run->loop, t);
-        const double *updated = at_tick ? tick(run) : NULL;
-        if (updated || (at_edge && t < clock->duration))
+        bool at_edge = mrac_loop_pass_edges(run->loop, t) && t < duration;
+        const double *updated = mrac_loop_has_tick(run->loop, t) ? tick(run) : NULL;
+        if (updated || at_edge)
             going = restart(run, updated);
     }
     return going;

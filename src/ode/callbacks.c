@@ -46,13 +46,13 @@ static int rate_in_basis(void *data, mrac_occasion occasion, double local, const
 
 static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
     bool in_basis = ((mrac_integrator *)data)->method == MRAC_ADAMS_IN_BASIS;
-    return (in_basis ? rate_in_basis : full_rate)(data, MRAC_AT_START, local, mrac_values(y),
-                                                  mrac_values(rate));
+    return (in_basis ? rate_in_basis : full_rate)(data, MRAC_AT_START, local, mrac_entries(y),
+                                                  mrac_entries(rate));
 }
 
 static bool weights_are_stale(mrac_integrator *self, N_Vector y, const double *wide_squares) {
     mrac_solver *solver = &self->solvers[self->method];
-    mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, mrac_values(y),
+    mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, mrac_entries(y),
                           wide_squares);
     bool stale = solver->version != self->tolerance.version;
     solver->version = self->tolerance.version;
@@ -62,7 +62,7 @@ static bool weights_are_stale(mrac_integrator *self, N_Vector y, const double *w
 static int full_weights(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
     if (weights_are_stale(self, y, NULL))
-        mrac_error_weights(&self->tolerance, mrac_values(weights));
+        mrac_error_weights(&self->tolerance, mrac_entries(weights));
     return FINE;
 }
 
@@ -70,9 +70,9 @@ static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
     const mrac_tolerance *tolerance = &self->tolerance;
     double square =
-        mrac_moving_basis_note_solution(self->basis, mrac_values(y) + self->system->small_padded);
+        mrac_moving_basis_note_solution(self->basis, mrac_entries(y) + self->system->small_padded);
     if (weights_are_stale(self, y, &square)) {
-        mrac_small_error_weights(tolerance, mrac_values(weights));
+        mrac_small_error_weights(tolerance, mrac_entries(weights));
         self->basis->error_weight = 1 / (tolerance->relative * mrac_wide_size(tolerance, 0));
     }
     return FINE;
@@ -83,7 +83,7 @@ static int prepare(double local, N_Vector y, N_Vector rate, sunbooleantype reuse
     (void)rate;
     mrac_integrator *self = data;
     *renewed = !reuse;
-    if (!reuse && !mrac_jacobian_update(&self->jacobian, global_time(self, local), mrac_values(y)))
+    if (!reuse && !mrac_jacobian_update(&self->jacobian, global_time(self, local), mrac_entries(y)))
         return TRY_SHORTER;
     self->statistics.evaluations += reuse ? 0 : self->jacobian.order + 1;
     return mrac_jacobian_factor(&self->jacobian, gamma) ? FINE : TRY_SHORTER;
@@ -92,8 +92,8 @@ static int prepare(double local, N_Vector y, N_Vector rate, sunbooleantype reuse
 static int precondition(double local, N_Vector y, N_Vector rate, N_Vector right, N_Vector out,
                         double gamma, double tolerance, int side, void *data) {
     (void)local, (void)y, (void)rate, (void)tolerance, (void)side;
-    mrac_jacobian_solve(&((mrac_integrator *)data)->jacobian, gamma, mrac_values(right),
-                        mrac_values(out));
+    mrac_jacobian_solve(&((mrac_integrator *)data)->jacobian, gamma, mrac_entries(right),
+                        mrac_entries(out));
     return FINE;
 }
 

@@ -30,7 +30,7 @@ void mrac_corner_watch_start(mrac_corner_watch *watch, const double *rate) {
 }
 
 /* The share of the way to the corner that the last step covered. It updates `earlier`. */
-static double approach(const mrac_corner *corner, double *earlier) {
+static double approach(const mrac_threshold *corner, double *earlier) {
     double moved = 0, square = 0, level = *corner->level;
     for (size_t i = 0; i < corner->count; i++) {
         double now = corner->values[i];

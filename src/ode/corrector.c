@@ -47,22 +47,23 @@ static int solve(SUNNonlinearSolver solver, N_Vector start, N_Vector result, N_V
     size_t length = self->space->length,
            judged = self->space->wide_square ? self->space->small_padded : length;
     N_Vector predicted, trial, unused, slope;
-    double t, gamma, lead, earlier = 0, *correction = mrac_values(result);
+    double t, gamma, lead, earlier = 0, *correction = mrac_entries(result);
     void *data;
     CVodeGetNonlinearSystemData(cvode, &t, &predicted, &trial, &unused, &gamma, &lead, &slope,
                                 &data);
     for (int k = 0; k < MOST_ITERATIONS; k++) {
-        int flag = k ? self->rate(data, MRAC_AT_CORRECTION, t, mrac_values(trial), self->rates)
-                     : self->rate(data, MRAC_AT_PREDICTION, t, mrac_values(predicted), self->rates);
+        int flag =
+            k ? self->rate(data, MRAC_AT_CORRECTION, t, mrac_entries(trial), self->rates)
+              : self->rate(data, MRAC_AT_PREDICTION, t, mrac_entries(predicted), self->rates);
         if (flag)
             return flag < 0 ? CV_RHSFUNC_FAIL : SUN_NLS_CONV_RECVR;
         if (k > 0)
             kernels->scale(1, correction, self->change, judged);
-        kernels->sum(gamma, self->rates, -lead, mrac_values(slope), correction, length);
+        kernels->sum(gamma, self->rates, -lead, mrac_entries(slope), correction, length);
         if (k > 0)
             kernels->sum(1, correction, -1, self->change, self->change, judged);
         double square = kernels->weighted_square(k > 0 ? self->change : correction,
-                                                 mrac_values(weights), judged);
+                                                 mrac_entries(weights), judged);
         if (k == 0 && square > hopeless * hopeless * tolerance * tolerance)
             return 0;
         if (k == 0 && mrac_correction_shows_jump(square, tolerance))
@@ -74,7 +75,7 @@ static int solve(SUNNonlinearSolver solver, N_Vector start, N_Vector result, N_V
         if (k > 1 && !(square < 4 * earlier))
             break;
         earlier = square;
-        kernels->add(mrac_values(predicted), correction, mrac_values(trial), length);
+        kernels->add(mrac_entries(predicted), correction, mrac_entries(trial), length);
     }
     return SUN_NLS_CONV_RECVR;
 }

@@ -59,7 +59,7 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
         scope, &self->tolerance, shortcuts ? mrac_arrowhead_new(scope, system->gradient) : NULL);
     self->solvers[MRAC_ADAMS] = self->solvers[MRAC_BDF] = self->solvers[MRAC_RUNGE_KUTTA] =
         vectors_for(mrac_space_new(scope, context, system->length, system->small_padded), tested);
-    self->state = mrac_values(self->solvers[MRAC_ADAMS].y);
+    self->state = mrac_entries(self->solvers[MRAC_ADAMS].y);
     self->corners = mrac_corner_watch_new(scope, system);
     self->turns = MRAC_NEW(scope, double, system->watched_count);
     self->scratch = MRAC_NEW(scope, double, system->length);
@@ -86,12 +86,7 @@ void mrac_integrator_start(mrac_integrator *self) {
 
 /* Brings the present state into self->state, to start afresh from there. */
 static void stop(mrac_integrator *self, double first_step) {
-    if (self->method == MRAC_ADAMS_IN_BASIS) {
-        size_t small = self->system->small_padded;
-        const double *y = mrac_integrator_small(self);
-        memcpy(self->state, y, small * sizeof *y);
-        mrac_moving_basis_weights(self->basis, y + small, self->state + small);
-    }
+    mrac_integrator_copy_state(self, self->state);
     self->method = MRAC_ADAMS;
     self->origin = self->t;
     self->local = 0;
@@ -106,7 +101,7 @@ static mrac_method choose_method(mrac_integrator *self, bool may_use_basis) {
     if (!self->basis || !may_use_basis)
         return MRAC_ADAMS;
     size_t small = self->system->small_padded;
-    double *y = mrac_values(self->solvers[MRAC_ADAMS_IN_BASIS].y);
+    double *y = mrac_entries(self->solvers[MRAC_ADAMS_IN_BASIS].y);
     memcpy(y, self->state, small * sizeof *y);
     return mrac_moving_basis_open(self->basis, y + small) ? MRAC_ADAMS_IN_BASIS : MRAC_ADAMS;
 }
@@ -214,8 +209,8 @@ static bool accept(mrac_integrator *self, bool at_end) {
         size_t small = self->system->small_padded;
         CVodeGetEstLocalErrors(solver->cvode, solver->whole);
         self->basis_is_full = !mrac_moving_basis_accept(self->basis, (size_t)self->order,
-                                                        mrac_values(solver->y) + small,
-                                                        mrac_values(solver->whole) + small);
+                                                        mrac_entries(solver->y) + small,
+                                                        mrac_entries(solver->whole) + small);
     } else if (self->method == MRAC_BDF) {
         self->statistics.evaluations++; /* Newton's last evaluation was at a shifted state */
         self->system->rate(self->system->context, self->t, self->state, self->scratch);
@@ -241,6 +236,7 @@ static int try_step(mrac_integrator *self, double until) {
         mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, self->state, NULL);
         bool taken = mrac_runge_kutta_step(self->runge_kutta, &self->local, until);
         self->step = self->runge_kutta->step;
+        self->order = 5;
         return !taken ? CV_ERR_FAILURE : self->local == until ? CV_TSTOP_RETURN : CV_SUCCESS;
     }
     const mrac_solver *solver = &self->solvers[self->method];

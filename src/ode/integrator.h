@@ -88,7 +88,7 @@ bool mrac_integrator_count_failure(mrac_integrator *self, int weight);
 
 /* The small states now. */
 static inline const double *mrac_integrator_small(const mrac_integrator *self) {
-    return mrac_values(self->solvers[self->method].y);
+    return mrac_entries(self->solvers[self->method].y);
 }
 
 /* The small states, and their slopes, at time t. */
@@ -97,6 +97,9 @@ const double *mrac_integrator_slope_at(mrac_integrator *self, double t);
 
 /* The small states at no evaluation's cost. Under Runge-Kutta they are only of third order. */
 const double *mrac_integrator_small_near(mrac_integrator *self, double t);
+
+/* Writes the full state now. */
+void mrac_integrator_copy_state(mrac_integrator *self, double *z);
 
 /* The full state at time t, with the system evaluated there and its rates in self->scratch. */
 const double *mrac_integrator_observe(mrac_integrator *self, double t);

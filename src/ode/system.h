@@ -22,7 +22,7 @@ typedef struct {
     const mrac_wide_variable *wide;
 
     size_t corner_count;
-    const mrac_corner *corners;
+    const mrac_threshold *corners;
     size_t watched_count;
     const size_t *watched; /* states on which the rates may depend through unknown corners */
 

@@ -42,32 +42,35 @@ static sunindextype length(N_Vector vector) {
 /* Most calls are the predictor's plain additions, each waiting for the one before. */
 static void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
     if (a == 1 && b == 1)
-        inside(z)->kernels->add(mrac_values(x), mrac_values(y), mrac_values(z), inside(z)->length);
+        inside(z)->kernels->add(mrac_entries(x), mrac_entries(y), mrac_entries(z),
+                                inside(z)->length);
     else
-        inside(z)->kernels->sum(a, mrac_values(x), b, mrac_values(y), mrac_values(z),
+        inside(z)->kernels->sum(a, mrac_entries(x), b, mrac_entries(y), mrac_entries(z),
                                 inside(z)->length);
 }
 
 static void fill(double c, N_Vector z) {
-    double *values = mrac_values(z);
+    double *values = mrac_entries(z);
     for (size_t i = 0, count = inside(z)->length; i < count; i++)
         values[i] = c;
 }
 
 static void multiply(N_Vector x, N_Vector y, N_Vector z) {
-    inside(z)->kernels->multiply(mrac_values(x), mrac_values(y), mrac_values(z), inside(z)->length);
+    inside(z)->kernels->multiply(mrac_entries(x), mrac_entries(y), mrac_entries(z),
+                                 inside(z)->length);
 }
 
 static void divide(N_Vector x, N_Vector y, N_Vector z) {
-    inside(z)->kernels->divide(mrac_values(x), mrac_values(y), mrac_values(z), inside(z)->length);
+    inside(z)->kernels->divide(mrac_entries(x), mrac_entries(y), mrac_entries(z),
+                               inside(z)->length);
 }
 
 static void scale(double c, N_Vector x, N_Vector z) {
-    inside(z)->kernels->scale(c, mrac_values(x), mrac_values(z), inside(z)->length);
+    inside(z)->kernels->scale(c, mrac_entries(x), mrac_entries(z), inside(z)->length);
 }
 
 static double dot(N_Vector x, N_Vector y) {
-    return inside(x)->kernels->dot(mrac_values(x), mrac_values(y), inside(x)->length);
+    return inside(x)->kernels->dot(mrac_entries(x), mrac_entries(y), inside(x)->length);
 }
 
 /* A plain 2-norm. CVODE's usual mean would dilute the error of a few states among many weights. */
@@ -75,16 +78,16 @@ static double error_norm(N_Vector x, N_Vector w) {
     const mrac_space *space = inside(x)->space;
     const mrac_kernels *kernels = inside(x)->kernels;
     if (!space->wide_square)
-        return sqrt(kernels->weighted_square(mrac_values(x), mrac_values(w), space->length));
-    return sqrt(kernels->weighted_square(mrac_values(x), mrac_values(w), space->small_padded) +
-                space->wide_square(space->owner, mrac_values(x) + space->small_padded));
+        return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->length));
+    return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->small_padded) +
+                space->wide_square(space->owner, mrac_entries(x) + space->small_padded));
 }
 
 static int linear_combination(int count, double *c, N_Vector *x, N_Vector z) {
     const double *terms[MRAC_MOST_VECTORS];
     for (int k = 0; k < count; k++)
-        terms[k] = mrac_values(x[k]);
-    inside(z)->kernels->combine((size_t)count, c, terms, mrac_values(z), inside(z)->length);
+        terms[k] = mrac_entries(x[k]);
+    inside(z)->kernels->combine((size_t)count, c, terms, mrac_entries(z), inside(z)->length);
     return 0;
 }
 
@@ -104,23 +107,23 @@ static int scale_each(int count, double *c, N_Vector *x, N_Vector *z) {
  * choice of the first step, and for constraints. None of those is used. */
 static void magnitude(N_Vector x, N_Vector z) {
     for (size_t i = 0; i < inside(z)->length; i++)
-        mrac_values(z)[i] = fabs(mrac_values(x)[i]);
+        mrac_entries(z)[i] = fabs(mrac_entries(x)[i]);
 }
 
 static void invert(N_Vector x, N_Vector z) {
     for (size_t i = 0; i < inside(z)->length; i++)
-        mrac_values(z)[i] = 1 / mrac_values(x)[i];
+        mrac_entries(z)[i] = 1 / mrac_entries(x)[i];
 }
 
 static void add_constant(N_Vector x, double b, N_Vector z) {
     for (size_t i = 0; i < inside(z)->length; i++)
-        mrac_values(z)[i] = mrac_values(x)[i] + b;
+        mrac_entries(z)[i] = mrac_entries(x)[i] + b;
 }
 
 static double largest_magnitude(N_Vector x) {
     double largest = 0;
     for (size_t i = 0; i < inside(x)->length; i++)
-        largest = fmax(largest, fabs(mrac_values(x)[i]));
+        largest = fmax(largest, fabs(mrac_entries(x)[i]));
     return largest;
 }
 

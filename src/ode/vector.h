@@ -36,7 +36,7 @@ mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count,
 /* An operation covers the length of its output. */
 N_Vector mrac_vector_new(mrac_space *space);
 
-static inline double *mrac_values(N_Vector vector) {
+static inline double *mrac_entries(N_Vector vector) {
     return ((mrac_vector *)vector)->values;
 }
 

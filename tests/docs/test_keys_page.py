@@ -28,6 +28,7 @@ ROWS = {
     "WEIGHTS": "Features times",
     "SAMPLES": "Output samples",
     "EDGES": "Edges of",
+    "DELAYED_STEPS": "Ticks or solver steps",
     "RUN_NUMBERS": "Numbers stored",
 }
 

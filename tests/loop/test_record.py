@@ -46,7 +46,8 @@ def test_metrics_come_from_the_solution_and_not_the_samples(mrac, solved, sample
                    "--set", f"simulation.method={method}")
     metrics = exact.metrics()
     assert {name for name in run if name.startswith("metrics/")} == {
-        "metrics/" + name for name in [*metrics, "steps", "stiff_steps", "evaluations"]}
+        "metrics/" + name for name in [*metrics, "steps", "stiff_steps", "evaluations",
+                                       "position_limit_time", "rate_limit_time"]}
     for name, value in metrics.items():
         allowed = {"abs": 2e-3} if name in SHARES else {"rel": 1e-3}
         assert run["metrics/" + name] == pytest.approx(value, **allowed), name
@@ -77,7 +78,7 @@ def test_the_weights_at_every_sample_while_the_order_changes(mrac, activation):
 @pytest.mark.parametrize("activation", ["step", "sign"])
 def test_the_total_variation_of_a_control_that_jumps(mrac, wing_rock, activation):
     wing_rock["features"]["network"]["activation"] = activation
-    wing_rock["simulation"] = {"duration": 10, "sample": 1e-4}
+    wing_rock["simulation"] = {"duration": 10, "sample": 2e-5}
     run = mrac.run(wing_rock)
     sampled = np.abs(np.diff(run["signals/u"], axis=0)).sum()
-    assert run["metrics/control_variation"] == pytest.approx(sampled, rel=0.02)
+    assert run["metrics/control_variation"] == pytest.approx(sampled, rel=0.003)

@@ -40,6 +40,8 @@ class Loop:
             "x_ref": (design.values.vector(scenario["reference"]["x0"], design.n)
                       if "x0" in scenario["reference"] else self.plant.x0),
             "theta": np.zeros((count, design.inputs))}
+        if np.any(design.L):
+            start["x_model"] = start["x_ref"]
         if "initial" in scenario.get("adaptation", {}):
             start["theta"] = design.values.matrix(scenario["adaptation"]["initial"], count)
         if self.actuator.order:
@@ -67,7 +69,8 @@ class Loop:
         design, plant, actuator, law = self.design, self.plant, self.actuator, self.law
         state, rate = self.unpack(y), {}
         x, theta, r = state["x"], state["theta"], self.command(t)
-        e = x - state["x_ref"]
+        x_model = state.get("x_model", state["x_ref"])
+        e = x - x_model
         phi = self.features(t, x, r)
         f_hat, feedback, feedforward = phi @ theta, design.Kx @ x, design.Kr @ r
         mu, recovery = self.limiter(t, x)
@@ -80,7 +83,8 @@ class Loop:
         f = plant.f(t, x) + self.matched(t)
         rate["x"] = (plant.A @ x + plant.B @ (plant.effectiveness(t) * (applied + f))
                      + plant.Bc @ ((1 - mu) * r) + plant.d(t, x) + self.unmatched(t))
-        rate["x_ref"] = design.Ar @ state["x_ref"] + design.Br @ r + design.L @ e
+        rate["x_ref"] = design.Ar @ state["x_ref"] + design.Br @ r
+        rate["x_model"] = design.Ar @ x_model + design.Br @ r + design.L @ e
         error, G = e, 0
         if law.hedge:
             error = e - state["eta"]
@@ -93,8 +97,8 @@ class Loop:
             rate.update(w=law.omega * (y_f + v), phi_f=law.omega * (phi - state["phi_f"]))
             G = law.learning(theta, state["phi_f"], y_f)
         rate["theta"], projected = law.rate(t, theta, phi, error, G)
-        return rate, dict(x=x, x_ref=state["x_ref"], e=e, r=r, u=u, f=f, f_hat=f_hat, mu=mu,
-                          theta=theta, phi=phi, projected=projected)
+        return rate, dict(x=x, x_ref=state["x_ref"], x_model=x_model, e=x - state["x_ref"], r=r,
+                          u=u, f=f, f_hat=f_hat, mu=mu, theta=theta, phi=phi, projected=projected)
 
     def signals(self, t, y):
         s = self.evaluate(t, y)[1]

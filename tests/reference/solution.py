@@ -30,7 +30,8 @@ class Solution:
             size = np.nanmax(np.abs(found.get("signals/" + name, 0)), axis=axis, initial=0)
             return np.where(size > 0, size, np.max(size) or 1)
         x, u = peak("x", 0), peak("u")
-        sizes = dict(x=x, x_ref=x, eta=x, actuator=u, w=u, theta=peak("theta_norm"), phi_f=1e-2)
+        sizes = dict(x=x, x_ref=x, x_model=x, eta=x, actuator=u, w=u,
+                     theta=peak("theta_norm"), phi_f=1e-2)
         return self.loop.pack({name: np.broadcast_to(sizes[name], shape)
                                for name, (_, shape) in self.loop.parts.items()})
 
@@ -38,7 +39,8 @@ class Solution:
         loop, close = self.loop, 100 * NUDGE * self.duration
         period = loop.law.period
         offers = period * np.arange(1, self.duration / period) if period else np.array([])
-        stops = np.unique([*edges, *offers, loop.law.freeze_at, *loop.command.edges,
+        tail = [0.75 * self.duration] if self._fine else []
+        stops = np.unique([*edges, *offers, loop.law.freeze_at, *loop.command.edges, *tail,
                            *loop.matched.edges, *loop.unmatched.edges, self.duration])
         start, y = 0, loop.start
         for end in stops[stops <= self.duration]:
@@ -83,6 +85,8 @@ class Solution:
             "rms_control": np.sqrt(mean(u**2)),
             "max_control": u.max(),
             "control_variation": np.abs(np.diff(s["u"], axis=0)).sum(),
+            "control_variation_tail": np.abs(np.diff(
+                s["u"][t >= (0.75 - 1e-9) * self.duration], axis=0)).sum(),
             "max_radius": np.linalg.norm(s["x"] / self.loop.design.extent, axis=1).max(),
             "limiter_time": mean(1.0 * (s["mu"] > 0)),
             "projection_time": mean(s["projected"]),

@@ -1,0 +1,103 @@
+#include "components/integrators.h"
+
+#include <string.h>
+
+static bool row_is_zero(mrac_matrix a, size_t row) {
+    return mrac_row_dot(a, row, &MRAC_AT(a, row, 0)) == 0;
+}
+
+static size_t find_measurement(mrac_matrix C, size_t state) {
+    for (size_t j = 0; j < C.rows; j++)
+        if (MRAC_AT(C, j, state) == 1 && mrac_row_dot(C, j, &MRAC_AT(C, j, 0)) == 1)
+            return j;
+    return MRAC_NOT_MEASURED;
+}
+
+/* Drops each candidate whose rate needs a state that is neither measured nor a candidate. Returns
+ * whether it dropped one. */
+static bool drop_unknowable(mrac_matrix A, const size_t *measured_at, bool *candidate) {
+    bool dropped = false;
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j < A.rows && candidate[i]; j++)
+            if (MRAC_AT(A, i, j) != 0 && !candidate[j] && measured_at[j] == MRAC_NOT_MEASURED) {
+                candidate[i] = false;
+                dropped = true;
+            }
+    return dropped;
+}
+
+mrac_integrators mrac_find_integrators(mrac_scope *scope, const mrac_design *design,
+                                       const bool *exact, const double *x0) {
+    size_t n = design->states;
+    mrac_integrators found = {0, MRAC_NEW(scope, size_t, n), MRAC_NEW(scope, size_t, n), x0};
+    bool *candidate = MRAC_NEW(scope, bool, n);
+    for (size_t i = 0; i < n; i++) {
+        found.measured_at[i] = find_measurement(design->C, i);
+        candidate[i] = exact[i] && !row_is_zero(design->Bc, i) && row_is_zero(design->B, i);
+    }
+    while (drop_unknowable(design->A, found.measured_at, candidate))
+        continue;
+    for (size_t i = 0; i < n; i++)
+        if (candidate[i])
+            found.states[found.count++] = i;
+    return found;
+}
+
+typedef struct {
+    const mrac_design *design;
+    const mrac_integrator_wiring *given;
+    size_t states; /* their place in z */
+    double *known; /* [states] x where it is measured or integrated, and 0 elsewhere */
+} integrators;
+
+static double state_size(void *context, size_t entry, double peak, const double *x_size) {
+    (void)peak;
+    return x_size[((const integrators *)context)->given->integrators->states[entry]];
+}
+
+static void *create(const mrac_setup *setup) {
+    integrators *self = MRAC_NEW(setup->scope, integrators, 1);
+    *self = (integrators){setup->design, setup->settings,
+                          .known = MRAC_NEW(setup->scope, double, setup->design->states)};
+    mrac_declare_state(setup,
+                       (mrac_state){"integrators", self->given->integrators->count, 1,
+                                    .internal = true, .size = state_size},
+                       &self->states);
+    return self;
+}
+
+static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
+    (void)seed, (void)wires;
+    const integrators *self = context;
+    const mrac_integrators *own = self->given->integrators;
+    for (size_t k = 0; k < own->count; k++)
+        z[self->states + k] = own->x0[own->states[k]];
+}
+
+static void output(void *context, const double *z, mrac_wires *wires) {
+    const integrators *self = context;
+    const mrac_integrators *own = self->given->integrators;
+    memcpy(wires->y, self->given->measurement, self->design->measurements * sizeof *z);
+    for (size_t i = 0; i < self->design->states; i++)
+        if (own->measured_at[i] != MRAC_NOT_MEASURED)
+            self->known[i] = wires->y[own->measured_at[i]];
+    for (size_t k = 0; k < own->count; k++) {
+        size_t i = own->states[k];
+        self->known[i] = self->given->values[k] = z[self->states + k];
+        if (own->measured_at[i] != MRAC_NOT_MEASURED)
+            wires->y[own->measured_at[i]] = self->known[i];
+    }
+}
+
+static void rate(void *context, const double *z, mrac_wires *wires, double *dz) {
+    (void)z;
+    const integrators *self = context;
+    const mrac_integrators *own = self->given->integrators;
+    for (size_t k = 0; k < own->count; k++)
+        dz[self->states + k] = self->given->rates[k] =
+            mrac_row_dot(self->design->A, own->states[k], self->known) +
+            mrac_row_dot(self->design->Bc, own->states[k], wires->r_fed);
+}
+
+const mrac_component_type mrac_controller_integrators = {
+    .name = "integrators", .create = create, .start = start, .output = output, .rate = rate};

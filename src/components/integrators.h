@@ -1,0 +1,32 @@
+/* The states of the plant's model that are really the controller's integrators. A state is one if
+ * Bc feeds it, no input or disturbance does, and its rate uses measured states alone. The
+ * controller works it out from its own measurements, and never reads the sensor's entry for it. */
+#ifndef MRAC_COMPONENTS_INTEGRATORS_H
+#define MRAC_COMPONENTS_INTEGRATORS_H
+
+#include "components/component.h"
+
+#define MRAC_NOT_MEASURED SIZE_MAX
+
+typedef struct {
+    size_t count;
+    size_t *states;      /* [count] which they are */
+    size_t *measured_at; /* [states] the entry of y that is this state, or MRAC_NOT_MEASURED */
+    const double *x0;    /* [states] */
+} mrac_integrators;
+
+/* `exact` [states] marks the states whose rate is their row of A x + Bc r, in every draw. */
+mrac_integrators mrac_find_integrators(mrac_scope *scope, const mrac_design *design,
+                                       const bool *exact, const double *x0);
+
+/* Copies `measurement` to the wire y, with the integrators in their places. */
+typedef struct {
+    const mrac_integrators *integrators;
+    const double *measurement; /* [measurements] */
+    double *values, *rates;    /* [integrators->count] as of the latest evaluation */
+} mrac_integrator_wiring;
+
+/* Its settings are a mrac_integrator_wiring. */
+extern const mrac_component_type mrac_controller_integrators;
+
+#endif

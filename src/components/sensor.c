@@ -1,0 +1,83 @@
+#include "components/sensor.h"
+
+#include "base/random.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static void *create_outputs(const mrac_setup *setup) {
+    return setup->settings;
+}
+
+static void evaluate_outputs(void *context, const double *z, mrac_wires *wires) {
+    (void)z;
+    const mrac_sensor_wiring *self = context;
+    mrac_evaluate(&self->sensor->output, wires->t, self->in, self->out);
+}
+
+static const char *find_nonfinite(void *context, const double *z, const mrac_wires *wires) {
+    (void)z, (void)wires;
+    const mrac_sensor_wiring *self = context;
+    return mrac_all_finite(self->out, self->sensor->count) ? NULL : "sensor.output";
+}
+
+const mrac_component_type mrac_sensor_outputs = {.name = "sensor outputs",
+                                                 .create = create_outputs,
+                                                 .output = evaluate_outputs,
+                                                 .find_nonfinite = find_nonfinite};
+
+typedef struct {
+    const mrac_sensor_wiring *given;
+    uint64_t *streams; /* [count] */
+    double *noise;     /* [count] of unit rms, at `time` */
+    double time;
+} errors;
+
+static void *create_errors(const mrac_setup *setup) {
+    const mrac_sensor_wiring *given = setup->settings;
+    errors *self = MRAC_NEW(setup->scope, errors, 1);
+    *self = (errors){given, MRAC_NEW(setup->scope, uint64_t, given->sensor->count),
+                     MRAC_NEW(setup->scope, double, given->sensor->count)};
+    return self;
+}
+
+/* Each measurement has its own stream, so that no other setting changes its noise. */
+static void draw_noise(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
+    (void)wires, (void)z;
+    errors *self = context;
+    const mrac_sensor *sensor = self->given->sensor;
+    self->time = NAN;
+    for (size_t j = 0; j < sensor->count; j++) {
+        char name[32];
+        snprintf(name, sizeof name, "sensor.%zu", j);
+        self->streams[j] = mrac_stream(seed, name);
+        if (sensor->tones)
+            mrac_noise_draw(&sensor->tones[j], self->streams[j]);
+    }
+}
+
+static void find_noise(errors *self, double t) {
+    const mrac_sensor *sensor = self->given->sensor;
+    self->time = t;
+    for (size_t j = 0; j < sensor->count; j++)
+        if (sensor->noise[j] > 0)
+            self->noise[j] = sensor->tones ? mrac_noise_value(&sensor->tones[j], t)
+                                           : mrac_normal(self->streams[j],
+                                                         (uint64_t)llround(t / sensor->period));
+}
+
+static void add_errors(void *context, const double *z, mrac_wires *wires) {
+    (void)z;
+    errors *self = context;
+    const mrac_sensor *sensor = self->given->sensor;
+    if (sensor->noisy && wires->t != self->time)
+        find_noise(self, wires->t);
+    for (size_t j = 0; j < sensor->count; j++) {
+        double y = self->given->in[j] + sensor->bias[j] + sensor->noise[j] * self->noise[j];
+        double quantum = sensor->quantum[j];
+        self->given->out[j] = quantum > 0 ? quantum * round(y / quantum) : y;
+    }
+}
+
+const mrac_component_type mrac_sensor_errors = {
+    .name = "sensor errors", .create = create_errors, .start = draw_noise, .output = add_errors};

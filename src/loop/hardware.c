@@ -1,0 +1,113 @@
+#include "loop/hardware.h"
+
+#include "components/delay.h"
+
+#include <string.h>
+
+#define KEPT(scope, type, ...) memcpy(MRAC_NEW(scope, type, 1), &(type){__VA_ARGS__}, sizeof(type))
+
+/* Returns the delayed wire. */
+static double *add_delay(mrac_stage *stage, const mrac_loop_design *design,
+                         mrac_delay_settings settings, mrac_setup setup) {
+    settings.period = design->controller.period;
+    settings.clock = &design->clock;
+    if (settings.period > 0)
+        settings.timing = settings.from_rest ? MRAC_HELD_SIGNAL : MRAC_READ_AT_TICKS;
+    mrac_stage_add(stage, mrac_delay_part(setup.scope, &settings), setup);
+    return settings.out;
+}
+
+static double *add_sensor_stage(mrac_stage *stage, const mrac_component_type *type,
+                                const mrac_sensor *sensor, const double *in, mrac_setup setup) {
+    double *out = MRAC_NEW(setup.scope, double, sensor->count);
+    mrac_stage_add(stage, (mrac_part){type, KEPT(setup.scope, mrac_sensor_wiring, sensor, in, out)},
+                   setup);
+    return out;
+}
+
+void mrac_add_sensor(mrac_stage *sensor, mrac_stage *sampler, mrac_wires *wires, mrac_draw *draw,
+                     mrac_setup setup) {
+    const mrac_sensor *given = &draw->environment.sensor;
+    bool digital = draw->design->controller.period > 0;
+    wires->y = wires->x;
+    if (given->output.count)
+        wires->y = add_sensor_stage(sensor, &mrac_sensor_outputs, given, wires->y, setup);
+    if (given->delayed)
+        wires->y = add_delay(
+            digital ? sampler : sensor, draw->design,
+            (mrac_delay_settings){given->count, wires->y, .delays = draw->sensor_delays}, setup);
+    if (given->present || digital)
+        wires->y = add_sensor_stage(digital ? sampler : sensor, &mrac_sensor_errors, given,
+                                    wires->y, setup);
+}
+
+static double *add_computation_delay(mrac_stage *stage, const mrac_loop_design *design,
+                                     double *wire, size_t count, mrac_setup setup) {
+    if (design->controller.delay == 0)
+        return wire;
+    double *delays = MRAC_NEW(setup.scope, double, count);
+    for (size_t i = 0; i < count; i++)
+        delays[i] = design->controller.delay;
+    return add_delay(stage, design,
+                     (mrac_delay_settings){count, wire, .delays = delays, .from_rest = true},
+                     setup);
+}
+
+void mrac_add_actuator(mrac_stage *actuator, mrac_wires *wires, const mrac_wires *controller,
+                       mrac_draw *draw, mrac_setup setup) {
+    const mrac_loop_design *design = draw->design;
+    const mrac_actuator *given = &draw->environment.actuator;
+    size_t inputs = given->inputs, fed = draw->environment.plant.Bc.columns;
+    wires->r_fed = fed ? add_computation_delay(actuator, design, controller->r_fed, fed, setup)
+                       : controller->r_fed;
+    double *u = wires->u = add_computation_delay(actuator, design, controller->u, inputs, setup);
+    if (design->perturbed) {
+        mrac_gain_wiring *gain =
+            KEPT(setup.scope, mrac_gain_wiring, inputs, &draw->perturbation.gain, u,
+                 MRAC_NEW(setup.scope, double, inputs));
+        mrac_stage_add(actuator, (mrac_part){&mrac_gain, gain}, setup);
+        u = gain->out;
+    }
+    if (given->delayed || design->perturbed)
+        u = add_delay(
+            actuator, design,
+            (mrac_delay_settings){inputs, u, .delays = draw->input_delays, .from_rest = true},
+            setup);
+    wires->u_actual = u;
+    if (given->limited || given->lagged || given->filtered) {
+        wires->u_actual = MRAC_NEW(setup.scope, double, inputs);
+        mrac_stage_add(actuator,
+                       (mrac_part){&mrac_actuator_dynamics, KEPT(setup.scope, mrac_actuator_wiring,
+                                                                 given, u, wires->u_actual)},
+                       setup);
+    }
+}
+
+static void *create_copies(const mrac_setup *setup) {
+    return setup->settings;
+}
+
+static void copy_rates(void *context, const double *z, mrac_wires *wires, double *dz) {
+    (void)z, (void)wires;
+    const mrac_integrator_wiring *self = context;
+    for (size_t k = 0; k < self->integrators->count; k++)
+        dz[self->integrators->states[k]] = self->rates[k];
+}
+
+/* A digital controller's integrators move only at ticks. */
+static void hold_still(void *context, const double *z, mrac_wires *wires, double *dz) {
+    (void)z, (void)wires;
+    const mrac_integrator_wiring *self = context;
+    for (size_t k = 0; k < self->integrators->count; k++)
+        dz[self->integrators->states[k]] = 0;
+}
+
+void mrac_add_integrator_copies(mrac_stage *plant, const mrac_loop_design *design,
+                                mrac_integrator_wiring *integrators, mrac_setup setup) {
+    static const mrac_component_type continuous = {.create = create_copies, .rate = copy_rates};
+    static const mrac_component_type digital = {.create = create_copies, .rate = hold_still};
+    if (design->integrators.count)
+        mrac_stage_add(
+            plant, (mrac_part){design->controller.period > 0 ? &digital : &continuous, integrators},
+            setup);
+}

@@ -1,0 +1,54 @@
+"""Actuators and sensors around a continuous controller, against closed forms."""
+import numpy as np
+import pytest
+
+from reference.scenarios import METHODS, rocking
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_lag_moves_at_its_rate_limit_and_then_settles(mrac, method):
+    """u is 3 until t = 4, and then 0. The range holds it to 2."""
+    run = mrac.run({
+        "plant": {"A": -1, "B": 1}, "reference": {"A": -1, "B": 1},
+        "command": {"type": "pulse", "amplitude": 3, "end": 4},
+        "actuator": {"range": [-1, 2], "bandwidth": 5, "rate": 1},
+        "simulation": {"duration": 8, "sample": 0.1, "method": method}})
+
+    def rise(t, size):
+        ramp = size - 0.2
+        return np.where(t < ramp, np.maximum(t, 0), size - 0.2 * np.exp(-5 * np.abs(t - ramp)))
+    t, top = run["time"], rise(4, 2)
+    exact = np.where(t < 4, rise(t, 2), top - rise(t - 4, top))
+    assert run["signals/u_actual"][:, 0] == pytest.approx(exact, abs=1e-6)
+    assert run["metrics/position_limit_time"] == pytest.approx(0.5, abs=1e-6)
+    assert run["metrics/rate_limit_time"] == pytest.approx(3.6 / 8, abs=1e-4)
+    assert run["actuator/range"].tolist() == [[-1, 2]]
+
+
+@pytest.mark.parametrize("controller", [{}, {"period": 0.01}], ids=["continuous", "digital"])
+def test_the_integrator_is_the_controllers_and_works_on_measurements(mrac, controller):
+    """It makes the measured x2 meet the command, and its own entry's bias is never read."""
+    run = mrac.run({
+        "plant": {"A": [[0, 1], [0, -1]], "B": [0, 1], "Bc": [-1, 0]},
+        "reference": {"A": [[0, 1], [-4, -4]]}, "command": {"type": "constant"},
+        "sensor": {"bias": [5, 0.1]}, "controller": controller, "simulation": {"duration": 15}})
+    assert run["signals/x"][-1, 1] == pytest.approx(0.9, abs=1e-6)
+    assert run["signals/x_ref"][-1, 1] == pytest.approx(1, abs=1e-6)
+    assert run["signals/y"][:, 0] == pytest.approx(run["signals/x"][:, 0], abs=1e-7)
+
+
+def test_a_state_with_an_input_or_a_dispersion_stays_in_the_plant(mrac):
+    for plant in [{"B": [0.1, 1]}, {"d": ["0.1*x2", 0]}, {"A": [[0, "k"], [0, -1]]}]:
+        run = mrac.run({
+            "parameters": {"k": {"uniform": [0.9, 1.1]}},
+            "plant": {"A": [[0, 1], [0, "-k"]], "B": [0, 1], "Bc": [-1, 0], **plant},
+            "reference": {"lqr": {"Q": 1}}, "sensor": {"bias": [5, 0]},
+            "simulation": {"duration": 1}})
+        assert run["signals/y"] - run["signals/x"] == pytest.approx(np.tile([5, 0], (1001, 1)))
+
+
+def test_error_feedback_cannot_improve_the_error_of_an_uncontrolled_plant(mrac):
+    scenario = rocking(10, features={}, limiter={"type": "none"})
+    plain, pulled = mrac.run(scenario), mrac.run(scenario, "--set", "reference.feedback=1000")
+    assert pulled["metrics/rms_error"] == pytest.approx(plain["metrics/rms_error"], rel=1e-5)
+    assert np.abs(pulled["signals/x_model"] - pulled["signals/x"]).max() < 0.01

@@ -1,0 +1,121 @@
+"""Exact delays in a continuous loop."""
+import math
+import resource
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+from reference.compare import DONE, misfit
+from reference.scenarios import METHODS, network, rocking
+
+
+def lagging(duration, **sections):
+    """dx/dt = u, with u = -x."""
+    return {"plant": {"A": 0, "B": 1, "x0": 1}, "reference": {"A": -1, "B": 1},
+            "simulation": {"duration": duration, "sample": duration / 200}, **sections}
+
+
+def steps_solution(times, delay):
+    """dx/dt = -x(t - delay), from x = 1 with no input before t = delay."""
+    return np.array([sum((k * delay - t)**k / math.factorial(k)
+                         for k in range(min(int(t / delay), 60) + 1)) for t in times])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("place", ["actuator", "controller", "perturbation", "sensor"])
+def test_the_polynomial_solution(mrac, place, method):
+    """A sensor gives its first value before t = 0, which is the same solution one delay later."""
+    run = mrac.run(lagging(10, **{place: {"delay": 1}}), "--set", f"simulation.method={method}")
+    exact = steps_solution(run["time"] + (place == "sensor"), 1)
+    assert np.abs(run["signals/x"][:, 0] - exact).max() < 1e-6
+
+
+def test_delays_in_series_add_up(mrac):
+    run = mrac.run(lagging(10, actuator={"delay": 0.3}, controller={"delay": 0.6},
+                           perturbation={"delay": 0.1}))
+    x = run["signals/x"][:, 0]
+    assert np.abs(x - steps_solution(run["time"], 1)).max() < 1e-6
+    for name, samples in [("u", 12), ("u_actual", 20)]:
+        misses = np.abs(run["signals/" + name][:, 0] + np.r_[np.zeros(samples), x[:-samples]])
+        assert np.median(misses) < 1e-7 and misses.max() < 1e-3  # the largest is on a kink
+
+
+@pytest.mark.parametrize("delay", [1e-2, 1e-4, 1e-9])
+def test_a_delay_far_shorter_than_a_step(mrac, delay):
+    run = mrac.run(lagging(5, actuator={"delay": delay}))
+    assert np.abs(run["signals/x"][:, 0] - steps_solution(run["time"], delay)).max() < 1e-6
+    assert run["metrics/steps"] < 500
+
+
+def test_a_dispersed_delay(mrac):
+    scenario = lagging(5, parameters={"lag": {"loguniform": [1e-3, 1]}}, actuator={"delay": "lag"})
+    case, = mrac.results("batch", scenario, "--seeds", 8, "--save", "all")
+    for delay, x in zip(case["parameters/lag"], case["signals/x"]):
+        assert np.abs(x[:, 0] - steps_solution(case["time"], delay)).max() < 1e-6
+
+
+@pytest.mark.parametrize("gain, duration", [(4, 2000), (40, 300), (400, 60)])
+@pytest.mark.parametrize("share", [0.98, 1.02])
+def test_the_delay_margin_of_a_bias_weight(mrac, gain, duration, share):
+    """With a = -1, b = 1, Ar = -2 and Q = 1 this is a PI loop, with kp = 1 and ki = gain/4."""
+    omega = np.sqrt(gain / 4)
+    margin = (np.pi / 2 + np.arctan2(omega, gain / 4) - np.arctan2(omega, 1)) / omega
+    run = mrac.run({
+        "plant": {"A": -1, "B": 1, "x0": 1}, "reference": {"A": -2, "B": 1},
+        "features": {"bias": {}}, "adaptation": {"gain": gain},
+        "actuator": {"delay": share * margin},
+        "simulation": {"duration": duration, "sample": duration / 10000, "escape": 1e99}})
+    quarters = np.abs(run["signals/x"][1:, 0]).reshape(4, -1).max(axis=1)
+    assert quarters[3] < 0.9 * quarters[1] if share < 1 else quarters[3] > 1.1 * quarters[1]
+
+
+@pytest.mark.parametrize("width", [8, 64])
+def test_an_adaptive_loop_with_jumps_against_the_method_of_steps(mrac, width):
+    delay, Ar = 0.05, np.array([[0, 1], [-4, -2.8]])
+    run = mrac.run({
+        "plant": {"A": [[0, 1], [0, 0]], "B": [0, 1], "f": "0.8 + sin(2*x1)", "x0": [0.5, 0]},
+        "reference": {"A": Ar, "B": [0, 4]}, "command": {"type": "square", "period": 2},
+        "domain": {"radius": 10}, "features": network(width), "adaptation": {"gain": 30},
+        "actuator": {"delay": delay}, "simulation": {"duration": 3, "sample": 0.05}})
+
+    def parts(start, z):
+        r = 1 if (start + delay / 2) % 2 < 1 else -1
+        phi = run["network/scale"] * np.tanh(run["network/weights"] @ z[:2] + run["network/biases"])
+        return r, phi, Ar[1] @ z[:2] + 4 * r - z[4:] @ phi
+    states, before = [np.r_[0.5, 0, 0.5, 0, np.zeros(width)]], None
+    for start in run["time"][:-1]:
+        def rate(t, z):
+            r, phi, _ = parts(start, z)
+            u = parts(start - delay, before(t - delay))[2] if before else 0
+            return np.r_[z[1], u + 0.8 + np.sin(2 * z[0]), Ar @ z[2:4] + [0, 4 * r],
+                         30 * phi * (run["design/P"][1] @ (z[:2] - z[2:4]))]
+        before = solve_ivp(rate, (start, start + delay), states[-1], "DOP853", rtol=1e-11,
+                           atol=1e-12, dense_output=True).sol
+        states.append(before(start + delay))
+    assert misfit(run["signals/x"], np.array(states)[:, :2], axis=0) < 1e-5
+    assert (run["solver/moving_basis_steps"] > 0) == (width == 64)
+
+
+def test_the_perturbations_gain_acts_on_the_input_alone(mrac):
+    run = mrac.run(lagging(2, perturbation={"gain": 3}))
+    assert run["signals/x"][:, 0] == pytest.approx(np.exp(-3 * run["time"]), abs=1e-6)
+    assert np.array_equal(run["signals/u"], -run["signals/x"])
+
+
+@pytest.mark.parametrize("controller", [{}, {"period": 0.05}], ids=["continuous", "digital"])
+def test_memory_does_not_grow_with_the_duration(mrac, controller):
+    def peak_kilobytes(duration):
+        scenario = rocking(duration, features=network(8), adaptation={"gain": 1, "sigma": 0.1},
+                           limiter={"type": "none"}, controller=controller,
+                           actuator={"delay": 0.02}, sensor={"delay": 0.03})
+        scenario["simulation"]["sample"] = duration
+        words = mrac.words("run", scenario, "-o", "long.h5", "--force")
+        script = (f"import resource, subprocess; subprocess.run({words}, capture_output=True); "
+                  f"print(resource.getrusage({resource.RUSAGE_CHILDREN}).ru_maxrss)")
+        peak = int(subprocess.check_output([sys.executable, "-c", script], cwd=mrac.folder))
+        assert mrac.read("long.h5")[0]["status"] == DONE
+        return peak
+    assert peak_kilobytes(3000) < peak_kilobytes(30) + 2000
