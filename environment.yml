@@ -13,7 +13,6 @@ dependencies:
   - hdf5=*=nompi*
   - json-c
   - libopenblas=*=*pthreads*  # mrac can hold this build to one thread, for repeatable results
-  - muparser
   - nlopt
   - sleef
   - sundials>=6.4

@@ -11,8 +11,8 @@
 
 typedef struct mrac_block_entry {
     const mrac_statement *statement;
-    mrac_value value;           /* once it is built */
-    mrac_declared_state *state; /* of a first value */
+    mrac_value value;            /* once it is built */
+    mrac_equations_state *state; /* of a first value */
     bool building;
     const struct mrac_block_entry *waits_for; /* while it is being built */
 } entry;

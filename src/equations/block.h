@@ -17,12 +17,12 @@ typedef struct {
     mrac_equation first; /* it depends on none of the block's states */
     mrac_equation rate, update;
     double period; /* of the update; 0 without one */
-} mrac_declared_state;
+} mrac_equations_state;
 
 typedef struct {
     size_t state_count;
-    mrac_declared_state *states; /* in the order of their lines */
-    mrac_names names;            /* the block's own, with the caller's behind them */
+    mrac_equations_state *states; /* in the order of their lines */
+    mrac_names names;             /* the block's own, with the caller's behind them */
     mrac_graph *graph;
     struct mrac_block_entry *entries; /* [count] the statements, by name */
     size_t count;

@@ -44,14 +44,14 @@ static void find_guard_steps(mrac_scope *scope, mrac_box *box) {
 }
 
 /* A slice shares the ranges of what it is taken from. */
-static mrac_interval *make_ranges(mrac_scope *scope, const mrac_box *box,
-                                  const mrac_program_step *step) {
+static mrac_range *make_ranges(mrac_scope *scope, const mrac_box *box,
+                               const mrac_program_step *step) {
     mrac_value node = step->node;
     if (mrac_eq_is_slice(node))
         return box->ranges[step->operands[0]] + node->detail.first;
-    mrac_interval *ranges = mrac_allocate_small(scope, mrac_eq_room(node) * sizeof *ranges);
+    mrac_range *ranges = mrac_allocate_small(scope, mrac_eq_room(node) * sizeof *ranges);
     for (size_t i = 0; !is_computed(node) && i < mrac_eq_size(node); i++)
-        ranges[i] = node->numbers ? mrac_interval_at(node->numbers[i]) : MRAC_ANYTHING;
+        ranges[i] = node->numbers ? mrac_range_at(node->numbers[i]) : MRAC_ANYTHING;
     return ranges;
 }
 
@@ -68,8 +68,8 @@ mrac_box *mrac_box_new(mrac_scope *scope, const mrac_program *program) {
 
 static void set_step(mrac_box *box, size_t step, const double *a, const double *b) {
     for (size_t i = 0; i < mrac_eq_size(box->program->steps[step].node); i++)
-        box->ranges[step][i] = a[i] <= b[i]  ? (mrac_interval){a[i], b[i]}
-                               : a[i] > b[i] ? (mrac_interval){b[i], a[i]}
+        box->ranges[step][i] = a[i] <= b[i]  ? (mrac_range){a[i], b[i]}
+                               : a[i] > b[i] ? (mrac_range){b[i], a[i]}
                                              : MRAC_ANYTHING;
 }
 

@@ -9,8 +9,8 @@
 
 typedef struct {
     const mrac_program *program;
-    mrac_interval **ranges; /* [steps] those of each one's entries */
-    const mrac_interval **operands;
+    mrac_range **ranges; /* [steps] those of each one's entries */
+    const mrac_range **operands;
     size_t guard_count, watch_count;
     size_t *guard_steps; /* those that the arguments of switches and localised functions need */
     struct mrac_watch *watches;
@@ -35,11 +35,11 @@ void mrac_box_run(mrac_box *box);
  * few such tries resolve it. It is 0 for a program that is not `localised`. */
 double mrac_box_sweep(mrac_box *box);
 
-static inline const mrac_interval *mrac_box_output(const mrac_box *box, size_t index) {
+static inline const mrac_range *mrac_box_output(const mrac_box *box, size_t index) {
     return box->ranges[box->program->output_steps[index]];
 }
 
-static inline mrac_interval mrac_box_switch(const mrac_box *box, size_t index) {
+static inline mrac_range mrac_box_switch(const mrac_box *box, size_t index) {
     return *box->ranges[box->program->switches[index].step];
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     mrac_graph *graph;
-    mrac_values nodes;
+    mrac_value_list nodes;
     bool *active;      /* by position: it depends on the inputs in question */
     adjoint *adjoints; /* by position */
 } sweep;
@@ -183,7 +183,7 @@ static void back_through(sweep *in, mrac_value node, mrac_value g) {
 }
 
 static sweep prepare(mrac_graph *graph, mrac_value f, mrac_value by) {
-    mrac_values parts = mrac_eq_walk(graph, &by, 1);
+    mrac_value_list parts = mrac_eq_walk(graph, &by, 1);
     sweep in = {graph, mrac_eq_walk(graph, (mrac_value[]){f, by}, 2)};
     in.active = mrac_allocate_small(graph->scope, in.nodes.count);
     in.adjoints = (adjoint *)mrac_eq_list(graph, 2 * in.nodes.count);
@@ -211,7 +211,7 @@ static mrac_value rebuild(mrac_graph *graph, mrac_value node, const mrac_value *
 }
 
 /* `changed` gives, by position, what replaces some of the nodes. This fills in what follows. */
-static void carry_forward(mrac_graph *graph, mrac_values nodes, mrac_value *changed) {
+static void carry_forward(mrac_graph *graph, mrac_value_list nodes, mrac_value *changed) {
     for (size_t i = 0; i < nodes.count; i++) {
         mrac_value node = nodes.items[i];
         bool follows = false;
@@ -277,7 +277,7 @@ mrac_value mrac_eq_jacobian(mrac_graph *graph, mrac_value f, mrac_value by) {
 mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value *inputs,
                               const mrac_value *replacements, size_t count) {
     f = mrac_eq_dense(graph, f);
-    mrac_values nodes = mrac_eq_walk(graph, &f, 1);
+    mrac_value_list nodes = mrac_eq_walk(graph, &f, 1);
     mrac_value *changed = mrac_eq_list(graph, nodes.count);
     for (size_t k = 0; k < count; k++)
         if (inputs[k]->walk == graph->walks)

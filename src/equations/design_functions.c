@@ -43,14 +43,14 @@ static mrac_value result(mrac_graph *graph, mrac_matrix matrix, const char *fail
 }
 
 /* X with A X + X A' + Q = 0. */
-static mrac_value lyap(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value lyap(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_matrix A = square(graph, self, x.items[0], x.items[0]->rows);
     mrac_matrix Q = weight(graph, self, x.items[1], A.rows);
     return result(graph, mrac_lyapunov(graph->scope, mrac_transpose(graph->scope, A), Q),
                   "lyap(A, Q) needs a Hurwitz A");
 }
 
-static mrac_value lqr(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value lqr(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_matrix B = constant(graph, self, x.items[1]), A = square(graph, self, x.items[0], B.rows);
     mrac_matrix Q = weight(graph, self, x.items[2], B.rows);
     mrac_matrix R = weight(graph, self, x.items[3], B.columns);
@@ -58,22 +58,22 @@ static mrac_value lqr(mrac_graph *graph, const mrac_function *self, mrac_values 
                   "lqr(A, B, Q, R) found no stabilising gain");
 }
 
-static mrac_value expm(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value expm(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_matrix A = square(graph, self, x.items[0], x.items[0]->rows);
     return result(graph, mrac_exponential(graph->scope, A), "expm overflows");
 }
 
-static mrac_value sqrtm(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value sqrtm(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_matrix A = square(graph, self, x.items[0], x.items[0]->rows);
     return result(graph, mrac_square_root(graph->scope, A), "sqrtm found no real square root");
 }
 
-static mrac_value pinv(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value pinv(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return mrac_eq_matrix(graph,
                           mrac_pseudoinverse(graph->scope, constant(graph, self, x.items[0])));
 }
 
-static mrac_value null_space(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value null_space(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return result(graph, mrac_null_space(graph->scope, constant(graph, self, x.items[0])),
                   "null overflows");
 }
@@ -95,7 +95,7 @@ static mrac_value largest_entry(mrac_graph *graph, mrac_value a) {
     return largest;
 }
 
-static mrac_value norm(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value norm(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value a = x.items[0], kind = x.count > 1 ? x.items[1] : mrac_eq_number(graph, 2);
     if (mrac_eq_is_number(kind, 2) && !mrac_eq_is_scalar(a))
         return mrac_eq_is_vector(a) || mrac_eq_size(a) == 0

@@ -6,6 +6,6 @@
 #include "equations/value.h"
 
 /* For any node that has operands or is a call. `out` has mrac_eq_room(node) entries. */
-void mrac_eq_enclose(mrac_value node, const mrac_interval *const *operands, mrac_interval *out);
+void mrac_eq_enclose(mrac_value node, const mrac_range *const *operands, mrac_range *out);
 
 #endif

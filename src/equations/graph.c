@@ -126,7 +126,7 @@ static mrac_value *slot_for(const mrac_graph *graph, mrac_value node) {
 }
 
 static void enlarge_table(mrac_graph *graph) {
-    mrac_values old = {graph->capacity, graph->table};
+    mrac_value_list old = {graph->capacity, graph->table};
     graph->capacity = old.count ? 2 * old.count : FIRST_CAPACITY;
     graph->table = mrac_allocate_small(graph->scope, graph->capacity * sizeof(void *));
     for (size_t i = 0; i < old.count; i++)
@@ -269,7 +269,7 @@ void mrac_eq_name(mrac_value value, const char *name) {
         ((mrac_graph_node *)value)->name = name;
 }
 
-static void reach(mrac_graph *graph, mrac_values *found, mrac_value node) {
+static void reach(mrac_graph *graph, mrac_value_list *found, mrac_value node) {
     if (node->walk == graph->walks)
         return;
     ((mrac_graph_node *)node)->walk = graph->walks;
@@ -281,8 +281,8 @@ static int by_id(const void *a, const void *b) {
     return (*(const mrac_value *)a)->id < (*(const mrac_value *)b)->id ? -1 : 1;
 }
 
-mrac_values mrac_eq_walk(mrac_graph *graph, const mrac_value *roots, size_t count) {
-    mrac_values found = {0};
+mrac_value_list mrac_eq_walk(mrac_graph *graph, const mrac_value *roots, size_t count) {
+    mrac_value_list found = {0};
     graph->walks++;
     for (size_t i = 0; i < count; i++)
         reach(graph, &found, roots[i]);
@@ -298,7 +298,7 @@ mrac_values mrac_eq_walk(mrac_graph *graph, const mrac_value *roots, size_t coun
 }
 
 bool mrac_eq_depends_on(mrac_graph *graph, mrac_value value, mrac_value part) {
-    mrac_values nodes = mrac_eq_walk(graph, &value, 1);
+    mrac_value_list nodes = mrac_eq_walk(graph, &value, 1);
     mrac_value whole = part->operation == MRAC_OP_VIEW ? part->operands[0] : part;
     bool found = part->walk == graph->walks || value == whole;
     for (size_t i = 0; i < nodes.count && !found; i++) {

@@ -68,11 +68,11 @@ mrac_value mrac_eq_fixed_input(mrac_graph *graph, const char *name, size_t rows,
 typedef struct {
     size_t count;
     mrac_value *items;
-} mrac_values;
+} mrac_value_list;
 
 /* The roots and all that they depend on, operands first. Until the graph's next walk, the
  * `position` of each is its index in this list. */
-mrac_values mrac_eq_walk(mrac_graph *graph, const mrac_value *roots, size_t count);
+mrac_value_list mrac_eq_walk(mrac_graph *graph, const mrac_value *roots, size_t count);
 
 /* `part` is an input, or one entry of an input. For whole kinds of input, test `uses` instead. */
 bool mrac_eq_depends_on(mrac_graph *graph, mrac_value value, mrac_value part);

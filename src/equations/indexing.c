@@ -5,7 +5,7 @@
 /* So that 0:0.1:0.3 includes its end, although 0.3/0.1 is just below 3. */
 #define RANGE_SLACK 1e-10
 
-mrac_value mrac_eq_range(mrac_graph *graph, mrac_values bounds) {
+mrac_value mrac_eq_range(mrac_graph *graph, mrac_value_list bounds) {
     for (size_t k = 0; k < bounds.count; k++)
         if (bounds.count > 3 || !bounds.items[k]->numbers || bounds.items[k]->may_fail ||
             !mrac_eq_is_scalar(bounds.items[k]))
@@ -67,7 +67,8 @@ static mrac_value gather(mrac_graph *graph, mrac_value a, picks rows, picks colu
     return mrac_eq_join(graph, rows.count, columns.count, entries, size);
 }
 
-mrac_value mrac_eq_index(mrac_graph *graph, const char *name, mrac_value a, mrac_values indices) {
+mrac_value mrac_eq_index(mrac_graph *graph, const char *name, mrac_value a,
+                         mrac_value_list indices) {
     if (indices.count != 1 && indices.count != 2)
         mrac_eq_refuse(graph, "'%.100s' is a %s value here, which takes one or two indices", name,
                        mrac_eq_shape(graph, a));

@@ -18,74 +18,73 @@ static double most(double a, double b) {
 }
 
 /* An exact zero stays, so that a sum of squares is known not to be negative. */
-static mrac_interval outward(double low, double high, double error, bool maybe_nan) {
+static mrac_range outward(double low, double high, double error, bool maybe_nan) {
     if (isunordered(low, high))
         return MRAC_ANYTHING;
-    return (mrac_interval){low * (low > 0 ? 1 - error : 1 + error),
-                           high * (high > 0 ? 1 + error : 1 - error), maybe_nan};
+    return (mrac_range){low * (low > 0 ? 1 - error : 1 + error),
+                        high * (high > 0 ? 1 + error : 1 - error), maybe_nan};
 }
 
-static mrac_interval between(double a, double b, double error, bool maybe_nan) {
+static mrac_range between(double a, double b, double error, bool maybe_nan) {
     return a < b ? outward(a, b, error, maybe_nan) : outward(b, a, error, maybe_nan);
 }
 
-static mrac_interval within(mrac_interval a, double low, double high) {
-    return (mrac_interval){least(most(a.low, low), high), most(least(a.high, high), low),
-                           a.maybe_nan};
+static mrac_range within(mrac_range a, double low, double high) {
+    return (mrac_range){least(most(a.low, low), high), most(least(a.high, high), low), a.maybe_nan};
 }
 
-static bool is_unbounded(mrac_interval a) {
+static bool is_unbounded(mrac_range a) {
     return isinf(a.low) || isinf(a.high);
 }
 
-static mrac_interval negate(mrac_interval a) {
-    return (mrac_interval){-a.high, -a.low, a.maybe_nan};
+static mrac_range negate(mrac_range a) {
+    return (mrac_range){-a.high, -a.low, a.maybe_nan};
 }
 
-mrac_interval mrac_interval_abs(mrac_interval a) {
-    return (mrac_interval){most(0, most(a.low, -a.high)), most(-a.low, a.high), a.maybe_nan};
+mrac_range mrac_range_abs(mrac_range a) {
+    return (mrac_range){most(0, most(a.low, -a.high)), most(-a.low, a.high), a.maybe_nan};
 }
 
-mrac_interval mrac_interval_hull(mrac_interval a, mrac_interval b) {
-    return (mrac_interval){least(a.low, b.low), most(a.high, b.high), a.maybe_nan || b.maybe_nan};
+mrac_range mrac_range_hull(mrac_range a, mrac_range b) {
+    return (mrac_range){least(a.low, b.low), most(a.high, b.high), a.maybe_nan || b.maybe_nan};
 }
 
-mrac_interval mrac_interval_add(mrac_interval a, mrac_interval b) {
+mrac_range mrac_range_add(mrac_range a, mrac_range b) {
     return outward(a.low + b.low, a.high + b.high, ROUNDING,
                    a.maybe_nan || b.maybe_nan || isunordered(a.low + b.high, a.high + b.low));
 }
 
-mrac_interval mrac_interval_subtract(mrac_interval a, mrac_interval b) {
-    return mrac_interval_add(a, negate(b));
+mrac_range mrac_range_subtract(mrac_range a, mrac_range b) {
+    return mrac_range_add(a, negate(b));
 }
 
 static double times(double a, double b) {
     return a == 0 || b == 0 ? 0 : a * b;
 }
 
-mrac_interval mrac_interval_multiply(mrac_interval a, mrac_interval b) {
+mrac_range mrac_range_multiply(mrac_range a, mrac_range b) {
     double p = times(a.low, b.low), q = times(a.low, b.high);
     double r = times(a.high, b.low), s = times(a.high, b.high);
     return outward(least(least(p, q), least(r, s)), most(most(p, q), most(r, s)), ROUNDING,
-                   a.maybe_nan || b.maybe_nan || (is_unbounded(a) && mrac_interval_has(b, 0)) ||
-                       (is_unbounded(b) && mrac_interval_has(a, 0)));
+                   a.maybe_nan || b.maybe_nan || (is_unbounded(a) && mrac_range_has(b, 0)) ||
+                       (is_unbounded(b) && mrac_range_has(a, 0)));
 }
 
-mrac_interval mrac_interval_square(mrac_interval a) {
-    a = mrac_interval_abs(a);
+mrac_range mrac_range_square(mrac_range a) {
+    a = mrac_range_abs(a);
     return outward(a.low * a.low, a.high * a.high, ROUNDING, a.maybe_nan);
 }
 
-mrac_interval mrac_interval_divide(mrac_interval a, mrac_interval b) {
+mrac_range mrac_range_divide(mrac_range a, mrac_range b) {
     bool maybe_nan = a.maybe_nan || b.maybe_nan || (is_unbounded(a) && is_unbounded(b));
-    if (mrac_interval_has(b, 0))
-        return (mrac_interval){-INFINITY, INFINITY, maybe_nan || mrac_interval_has(a, 0)};
-    return mrac_interval_hull(between(a.low / b.low, a.low / b.high, ROUNDING, maybe_nan),
-                              between(a.high / b.low, a.high / b.high, ROUNDING, maybe_nan));
+    if (mrac_range_has(b, 0))
+        return (mrac_range){-INFINITY, INFINITY, maybe_nan || mrac_range_has(a, 0)};
+    return mrac_range_hull(between(a.low / b.low, a.low / b.high, ROUNDING, maybe_nan),
+                           between(a.high / b.low, a.high / b.high, ROUNDING, maybe_nan));
 }
 
 /* A function that only rises or only falls on its domain, which is from `low` to `high`. */
-static mrac_interval monotonic(mrac_operation operation, mrac_interval a, double low, double high) {
+static mrac_range monotonic(mrac_operation operation, mrac_range a, double low, double high) {
     const mrac_operation_info *info = &mrac_operations[operation];
     bool maybe_nan = a.maybe_nan || a.low < low || a.high > high;
     a = within(a, low, high);
@@ -93,95 +92,92 @@ static mrac_interval monotonic(mrac_operation operation, mrac_interval a, double
                    maybe_nan);
 }
 
-static mrac_interval on_all_numbers(mrac_operation operation, mrac_interval a) {
+static mrac_range on_all_numbers(mrac_operation operation, mrac_range a) {
     return monotonic(operation, a, -INFINITY, INFINITY);
 }
 
 /* Whether `a` holds phase + k period for some whole k, allowing for rounding. */
-static bool passes(mrac_interval a, double phase, double period) {
+static bool passes(mrac_range a, double phase, double period) {
     double slack = LIBRARY_ERROR * (1 + most(-a.low, a.high));
     return floor((a.high + slack - phase) / period) >= ceil((a.low - slack - phase) / period);
 }
 
-static mrac_interval wave(mrac_operation operation, mrac_interval a, double crest) {
+static mrac_range wave(mrac_operation operation, mrac_range a, double crest) {
     if (is_unbounded(a))
-        return (mrac_interval){-1, 1, true};
-    mrac_interval result = within(on_all_numbers(operation, a), -1, 1);
+        return (mrac_range){-1, 1, true};
+    mrac_range result = within(on_all_numbers(operation, a), -1, 1);
     result.high = passes(a, crest, 2 * M_PI) ? 1 : result.high;
     result.low = passes(a, crest + M_PI, 2 * M_PI) ? -1 : result.low;
     return result;
 }
 
-static mrac_interval whole_power(mrac_interval a, double exponent) {
+static mrac_range whole_power(mrac_range a, double exponent) {
     bool odd = fmod(exponent, 2) != 0;
-    if (exponent < 0 && odd && mrac_interval_has(a, 0))
-        return (mrac_interval){-INFINITY, INFINITY, a.maybe_nan};
-    a = odd ? a : mrac_interval_abs(a);
+    if (exponent < 0 && odd && mrac_range_has(a, 0))
+        return (mrac_range){-INFINITY, INFINITY, a.maybe_nan};
+    a = odd ? a : mrac_range_abs(a);
     return between(pow(a.low, exponent), pow(a.high, exponent), LIBRARY_ERROR, a.maybe_nan);
 }
 
 /* For a base that is not negative, the extremes are at the corners. */
-static mrac_interval power(mrac_interval a, mrac_interval b) {
+static mrac_range power(mrac_range a, mrac_range b) {
     if (b.low == b.high && b.low == floor(b.low) && !is_unbounded(b) && !b.maybe_nan)
         return whole_power(a, b.low);
     if (a.low < 0 && floor(b.high) >= ceil(b.low))
         return MRAC_ANYTHING;
     bool maybe_nan = a.maybe_nan || b.maybe_nan || a.low < 0;
     if (a.low == -INFINITY)
-        return (mrac_interval){0, INFINITY, true};
-    a = mrac_interval_abs(within(a, 0, INFINITY));
-    return mrac_interval_hull(
+        return (mrac_range){0, INFINITY, true};
+    a = mrac_range_abs(within(a, 0, INFINITY));
+    return mrac_range_hull(
         between(pow(a.low, b.low), pow(a.low, b.high), LIBRARY_ERROR, maybe_nan),
         between(pow(a.high, b.low), pow(a.high, b.high), LIBRARY_ERROR, maybe_nan));
 }
 
-static mrac_interval angle(mrac_interval y, mrac_interval x) {
+static mrac_range angle(mrac_range y, mrac_range x) {
     bool maybe_nan = y.maybe_nan || x.maybe_nan;
-    if (x.low <= 0 && mrac_interval_has(y, 0))
+    if (x.low <= 0 && mrac_range_has(y, 0))
         return outward(-M_PI, M_PI, LIBRARY_ERROR, maybe_nan);
-    return mrac_interval_hull(
+    return mrac_range_hull(
         between(atan2(y.low, x.low), atan2(y.low, x.high), LIBRARY_ERROR, maybe_nan),
         between(atan2(y.high, x.low), atan2(y.high, x.high), LIBRARY_ERROR, maybe_nan));
 }
 
 /* An operation that rises with both of its operands. */
-static mrac_interval rising(mrac_operation operation, mrac_interval a, mrac_interval b,
-                            double error) {
+static mrac_range rising(mrac_operation operation, mrac_range a, mrac_range b, double error) {
     double (*function)(double, double) = mrac_operations[operation].binary;
     return outward(function(a.low, b.low), function(a.high, b.high), error,
                    a.maybe_nan || b.maybe_nan);
 }
 
-static mrac_interval select_branch(const mrac_interval *x) {
-    mrac_interval result = x[0].low == 1    ? x[1]
-                           : x[0].high == 0 ? x[2]
-                                            : mrac_interval_hull(x[1], x[2]);
+static mrac_range select_branch(const mrac_range *x) {
+    mrac_range result = x[0].low == 1 ? x[1] : x[0].high == 0 ? x[2] : mrac_range_hull(x[1], x[2]);
     result.maybe_nan |= x[0].maybe_nan;
     return result;
 }
 
-static mrac_interval modulo(const mrac_interval *x) {
-    mrac_interval result = mrac_interval_subtract(x[0], mrac_interval_multiply(x[1], x[2]));
-    double slack = LIBRARY_ERROR * (mrac_interval_abs(x[0]).high + mrac_interval_abs(x[1]).high);
+static mrac_range modulo(const mrac_range *x) {
+    mrac_range result = mrac_range_subtract(x[0], mrac_range_multiply(x[1], x[2]));
+    double slack = LIBRARY_ERROR * (mrac_range_abs(x[0]).high + mrac_range_abs(x[1]).high);
     if (is_unbounded(x[2]))
         return result;
     return within(result, least(0, x[1].low) - slack, most(0, x[1].high) + slack);
 }
 
-static mrac_interval chain(mrac_interval a, mrac_interval b) {
+static mrac_range chain(mrac_range a, mrac_range b) {
     bool zero =
         (a.low == 0 && a.high == 0 && !a.maybe_nan) || (b.low == 0 && b.high == 0 && !b.maybe_nan);
-    mrac_interval result = mrac_interval_multiply(a, b);
+    mrac_range result = mrac_range_multiply(a, b);
     result.maybe_nan = !zero && (a.maybe_nan || b.maybe_nan);
-    return result.maybe_nan ? mrac_interval_hull(result, (mrac_interval){0}) : result;
+    return result.maybe_nan ? mrac_range_hull(result, (mrac_range){0}) : result;
 }
 
-static mrac_interval apply_function(mrac_operation operation, mrac_interval a) {
+static mrac_range apply_function(mrac_operation operation, mrac_range a) {
     switch (operation) {
     case MRAC_OP_NEGATE:
         return negate(a);
     case MRAC_OP_ABS:
-        return mrac_interval_abs(a);
+        return mrac_range_abs(a);
     case MRAC_OP_SQRT:
     case MRAC_OP_LOG:
     case MRAC_OP_LOG2:
@@ -198,37 +194,37 @@ static mrac_interval apply_function(mrac_operation operation, mrac_interval a) {
         return wave(operation, a, operation == MRAC_OP_SIN ? M_PI_2 : 0);
     case MRAC_OP_TAN:
         if (is_unbounded(a) || passes(a, M_PI_2, M_PI))
-            return (mrac_interval){-INFINITY, INFINITY, a.maybe_nan || is_unbounded(a)};
+            return (mrac_range){-INFINITY, INFINITY, a.maybe_nan || is_unbounded(a)};
         return on_all_numbers(operation, a);
     case MRAC_OP_COSH:
     case MRAC_OP_SECH:
-        return on_all_numbers(operation, mrac_interval_abs(a));
+        return on_all_numbers(operation, mrac_range_abs(a));
     case MRAC_OP_TANH:
     case MRAC_OP_ERF:
         return within(on_all_numbers(operation, a), -1, 1);
     case MRAC_OP_SIGMOID:
     case MRAC_OP_SOFTPLUS:
         a = on_all_numbers(operation, a);
-        return (mrac_interval){a.low, a.high + KERNEL_FLOOR, a.maybe_nan};
+        return (mrac_range){a.low, a.high + KERNEL_FLOOR, a.maybe_nan};
     default:
         return on_all_numbers(operation, a);
     }
 }
 
-mrac_interval mrac_interval_apply(mrac_operation operation, const mrac_interval *x) {
-    mrac_interval a = x[0], b = x[1];
+mrac_range mrac_range_apply(mrac_operation operation, const mrac_range *x) {
+    mrac_range a = x[0], b = x[1];
     bool maybe_nan = a.maybe_nan || b.maybe_nan;
     switch (operation) {
     case MRAC_OP_ADD:
-        return mrac_interval_add(a, b);
+        return mrac_range_add(a, b);
     case MRAC_OP_SUBTRACT:
-        return mrac_interval_subtract(a, b);
+        return mrac_range_subtract(a, b);
     case MRAC_OP_MULTIPLY:
-        return mrac_interval_multiply(a, b);
+        return mrac_range_multiply(a, b);
     case MRAC_OP_CHAIN:
         return chain(a, b);
     case MRAC_OP_DIVIDE:
-        return mrac_interval_divide(a, b);
+        return mrac_range_divide(a, b);
     case MRAC_OP_POWER:
         return power(a, b);
     case MRAC_OP_SELECT:
@@ -238,17 +234,17 @@ mrac_interval mrac_interval_apply(mrac_operation operation, const mrac_interval 
     case MRAC_OP_ATAN2:
         return angle(a, b);
     case MRAC_OP_HYPOT:
-        return rising(operation, mrac_interval_abs(a), mrac_interval_abs(b), LIBRARY_ERROR);
+        return rising(operation, mrac_range_abs(a), mrac_range_abs(b), LIBRARY_ERROR);
     case MRAC_OP_MIN:
     case MRAC_OP_MAX:
         return rising(operation, a, b, 0);
     case MRAC_OP_LESS:
-        return (mrac_interval){(a.high < b.low), (a.low < b.high), maybe_nan};
+        return (mrac_range){(a.high < b.low), (a.low < b.high), maybe_nan};
     case MRAC_OP_LESS_EQUAL:
-        return (mrac_interval){a.high <= b.low, a.low <= b.high, maybe_nan};
+        return (mrac_range){a.high <= b.low, a.low <= b.high, maybe_nan};
     case MRAC_OP_EQUAL:
-        return (mrac_interval){a.high <= b.low && b.high <= a.low,
-                               a.low <= b.high && b.low <= a.high, maybe_nan};
+        return (mrac_range){a.high <= b.low && b.high <= a.low, a.low <= b.high && b.low <= a.high,
+                            maybe_nan};
     default:
         return apply_function(operation, a);
     }

@@ -8,29 +8,29 @@
 typedef struct {
     double low, high; /* never NaN, but either may be infinite */
     bool maybe_nan;
-} mrac_interval;
+} mrac_range;
 
-#define MRAC_ANYTHING ((mrac_interval){-INFINITY, INFINITY, true})
+#define MRAC_ANYTHING ((mrac_range){-INFINITY, INFINITY, true})
 
-static inline mrac_interval mrac_interval_at(double value) {
-    return isnan(value) ? MRAC_ANYTHING : (mrac_interval){value, value};
+static inline mrac_range mrac_range_at(double value) {
+    return isnan(value) ? MRAC_ANYTHING : (mrac_range){value, value};
 }
 
-static inline bool mrac_interval_has(mrac_interval a, double value) {
+static inline bool mrac_range_has(mrac_range a, double value) {
     return a.low <= value && value <= a.high;
 }
 
 /* The least and the greatest absolute value. */
-mrac_interval mrac_interval_abs(mrac_interval a);
+mrac_range mrac_range_abs(mrac_range a);
 
-mrac_interval mrac_interval_hull(mrac_interval a, mrac_interval b);
-mrac_interval mrac_interval_add(mrac_interval a, mrac_interval b);
-mrac_interval mrac_interval_subtract(mrac_interval a, mrac_interval b);
-mrac_interval mrac_interval_multiply(mrac_interval a, mrac_interval b);
-mrac_interval mrac_interval_square(mrac_interval a);
-mrac_interval mrac_interval_divide(mrac_interval a, mrac_interval b);
+mrac_range mrac_range_hull(mrac_range a, mrac_range b);
+mrac_range mrac_range_add(mrac_range a, mrac_range b);
+mrac_range mrac_range_subtract(mrac_range a, mrac_range b);
+mrac_range mrac_range_multiply(mrac_range a, mrac_range b);
+mrac_range mrac_range_square(mrac_range a);
+mrac_range mrac_range_divide(mrac_range a, mrac_range b);
 
 /* Any elementwise operation. `x` has three entries, of which it reads those that it takes. */
-mrac_interval mrac_interval_apply(mrac_operation operation, const mrac_interval *x);
+mrac_range mrac_range_apply(mrac_operation operation, const mrac_range *x);
 
 #endif

@@ -74,6 +74,20 @@ mrac_value mrac_eq_beside(mrac_graph *graph, const mrac_value *parts, size_t cou
     return count == 1 ? parts[0] : mrac_eq_join(graph, rows, columns, parts, count);
 }
 
+/* Returns NULL unless every part is a constant. */
+static mrac_value stack_constants(mrac_graph *graph, size_t rows, size_t columns,
+                                  const mrac_value *parts, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        if (!parts[k]->numbers)
+            return NULL;
+    double *numbers = mrac_eq_reserve(graph, rows, columns), *next = numbers;
+    for (size_t j = 0; j < columns; j++)
+        for (size_t k = 0; k < count; k++)
+            for (size_t i = 0; parts[k]->columns && i < parts[k]->rows; i++)
+                *next++ = parts[k]->numbers[i + j * parts[k]->rows];
+    return mrac_eq_constant(graph, rows, columns, numbers);
+}
+
 mrac_value mrac_eq_stack(mrac_graph *graph, const mrac_value *parts, size_t count) {
     size_t rows, columns = measure(graph, parts, count, false, &rows);
     if (count == 1)
@@ -81,6 +95,9 @@ mrac_value mrac_eq_stack(mrac_graph *graph, const mrac_value *parts, size_t coun
     if (columns <= 1)
         return mrac_eq_join(graph, rows, columns, parts, count);
     mrac_eq_check_size(graph, rows, columns);
+    mrac_value constant = stack_constants(graph, rows, columns, parts, count);
+    if (constant)
+        return constant;
     mrac_value *turned = mrac_eq_list(graph, count);
     for (size_t k = 0; k < count; k++)
         turned[k] = mrac_eq_transpose(graph, parts[k]);

@@ -20,7 +20,7 @@ static size_t whole_number(mrac_graph *graph, const mrac_function *self, mrac_va
 }
 
 /* From (), (n), (rows, columns) or ([rows, columns]). */
-static shape read_shape(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static shape read_shape(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     if (x.count == 0)
         return (shape){1, 1};
     mrac_value first = x.items[0], last = x.items[x.count - 1];
@@ -31,12 +31,12 @@ static shape read_shape(mrac_graph *graph, const mrac_function *self, mrac_value
                    whole_number(graph, self, last, mrac_eq_size(last) - 1)};
 }
 
-static mrac_value filled(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value filled(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     shape size = read_shape(graph, self, x);
     return mrac_eq_filled(graph, size.rows, size.columns, self->code);
 }
 
-static mrac_value eye(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value eye(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     shape size = read_shape(graph, self, x);
     if (size.rows == size.columns)
         return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), size.rows);
@@ -47,7 +47,7 @@ static mrac_value eye(mrac_graph *graph, const mrac_function *self, mrac_values 
 }
 
 /* The state's name picks the stream, so that its draws do not change with the other lines. */
-static mrac_value draw(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value draw(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     if (!graph->first_value_of)
         mrac_eq_refuse(graph, "%s may stand only in a state's first value, as in W(0) = %s(3, 2)",
                        self->name, self->name);
@@ -57,7 +57,7 @@ static mrac_value draw(mrac_graph *graph, const mrac_function *self, mrac_values
         graph, (mrac_graph_node){self->code, size.rows, size.columns, .detail.first = key});
 }
 
-static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     size_t count = mrac_eq_size(x.items[0]);
     for (size_t k = 1; k < x.count && x.count == 3; k++) {
         mrac_value other = x.items[3 - k];
@@ -65,11 +65,11 @@ static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_val
             x.items[k] = mrac_eq_number(
                 graph, floor((double)count / fmax(1, (double)whole_number(graph, self, other, 0))));
     }
-    shape size = read_shape(graph, self, (mrac_values){x.count - 1, x.items + 1});
+    shape size = read_shape(graph, self, (mrac_value_list){x.count - 1, x.items + 1});
     return mrac_eq_reshape(graph, x.items[0], size.rows, size.columns);
 }
 
-static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     (void)self;
     mrac_value a = x.items[0];
     return mrac_eq_is_vector(a) ? mrac_eq_diagonal(graph, a, mrac_eq_size(a))
@@ -82,7 +82,7 @@ static bool is_along_rows(mrac_graph *graph, const mrac_function *self, mrac_val
     return mrac_eq_is_number(dimension, 2);
 }
 
-static mrac_value size_of(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value size_of(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     double sides[] = {(double)x.items[0]->rows, (double)x.items[0]->columns};
     return x.count == 1 ? mrac_eq_matrix(graph, (mrac_matrix){1, 2, sides})
                         : mrac_eq_number(graph, sides[is_along_rows(graph, self, x.items[1])]);
@@ -90,13 +90,13 @@ static mrac_value size_of(mrac_graph *graph, const mrac_function *self, mrac_val
 
 enum { NUMEL, LENGTH };
 
-static mrac_value count_of(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value count_of(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value a = x.items[0];
     double count = (double)mrac_eq_size(a), longer = fmax((double)a->rows, (double)a->columns);
     return mrac_eq_number(graph, self->code == LENGTH ? fmin(count, longer) : count);
 }
 
-static mrac_value sum(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value sum(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value a = x.items[0];
     if (x.count > 1 ? is_along_rows(graph, self, x.items[1]) : a->rows == 1)
         return mrac_eq_product(graph, a, mrac_eq_filled(graph, a->columns, 1, 1));
@@ -110,19 +110,19 @@ static mrac_value square(mrac_graph *graph, const mrac_function *self, mrac_valu
     return a;
 }
 
-static mrac_value trace(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value trace(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return mrac_eq_total(graph, mrac_eq_diagonal_of(graph, square(graph, self, x.items[0])));
 }
 
-static mrac_value inverse(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value inverse(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return mrac_eq_inverse(graph, square(graph, self, x.items[0]));
 }
 
-static mrac_value determinant(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value determinant(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return mrac_eq_determinant(graph, square(graph, self, x.items[0]));
 }
 
-static void need_vectors(mrac_graph *graph, const mrac_function *self, mrac_values x,
+static void need_vectors(mrac_graph *graph, const mrac_function *self, mrac_value_list x,
                          size_t length) {
     for (size_t k = 0; k < 2; k++)
         if (!mrac_eq_is_vector(x.items[k]) || mrac_eq_size(x.items[k]) != length)
@@ -131,12 +131,12 @@ static void need_vectors(mrac_graph *graph, const mrac_function *self, mrac_valu
                            mrac_eq_shape(graph, x.items[1]));
 }
 
-static mrac_value dot(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value dot(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     need_vectors(graph, self, x, mrac_eq_size(x.items[0]));
     return mrac_eq_dot(graph, x.items[0], x.items[1]);
 }
 
-static mrac_value cross(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value cross(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     need_vectors(graph, self, x, 3);
     mrac_value entries[3], terms[2];
     for (size_t i = 0; i < 3; i++) {
@@ -156,7 +156,7 @@ static mrac_value column(mrac_graph *graph, mrac_value a, size_t j) {
 }
 
 /* Each column of kron(a, b) has the entries of a column of b times a column of a, transposed. */
-static mrac_value kron(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value kron(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     (void)self;
     mrac_value a = x.items[0], b = x.items[1];
     size_t rows = a->rows * b->rows, columns = a->columns * b->columns;
@@ -169,7 +169,7 @@ static mrac_value kron(mrac_graph *graph, const mrac_function *self, mrac_values
     return mrac_eq_join(graph, rows, columns, parts, columns);
 }
 
-static mrac_value gradient(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value gradient(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     (void)self;
     mrac_value seed = x.count > 2 ? x.items[2] : mrac_eq_number(graph, 1);
     return mrac_eq_gradient(graph, x.items[0], x.items[1], seed);

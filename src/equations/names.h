@@ -9,13 +9,14 @@
 typedef struct mrac_function {
     const char *name;
     size_t fewest, most; /* arguments */
-    mrac_value (*build)(mrac_graph *graph, const struct mrac_function *self, mrac_values arguments);
+    mrac_value (*build)(mrac_graph *graph, const struct mrac_function *self,
+                        mrac_value_list arguments);
     void *context; /* these two are for `build` */
     unsigned code;
 } mrac_function;
 
-/* One layer of names. A name is looked for among a layer's values, then its functions, then in the
- * layers behind it, and last among the built-in ones. Every member may be NULL. */
+/* One layer of names. A name is looked for among the values of each layer from front to back, then
+ * among their functions, and last among the built-in ones. Every member may be NULL. */
 typedef struct mrac_names {
     /* The value of a name, or NULL if this layer has none. It is called at each use, so it must
      * give the same input each time. It may refuse the name with mrac_eq_refuse. */

@@ -72,7 +72,7 @@ typedef enum {
     MRAC_OP_COUNT
 } mrac_operation;
 
-typedef enum { MRAC_NO_CORNER, MRAC_KINK, MRAC_JUMP } mrac_corner;
+typedef enum { MRAC_NO_CORNER, MRAC_KINK, MRAC_JUMP } mrac_corner_kind;
 
 typedef struct {
     const char *name; /* as it is typed */
@@ -81,7 +81,7 @@ typedef struct {
     double (*binary)(double a, double b);
     double (*ternary)(double a, double b, double c);
     mrac_kernel kernel;
-    mrac_corner corner;
+    mrac_corner_kind corner;
     bool partial; /* operands of ordinary size can give NaN or infinity */
 } mrac_operation_info;
 

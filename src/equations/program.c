@@ -23,7 +23,7 @@ static bool has_corner(mrac_value node) {
     return node->varies && mrac_operations[node->operation].corner;
 }
 
-static corners find_switches(mrac_graph *graph, mrac_program *program, mrac_values nodes) {
+static corners find_switches(mrac_graph *graph, mrac_program *program, mrac_value_list nodes) {
     corners found = {0};
     mrac_value *keys = NULL;
     for (size_t i = 0; i < nodes.count; i++) {
@@ -53,7 +53,7 @@ static corners find_switches(mrac_graph *graph, mrac_program *program, mrac_valu
     return found;
 }
 
-static void make_steps(mrac_graph *graph, mrac_program *program, mrac_values nodes) {
+static void make_steps(mrac_graph *graph, mrac_program *program, mrac_value_list nodes) {
     program->step_count = nodes.count;
     program->steps = NEW(mrac_program_step, nodes.count);
     program->input_count = graph->inputs;

@@ -50,13 +50,13 @@ mrac_value mrac_resolution_source(mrac_value node) {
 }
 
 /* No step resolves a pole, or a range about which nothing is known, so those ask for nothing. */
-double mrac_resolution_sweep(mrac_value node, mrac_interval range) {
+double mrac_resolution_sweep(mrac_value node, mrac_range range) {
     const zone *own = &zones[node->operation];
     if (own->logarithmic) {
-        range = mrac_interval_abs(range);
+        range = mrac_range_abs(range);
         if (node->operation == MRAC_OP_POWER ? isinf(range.high) : range.low == 0)
             return 0;
-        range = (mrac_interval){log(range.low), log(range.high)};
+        range = (mrac_range){log(range.low), log(range.high)};
     }
     if (isinf(range.low) && isinf(range.high))
         return 0;

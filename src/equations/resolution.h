@@ -10,6 +10,6 @@
 mrac_value mrac_resolution_source(mrac_value node);
 
 /* That range, as a multiple of what one step may cover. */
-double mrac_resolution_sweep(mrac_value node, mrac_interval range);
+double mrac_resolution_sweep(mrac_value node, mrac_range range);
 
 #endif

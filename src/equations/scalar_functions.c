@@ -7,12 +7,12 @@
 #define SELU_SCALE 1.0507009873554805
 #define SELU_ALPHA 1.6732632423543772
 
-static mrac_value operation(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value operation(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     return mrac_eq_apply(graph, self->code, x.items, x.count);
 }
 
 /* MATLAB's and Python's: the result has the sign of the divisor. */
-static mrac_value modulo(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value modulo(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value quotient =
         mrac_eq_unary(graph, MRAC_OP_FLOOR, mrac_eq_divide(graph, x.items[0], x.items[1]));
     return mrac_eq_apply(graph, self->code, (mrac_value[]){x.items[0], x.items[1], quotient}, 3);
@@ -34,7 +34,7 @@ static mrac_value extreme_of_columns(mrac_graph *graph, mrac_operation pick, mra
     return a;
 }
 
-static mrac_value extreme(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value extreme(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value result = x.items[0];
     for (size_t k = 1; k < x.count; k++) {
         if (mrac_eq_size(x.items[k]) == 0 && mrac_eq_size(result))
@@ -44,7 +44,7 @@ static mrac_value extreme(mrac_graph *graph, const mrac_function *self, mrac_val
     return x.count > 1 ? result : extreme_of_columns(graph, self->code, result);
 }
 
-static mrac_value clip(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value clip(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     (void)self;
     mrac_value raised = mrac_eq_binary(graph, MRAC_OP_MAX, x.items[0], x.items[1]);
     return mrac_eq_binary(graph, MRAC_OP_MIN, raised, x.items[2]);
@@ -67,7 +67,7 @@ static mrac_value rectifier(mrac_graph *graph, mrac_value z, mrac_value alpha, m
     return mrac_eq_add(graph, against_zero(graph, MRAC_OP_MAX, z), below);
 }
 
-static mrac_value activation(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value activation(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value z = x.items[0], one = mrac_eq_number(graph, 1);
     mrac_value alpha = x.count > 1 ? x.items[1] : one;
     switch (self->code) {
@@ -131,7 +131,7 @@ static mrac_value look_up(mrac_graph *graph, const mrac_value *knots, mrac_value
     return mrac_eq_join(graph, shape->rows, shape->columns, results, mrac_eq_size(shape));
 }
 
-static mrac_value interp1(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value interp1(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value knots = checked_knots(graph, self->name, x.items[0]), entries = x.items[1];
     size_t count = mrac_eq_size(knots);
     if (!mrac_eq_is_vector(entries) || mrac_eq_size(entries) != count)
@@ -142,7 +142,7 @@ static mrac_value interp1(mrac_graph *graph, const mrac_function *self, mrac_val
                    (mrac_value[]){x.items[2], zero});
 }
 
-static mrac_value interp2(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value interp2(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     size_t columns = mrac_eq_size(checked_knots(graph, self->name, x.items[0]));
     size_t rows = mrac_eq_size(checked_knots(graph, self->name, x.items[1]));
     if (x.items[2]->rows != rows || x.items[2]->columns != columns)

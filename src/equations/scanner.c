@@ -106,6 +106,12 @@ bool mrac_starts_number(const char *text) {
     return isdigit((unsigned char)text[*text == '.']);
 }
 
+bool mrac_plain_number(const char *text, double *value) {
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && !*end && !text[strspn(text, "0123456789.eE+- ")];
+}
+
 /* In "1./x" and "1...", the point is not the number's. */
 double mrac_scan_number(mrac_scanner *in) {
     char *end;

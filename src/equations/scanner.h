@@ -33,6 +33,9 @@ const char *mrac_scan_name(mrac_scanner *in);
 bool mrac_starts_number(const char *text);
 double mrac_scan_number(mrac_scanner *in);
 
+/* Whether all of `text` is a plain decimal number, and its value. */
+bool mrac_plain_number(const char *text, double *value);
+
 /* The length of the name at the start of `text`; 0 if there is none. */
 size_t mrac_name_length(const char *text);
 

@@ -41,7 +41,7 @@ static const infix infixes[] = {{"+", MRAC_JOINT_PLUS, SUM},
                                 {"||", MRAC_JOINT_OR, OR},
                                 {"|", MRAC_JOINT_OR, OR}};
 
-/* In a matrix, "a (b)" is two cells. These names are never values, so "sqrt (b)" is one. */
+/* In a matrix, "a (b)" is two cells. After one of these names it is one, as in "sqrt (b)". */
 static const char *const elementary_functions[] = {
     "abs",  "acos", "acosh", "asin",  "asinh", "atan", "atan2", "atanh", "ceil", "cos",
     "cosh", "erf",  "exp",   "floor", "hypot", "ln",   "log",   "log10", "log2", "max",

@@ -40,9 +40,11 @@ static const mrac_function *find_function(const mrac_function *table, const char
 
 static meaning look_up(mrac_graph *graph, const mrac_names *names, const char *name) {
     meaning found = {0};
-    for (; names; names = names->behind)
-        if ((names->find && (found.value = names->find(graph, names->context, name))) ||
-            (found.function = find_function(names->functions, name)))
+    for (const mrac_names *layer = names; layer; layer = layer->behind)
+        if (layer->find && (found.value = layer->find(graph, layer->context, name)))
+            return found;
+    for (const mrac_names *layer = names; layer; layer = layer->behind)
+        if ((found.function = find_function(layer->functions, name)))
             return found;
     for (size_t i = 0; i < MRAC_LENGTH(constants); i++)
         if (strcmp(constants[i].name, name) == 0)
@@ -89,8 +91,8 @@ static _Noreturn void refuse_unknown(translator in, const mrac_syntax *tree) {
                    mrac_suggest(scope, tree->name, functions.items, functions.count));
 }
 
-static mrac_values build_children(translator in, const mrac_syntax *tree) {
-    mrac_values values = {0};
+static mrac_value_list build_children(translator in, const mrac_syntax *tree) {
+    mrac_value_list values = {0};
     size_t count = 0;
     for (const mrac_syntax *child = tree->first; child; child = child->next)
         count++;
@@ -102,7 +104,7 @@ static mrac_values build_children(translator in, const mrac_syntax *tree) {
 
 /* In a first value, x(0) is the first value of x, just as x is. */
 static mrac_value build_index(translator in, const mrac_syntax *tree, mrac_value a) {
-    mrac_values indices = {0, mrac_eq_list(in.graph, tree->count)};
+    mrac_value_list indices = {0, mrac_eq_list(in.graph, tree->count)};
     for (const mrac_syntax *child = tree->first; child; child = child->next) {
         size_t length = tree->count == 1 ? mrac_eq_size(a) : indices.count ? a->columns : a->rows;
         in.end = mrac_eq_number(in.graph, (double)length);
@@ -115,13 +117,13 @@ static mrac_value build_index(translator in, const mrac_syntax *tree, mrac_value
 }
 
 /* norm(M, 'fro') is norm(M(:)). */
-static mrac_values build_arguments(translator in, const mrac_syntax *tree) {
+static mrac_value_list build_arguments(translator in, const mrac_syntax *tree) {
     if (strcasecmp(tree->name, "norm") != 0 || tree->count != 2 ||
         tree->first->next->kind != MRAC_SYNTAX_FROBENIUS)
         return build_children(in, tree);
     mrac_value a = build(in, tree->first), *entries = mrac_eq_list(in.graph, 1);
     *entries = mrac_eq_reshape(in.graph, a, mrac_eq_size(a), 1);
-    return (mrac_values){1, entries};
+    return (mrac_value_list){1, entries};
 }
 
 static mrac_value build_name(translator in, const mrac_syntax *tree) {
@@ -147,7 +149,7 @@ static mrac_value build_name(translator in, const mrac_syntax *tree) {
     return function->build(in.graph, function, build_arguments(in, tree));
 }
 
-static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_values children) {
+static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_value_list children) {
     mrac_value *x = children.items;
     switch (tree->kind) {
     case MRAC_SYNTAX_NEGATE:

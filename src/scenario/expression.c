@@ -1,103 +1,117 @@
 #include "scenario/expression.h"
 
-#include <math.h>
-#include <muParserDLL.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* MATLAB's and Python's: the result has the sign of the divisor. */
-static double modulo(double a, double b) {
-    return a - b * floor(a / b);
-}
-
-static void release_parser(void *parser) {
-    mupRelease(parser);
-}
-
-static muParserHandle_t parser_new(mrac_scope *scope) {
-    muParserHandle_t parser = mrac_own(scope, mupCreate(muBASETYPE_FLOAT), release_parser);
-    mupDefineConst(parser, "pi", M_PI);
-    mupDefineConst(parser, "deg", M_PI / 180);
-    mupDefineFun1(parser, "erf", erf, true);
-    mupDefineFun1(parser, "floor", floor, true);
-    mupDefineFun1(parser, "ceil", ceil, true);
-    mupDefineFun1(parser, "round", round, true);
-    mupDefineFun1(parser, "asinh", asinh, true); /* muparser's own loses small arguments */
-    mupDefineFun1(parser, "atanh", atanh, true);
-    mupDefineFun2(parser, "pow", pow, true);
-    mupDefineFun2(parser, "hypot", hypot, true);
-    mupDefineFun2(parser, "mod", modulo, true);
-    return parser;
-}
-
-/* muparser finds mistakes at the first evaluation. Its own words for them are in a buffer that
- * all threads share, so they are not used. */
-static double first_value(mrac_scope *scope, const mrac_symbols *symbols, muParserHandle_t parser,
-                          const mrac_formula *formula, const char *text, const char *path) {
-    enum { TOO_MANY_ARGUMENTS = 14, TOO_FEW_ARGUMENTS = 15 };
-    for (size_t i = 0; i < formula->count; i++)
-        mupDefineConst(parser, mrac_format(scope, "p%zu", formula->parameters[i]),
-                       symbols->parameters[formula->parameters[i]].value);
-    mupSetExpr(parser, formula->text);
-    double value = mupEval(parser);
-    if (!mupError(parser))
-        return value;
-    int code = mupGetErrorCode(parser);
-    mrac_refuse(scope, path, "in \"%.200s\": %s", text,
-                code == TOO_MANY_ARGUMENTS || code == TOO_FEW_ARGUMENTS
-                    ? "a function has the wrong number of arguments"
-                    : "an operator or a value is missing or out of place");
-}
-
-bool mrac_plain_number(const char *text, double *value) {
-    char *end;
-    *value = strtod(text, &end);
-    return end != text && !*end && !text[strspn(text, "0123456789.eE+- ")];
-}
+#include "equations/layout.h"
+#include "scenario/maxima.h"
 
 double mrac_constant(mrac_scope *scope, mrac_symbols *symbols, const char *text, const char *path) {
-    double value;
-    if (!mrac_plain_number(text, &value)) {
-        mrac_formula formula = mrac_translate(scope, symbols, text, 0, path);
-        if (!symbols->calculator)
-            symbols->calculator = parser_new(scope);
-        value = first_value(scope, symbols, symbols->calculator, &formula, text, path);
-    }
-    if (!isfinite(value))
-        mrac_refuse(scope, path, "\"%.200s\" is not a finite number", text);
-    return value;
+    double number;
+    if (mrac_plain_number(text, &number) && isfinite(number))
+        return number;
+    mrac_source source = mrac_source_at(scope->root, path, text);
+    mrac_value value = mrac_eq_read(mrac_graph_new(scope), source,
+                                    &mrac_scenario_names_new(scope, symbols, NULL, NULL)->names);
+    if (!mrac_eq_is_scalar(value))
+        mrac_refuse(scope, path, "must be one number, but \"%.200s\" is %zu by %zu", text,
+                    value->rows, value->columns);
+    mrac_check_constant(scope, source, value);
+    return value->numbers[0];
+}
+
+typedef struct {
+    mrac_symbols *symbols;
+    const mrac_node *node;
+    const char *path;
+    mrac_matrix matrix;
+} matrix_reading;
+
+/* Only the result outlasts this, since the graph of a large matrix is several times its size. */
+static void read_matrix(mrac_scope *scope, void *context) {
+    matrix_reading *in = context;
+    mrac_source source = mrac_matrix_source(scope, scope->root, in->node, in->path);
+    mrac_value value =
+        mrac_eq_read_matrix(mrac_graph_new(scope), source,
+                            &mrac_scenario_names_new(scope, in->symbols, NULL, NULL)->names);
+    if (mrac_eq_size(value) > MRAC_MAX_MATRIX_ENTRIES)
+        mrac_refuse(scope, in->path, "has more than %d entries", MRAC_MAX_MATRIX_ENTRIES);
+    mrac_check_constant(scope, source, value);
+    in->matrix = mrac_eq_to_matrix(scope->parent, value);
+}
+
+mrac_matrix mrac_constant_matrix(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *node,
+                                 const char *path) {
+    matrix_reading in = {symbols, node, path};
+    mrac_temporarily(scope, read_matrix, &in);
+    return in.matrix;
+}
+
+/* One text gives all `count` entries. See mrac_as_expressions. */
+static mrac_value build_shared(mrac_graph *graph, const char *text, size_t count,
+                               const mrac_names *names, const char *path) {
+    mrac_value value = mrac_eq_read(graph, mrac_source_at(graph->scope->root, path, text), names);
+    if (*text != '[')
+        value = mrac_eq_spread(graph, value, count, 1);
+    if (!mrac_eq_is_vector(value))
+        mrac_refuse(graph->scope, path, "needs a list of %zu, but \"%.200s\" is %s", count, text,
+                    mrac_eq_shape(graph, value));
+    if (mrac_eq_size(value) != count)
+        mrac_refuse(graph->scope, path, "needs %zu expression%s, but has %zu", count,
+                    count > 1 ? "s" : "", mrac_eq_size(value));
+    return mrac_eq_reshape(graph, value, count, 1);
+}
+
+mrac_value mrac_build_expressions(mrac_graph *graph, mrac_texts texts, const mrac_names *names,
+                                  const char *path) {
+    mrac_scope *scope = graph->scope;
+    if (texts.count == 1 || (texts.count > 1 && texts.items[0] == texts.items[1]))
+        return build_shared(graph, texts.items[0], texts.count, names, path);
+    mrac_value *values = mrac_eq_list(graph, texts.count);
+    for (size_t i = 0; i < texts.count; i++)
+        values[i] = build_shared(graph, texts.items[i], 1, names, mrac_path_item(scope, path, i));
+    return mrac_eq_join(graph, texts.count, 1, values, texts.count);
+}
+
+static bool has_corner_in_state(const mrac_program *program) {
+    for (size_t i = 0; i < program->switch_count; i++)
+        if (program->switches[i].argument->uses & MRAC_USES_STATE)
+            return true;
+    return program->unlisted_corners;
 }
 
 mrac_expressions mrac_compile(mrac_scope *scope, const mrac_symbols *symbols, mrac_texts texts,
                               int allowed, const char *path) {
-    mrac_expressions list = {.count = texts.count, .states = symbols->states.count};
-    list.parsers = mrac_allocate_small(scope, list.count * sizeof(void *));
-    list.constants = mrac_allocate_small(scope, list.count * sizeof(double));
-    list.variables = mrac_allocate_small(scope, (list.states + 1) * sizeof(double));
-    for (size_t i = 0; i < list.count; i++) {
-        if (mrac_plain_number(texts.items[i], &list.constants[i]))
-            continue;
-        const char *item = list.count > 1 ? mrac_path_item(scope, path, i) : path;
-        /* Complete symbols, the only ones that threads share, are not written to. */
-        mrac_formula formula =
-            mrac_translate(scope, (mrac_symbols *)symbols, texts.items[i], allowed, item);
-        muParserHandle_t parser = parser_new(scope);
-        mupDefineVar(parser, "t", list.variables);
-        for (size_t k = 1; k <= list.states; k++)
-            mupDefineVar(parser, mrac_format(scope, "x%zu", k), list.variables + k);
-        list.constants[i] = first_value(scope, symbols, parser, &formula, texts.items[i], item);
-        list.parsers[i] = formula.uses ? parser : NULL;
-        list.uses |= formula.uses;
-        list.cornered |= formula.cornered && (formula.uses & MRAC_USES_STATE);
+    mrac_expressions list = {texts.count, symbols->states.count};
+    mrac_graph *graph = mrac_graph_new(scope);
+    mrac_value t = mrac_eq_input(graph, "t", 1, 1, MRAC_USES_TIME);
+    mrac_value x = mrac_eq_input(graph, "x", list.states, 1, MRAC_USES_STATE);
+    const mrac_scenario_names *names = mrac_scenario_names_new(
+        scope, symbols, allowed & MRAC_USES_TIME ? t : NULL, allowed & MRAC_USES_STATE ? x : NULL);
+    mrac_value column = mrac_build_expressions(graph, texts, &names->names, path);
+    const double *at_zero = column->numbers;
+    list.uses = (int)column->uses;
+    if (list.uses) {
+        list.t = t;
+        list.x = x;
+        list.program = mrac_program_new(graph, &(mrac_program_output){column}, 1);
+        list.work = mrac_workspace_new(scope, list.program, NULL);
+        list.cornered = has_corner_in_state(list.program);
+        mrac_workspace_run(list.work, 0);
+        at_zero = mrac_workspace_output(list.work, 0);
     }
+    size_t bytes = list.count * sizeof(double);
+    list.constants = memcpy(mrac_allocate_small(scope, bytes), at_zero, bytes);
     return list;
 }
 
 void mrac_evaluate(const mrac_expressions *list, double t, const double *x, double *out) {
-    list->variables[0] = t;
+    const double *values = list->constants;
+    if (list->uses & MRAC_USES_TIME)
+        mrac_workspace_set(list->work, list->t, &t);
     if (list->uses & MRAC_USES_STATE)
-        memcpy(list->variables + 1, x, list->states * sizeof(double));
+        mrac_workspace_set(list->work, list->x, x);
+    if (list->uses) {
+        mrac_workspace_run(list->work, 0);
+        values = mrac_workspace_output(list->work, 0);
+    }
     for (size_t i = 0; i < list->count; i++)
-        out[i] = list->parsers[i] ? mupEval(list->parsers[i]) : list->constants[i];
+        out[i] = values[i];
 }

@@ -1,4 +1,3 @@
-sources += files('catalog.c', 'expression.c', 'expression_syntax.c', 'matrix_text.c',
-  'reader.c', 'scenario.c', 'shapes.c', 'symbols.c', 'table.c', 'tree.c',
-  'yaml_read.c', 'yaml_write.c')
-dependencies += dependency('muparser')
+sources += files('catalog.c', 'dispersions.c', 'distribution.c', 'expression.c', 'node_value.c',
+  'reader.c', 'scenario.c', 'shapes.c', 'symbols.c', 'table.c', 'tree.c', 'unknown_keys.c',
+  'yaml_hints.c', 'yaml_read.c', 'yaml_write.c')

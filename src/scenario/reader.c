@@ -1,7 +1,6 @@
 #include "scenario/reader.h"
 
 #include "scenario/expression.h"
-#include "scenario/matrix_text.h"
 #include "scenario/maxima.h"
 
 #include <ctype.h>
@@ -102,14 +101,13 @@ static bool read_flag(const field *in) {
 }
 
 static mrac_matrix read_matrix(const field *in) {
-    mrac_cells cells = mrac_node_cells(in->scope, in->node, in->path);
-    size_t count = cells.rows * cells.columns;
+    mrac_matrix matrix = mrac_constant_matrix(in->scope, in->symbols, in->node, in->path);
+    size_t count = matrix.rows * matrix.columns;
     if (count == 0)
         mrac_refuse(in->scope, in->path, "has no entries; give some, or leave the key out");
-    double *values = mrac_allocate_small(in->scope, count * sizeof(double));
     for (size_t i = 0; i < count; i++)
-        values[i] = in_range(in, mrac_constant(in->scope, in->symbols, cells.entries[i], in->path));
-    return (mrac_matrix){cells.rows, cells.columns, values};
+        in_range(in, matrix.values[i]);
+    return matrix;
 }
 
 /* The first item of a list, where one value stands for a list of one. */
@@ -120,16 +118,32 @@ static const mrac_node *list_items(const field *in, size_t *count) {
     return in->node->kind == MRAC_SEQUENCE ? in->node->first : in->node;
 }
 
-static mrac_texts read_names(const field *in) {
-    mrac_cells cells = mrac_node_cells(in->scope, in->node, in->path);
-    mrac_texts names = {cells.rows * cells.columns, cells.entries};
-    if (names.count > MRAC_MAX_LIST_ITEMS)
-        mrac_refuse(in->scope, in->path, "has more than %d items", MRAC_MAX_LIST_ITEMS);
-    for (size_t i = 0; i < names.count; i++) {
-        size_t length = strlen(names.items[i]);
-        if (length > 2 && names.items[i][0] == '(') /* it was in quotes */
-            names.items[i] = mrac_copy_text(in->scope, names.items[i] + 1, length - 2);
+/* Adds the names that stand between `separators` in a text. */
+static void add_names(const field *in, const char *text, const char *separators,
+                      mrac_texts *names) {
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        if (names->count == MRAC_MAX_LIST_ITEMS)
+            mrac_refuse(in->scope, in->path, "has more than %d items", MRAC_MAX_LIST_ITEMS);
+        names->items = mrac_eq_grow(in->scope, names->items, names->count, sizeof(char *));
+        names->items[names->count++] = mrac_copy_text(in->scope, text, length);
+        text += length;
     }
+}
+
+/* An item of a list that is in quotes is one name. */
+static void collect_names(const field *in, const mrac_node *node, mrac_texts *names) {
+    if (node->kind == MRAC_SCALAR)
+        add_names(in, node->text, node->quoted && node != in->node ? "" : " \t\r\n,;[]", names);
+    else if (node->kind != MRAC_SEQUENCE)
+        mrac_refuse(in->scope, in->path, "must be a list of names, such as [angle, rate]");
+    MRAC_EACH (child, node)
+        collect_names(in, child, names);
+}
+
+static mrac_texts read_names(const field *in) {
+    mrac_texts names = {0};
+    collect_names(in, in->node, &names);
     return names;
 }
 
@@ -240,62 +254,6 @@ void mrac_read_key(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *ma
     while (strcmp(keys->name, name) != 0)
         keys++;
     read_field(scope, symbols, map, path, keys, out);
-}
-
-static size_t list_names(const mrac_key *keys, const char **names) {
-    size_t count = 0;
-    for (; keys && keys[count].name; count++)
-        if (names)
-            names[count] = keys[count].name;
-    return count;
-}
-
-/* A key that has lost its indentation, or its section in --set, belongs one level down. */
-static const char *home_of(mrac_scope *scope, const mrac_node *map, const mrac_key *keys,
-                           const char *name) {
-    const char *homes = "";
-    for (; keys && keys->name; keys++) {
-        const mrac_node *section = mrac_node_entry(map, keys->name);
-        bool found = keys->type == MRAC_KEY_OPEN && section && section->kind == MRAC_MAP &&
-                     mrac_node_entry(section, name);
-        for (const mrac_key *key = keys->children; key && key->name; key++)
-            found |= keys->type == MRAC_KEY_SECTION && strcasecmp(key->name, name) == 0;
-        if (found)
-            homes = mrac_format(scope, "%s%s %s.%s", homes, *homes ? " or" : " (it belongs at",
-                                keys->name, name);
-    }
-    return *homes ? mrac_format(scope, "%s)", homes) : "";
-}
-
-void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
-                     const mrac_key *keys, const mrac_key *more_keys) {
-    if (!map || map->kind == MRAC_EMPTY)
-        return;
-    size_t count = list_names(keys, NULL) + list_names(more_keys, NULL);
-    const char **names = mrac_allocate_small(scope, count * sizeof(char *));
-    list_names(more_keys, names + list_names(keys, names));
-    if (map->kind != MRAC_MAP)
-        mrac_refuse(scope, path, "must be a map of keys; %s",
-                    mrac_suggest(scope, "", names, count));
-    MRAC_EACH (child, map) {
-        size_t i = 0;
-        while (i < count && strcasecmp(child->key, names[i]) != 0)
-            i++;
-        const char *where = mrac_path(scope, path, child->key);
-        if (i == count && map->flow && child->kind == MRAC_EMPTY &&
-            !isalpha((unsigned char)*child->key))
-            mrac_refuse(scope, where,
-                        "a comma cut the value before this in two; write decimals with a point, "
-                        "and put quotes around an expression");
-        if (i == count)
-            mrac_refuse(scope, where, "unknown key%s; %s",
-                        strchr(child->key, ':') ? " (a colon needs a space after it)"
-                                                : home_of(scope, map, keys, child->key),
-                        mrac_suggest(scope, child->key, names, count));
-        if (mrac_node_entry(map, child->key) != child)
-            mrac_refuse(scope, where, "repeated key, given again on line %u; keep one",
-                        child->line);
-    }
 }
 
 void mrac_read_map(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map, const char *path,

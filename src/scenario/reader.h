@@ -1,16 +1,16 @@
-/* Fills structs from the tree as tables of keys describe them, and gives values their shape. */
+/* Fills structs from the tree as tables of keys describe them. */
 #ifndef MRAC_SCENARIO_READER_H
 #define MRAC_SCENARIO_READER_H
 
+#include "scenario/shapes.h"
 #include "scenario/symbols.h"
+#include "scenario/unknown_keys.h"
 
 /* Checks the keys of `map`, which may be NULL, and reads their values into `out`. */
 void mrac_read_map(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map, const char *path,
                    const mrac_key *keys, void *out);
 
-/* Its two halves. The keys of `map` may come from two tables; either may be NULL. */
-void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
-                     const mrac_key *keys, const mrac_key *more_keys);
+/* The same without mrac_check_keys. */
 void mrac_read_values(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map,
                       const char *path, const mrac_key *keys, void *out);
 
@@ -25,27 +25,5 @@ double mrac_read_number(mrac_scope *scope, mrac_symbols *symbols, const mrac_nod
  * An unknown one is refused as an unknown `what`. */
 size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names, size_t count,
                    const char *what, const char *path);
-
-/* ---- Shapes, in shapes.c. An absent matrix gives zeros. ---- */
-
-/* A flat list stands for the one row or column that fits, and a lone 0 for all zeros. */
-mrac_matrix mrac_as_matrix(mrac_scope *scope, mrac_matrix given, size_t rows, size_t columns,
-                           const char *path);
-
-/* The columns of a matrix that is known to have `rows` rows. */
-size_t mrac_columns_given(mrac_scope *scope, mrac_matrix given, size_t rows, const char *path);
-
-/* A list of `count`, or one number for all. */
-double *mrac_as_each(mrac_scope *scope, mrac_matrix given, size_t count, const char *path);
-
-/* A square matrix, its diagonal, or one number for that multiple of I. */
-mrac_matrix mrac_as_square(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
-
-/* The same, refused unless it is symmetric and positive definite. */
-mrac_matrix mrac_as_definite(mrac_scope *scope, mrac_matrix given, size_t size, const char *path);
-
-/* `count` expressions; with `spread`, one may stand for all. A lone 0 always may. */
-mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count, bool spread,
-                               const char *path);
 
 #endif

@@ -1,9 +1,8 @@
-/* Gives typed matrices and lists the shape that the plant calls for. */
-#include "scenario/reader.h"
+#include "scenario/shapes.h"
 
 #include "base/matrix.h"
-#include "scenario/matrix_text.h"
 #include "scenario/maxima.h"
+#include "scenario/node_value.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -78,29 +77,40 @@ static void refuse_cut(mrac_scope *scope, mrac_texts given, size_t count, const 
     }
 }
 
-/* "[0; x1]" or "0.5 0.7" arrives as one text. */
-static mrac_texts split_single(mrac_scope *scope, mrac_texts given, size_t count,
-                               const char *path) {
-    const char *text = given.items[0];
-    if (*text != '[' && (count == 1 || strchr(text, ',')))
-        return given;
-    mrac_cells cells = mrac_split_matrix(scope, text, path);
-    size_t found = cells.rows * cells.columns;
-    return found == count || *text == '[' ? (mrac_texts){found, cells.entries} : given;
+static bool has_bare_comma(const char *text) {
+    int depth = 0;
+    for (; *text && (depth > 0 || *text != ','); text++)
+        depth += (*text == '(' || *text == '[') - (*text == ')' || *text == ']');
+    return *text != 0;
+}
+
+/* "[0; x1]", "0.5 0.7" and "-K*x" each arrive as one text. */
+static mrac_texts from_one_text(mrac_scope *scope, const char *text, size_t count, bool spread,
+                                const char *path) {
+    bool listed = *text == '[' || strchr(text, ';');
+    if (listed || (count > 1 && !has_bare_comma(text))) {
+        mrac_texts cells = mrac_eq_split(scope, mrac_source_at(scope->root, path, text));
+        if (cells.count == count)
+            return cells;
+        text = cells.count == 1 ? cells.items[0] : text;
+        if (cells.count == 1 && *text == '[' && spread)
+            text = mrac_format(scope, "(%s)", text);
+        else if (cells.count == 1 ? !spread && strcmp(text, "0") != 0 : listed || !spread)
+            text = mrac_format(scope, "[%s]", text);
+    }
+    mrac_texts all = {count, mrac_allocate_small(scope, count * sizeof(char *))};
+    for (size_t i = 0; i < count; i++)
+        all.items[i] = text;
+    return all;
 }
 
 mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count, bool spread,
                                const char *path) {
     refuse_cut(scope, given, count, path);
     if (given.count == 1)
-        given = split_single(scope, given, count, path);
-    if (given.count == count || given.count == 0)
-        return given;
-    if (given.count > 1 || !(spread || strcmp(given.items[0], "0") == 0))
+        return from_one_text(scope, given.items[0], count, spread, path);
+    if (given.count != count && given.count != 0)
         mrac_refuse(scope, path, "needs %zu expression%s, but has %zu", count, count > 1 ? "s" : "",
                     given.count);
-    mrac_texts all = {count, mrac_allocate_small(scope, count * sizeof(char *))};
-    for (size_t i = 0; i < count; i++)
-        all.items[i] = given.items[0];
-    return all;
+    return given;
 }

@@ -1,36 +1,33 @@
 #include "scenario/symbols.h"
 
 #include "base/random.h"
-#include "scenario/expression.h"
+#include "equations/layout.h"
+#include "equations/scanner.h"
+#include "scenario/distribution.h"
 #include "scenario/maxima.h"
-#include "scenario/reader.h"
 
-#include <gsl/gsl_cdf.h>
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    mrac_matrix uniform, normal, loguniform;
-} distribution;
+size_t mrac_state_number(const char *name) {
+    if (name[0] != 'x' || name[1] == '0' || name[1 + strspn(name + 1, "0123456789")])
+        return 0;
+    return strtoul(name + 1, NULL, 10);
+}
 
-static const mrac_key distribution_keys[] = {
-    {MRAC_KEY(distribution, uniform, MRAC_KEY_MATRIX)},
-    {MRAC_KEY(distribution, normal, MRAC_KEY_MATRIX)},
-    {MRAC_KEY(distribution, loguniform, MRAC_KEY_MATRIX), .sign = MRAC_POSITIVE},
-    {0}};
-
-static void check_name(mrac_scope *scope, const char *name, const char *path) {
+void mrac_check_name(mrac_scope *scope, const char *name, const char *path) {
     if (!*name || name[mrac_name_length(name)])
         mrac_refuse(scope, path,
                     "'%.100s' is not a name: use ASCII letters, digits and _, with no digit first",
                     name);
-    if (mrac_name_is_reserved(name))
+    if (strcmp(name, "t") == 0 || strcmp(name, "pi") == 0 || strcmp(name, "deg") == 0)
         mrac_refuse(scope, path, "'%s' already has a meaning in expressions; choose another name",
                     name);
 }
 
 mrac_symbols *mrac_symbols_new(mrac_scope *scope, const uint64_t *seed) {
     mrac_symbols *symbols = mrac_allocate_small(scope, sizeof *symbols);
+    symbols->scope = scope;
     symbols->drawn = seed != NULL;
     symbols->seed = seed ? *seed : 0;
     const mrac_node *map = mrac_node_entry(scope->root, "parameters");
@@ -41,7 +38,9 @@ mrac_symbols *mrac_symbols_new(mrac_scope *scope, const uint64_t *seed) {
     symbols->parameters = mrac_allocate_small(scope, map->count * sizeof(mrac_parameter));
     MRAC_EACH (node, map) {
         const char *path = mrac_path(scope, "parameters", node->key);
-        check_name(scope, node->key, path);
+        mrac_check_name(scope, node->key, path);
+        if (node->kind == MRAC_EMPTY)
+            mrac_refuse(scope, path, "has no value");
         if (mrac_state_number(node->key))
             mrac_refuse(scope, path, "'%s' is the name of a state; choose another", node->key);
         symbols->parameters[symbols->count++] =
@@ -58,7 +57,7 @@ void mrac_symbols_set_states(mrac_scope *scope, mrac_symbols *symbols, size_t co
     symbols->states = (mrac_texts){count, mrac_allocate_small(scope, count * sizeof(char *))};
     for (size_t i = 0; i < count; i++) {
         const char *name = names.count ? names.items[i] : mrac_format(scope, "x%zu", i + 1);
-        check_name(scope, name, path);
+        mrac_check_name(scope, name, path);
         bool taken = mrac_state_number(name) && mrac_state_number(name) != i + 1;
         for (size_t k = 0; k < i; k++)
             taken |= strcmp(symbols->states.items[k], name) == 0;
@@ -71,26 +70,31 @@ void mrac_symbols_set_states(mrac_scope *scope, mrac_symbols *symbols, size_t co
     }
 }
 
-/* The value below which the distribution has the share `level`. */
-static double quantile(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *node,
-                       const char *path, double level) {
-    distribution law;
-    mrac_read_map(scope, symbols, node, path, distribution_keys, &law);
-    const mrac_matrix *given = law.normal.rows    ? &law.normal
-                               : law.uniform.rows ? &law.uniform
-                                                  : &law.loguniform;
-    if (node->count != 1 || given->rows * given->columns != 2)
-        mrac_refuse(scope, path,
-                    "a distribution is one of {uniform: [low, high]}, {normal: [mean, sd]} and "
-                    "{loguniform: [low, high]}");
-    double a = given->values[0], b = given->values[1];
-    if (given == &law.normal && b < 0)
-        mrac_refuse(scope, path, "the standard deviation %g must not be negative", b);
-    if (given == &law.normal)
-        return a + b * gsl_cdf_ugaussian_Pinv(level);
-    if (a > b)
-        mrac_refuse(scope, path, "the low end %g is above the high end %g", a, b);
-    return given == &law.uniform ? a + (b - a) * level : a * pow(b / a, level);
+static void evaluate(mrac_scope *scope, mrac_symbols *symbols, mrac_parameter *parameter,
+                     const char *path) {
+    mrac_graph *graph = mrac_graph_new(scope);
+    mrac_scenario_names *names = mrac_scenario_names_new(scope, symbols, NULL, NULL);
+    const mrac_node *node = parameter->node;
+    mrac_value value;
+    if (parameter->dispersed) {
+        double level = symbols->drawn ? mrac_uniform(mrac_stream(symbols->seed, path), 0) : 0.5;
+        value = mrac_dispersion_quantile(
+            graph, mrac_dispersion_read(graph, node, path, &names->names), level);
+    } else {
+        value = mrac_node_value(graph, scope->root, node, path, &names->names);
+    }
+    if (mrac_eq_size(value) == 0)
+        mrac_refuse(scope, path, "has no entries");
+    mrac_check_constant(
+        scope, mrac_source_at(scope->root, path, node->text ? node->text : parameter->name), value);
+    parameter->random = parameter->dispersed || names->used_random;
+    parameter->rows = value->rows;
+    parameter->columns = value->columns;
+    parameter->value = value->numbers[0];
+    parameter->numbers =
+        mrac_eq_is_scalar(value)
+            ? &parameter->value
+            : mrac_copy_numbers(symbols->scope, value->numbers, mrac_eq_size(value));
 }
 
 double mrac_parameter_value(mrac_scope *scope, mrac_symbols *symbols, size_t index) {
@@ -104,12 +108,7 @@ double mrac_parameter_value(mrac_scope *scope, mrac_symbols *symbols, size_t ind
         mrac_refuse(scope, path, "is part of a chain of more than %d parameters",
                     MRAC_MAX_PARAMETER_DEPTH);
     parameter->state = MRAC_EVALUATING;
-    double level = symbols->drawn ? mrac_uniform(mrac_stream(symbols->seed, path), 0) : 0.5;
-    parameter->value = parameter->dispersed
-                           ? quantile(scope, symbols, parameter->node, path, level)
-                           : mrac_read_number(scope, symbols, parameter->node, path);
-    if (!isfinite(parameter->value))
-        mrac_refuse(scope, path, "is not a finite number");
+    evaluate(scope, symbols, parameter, path);
     parameter->state = MRAC_KNOWN;
     symbols->depth--;
     return parameter->value;
@@ -130,4 +129,76 @@ void mrac_symbols_complete(mrac_scope *scope, mrac_symbols *symbols) {
                         "the scenario neither has nor uses this parameter; %s",
                         mrac_suggest(scope, name, names, count));
     }
+}
+
+/* ---- As the names of a graph ---- */
+
+static mrac_value build_parameter(mrac_graph *graph, mrac_scenario_names *names, size_t index) {
+    const mrac_parameter *parameter = &names->symbols->parameters[index];
+    mrac_parameter_value(graph->scope, names->symbols, index);
+    names->used_random |= parameter->random;
+    if (!names->as_inputs || !parameter->random)
+        return mrac_eq_constant(graph, parameter->rows, parameter->columns, parameter->numbers);
+    if (parameter->dispersed)
+        return mrac_eq_fixed_input(graph, parameter->name, 1, 1, 0);
+    return mrac_node_value(graph, graph->scope->root, parameter->node,
+                           mrac_path(graph->scope, "parameters", parameter->name), &names->names);
+}
+
+static mrac_value find_parameter(mrac_graph *graph, mrac_scenario_names *names, size_t index) {
+    if (!names->values)
+        names->values = mrac_eq_list(graph, names->symbols->count);
+    if (!names->values[index]) {
+        names->values[index] = build_parameter(graph, names, index);
+        mrac_eq_name(names->values[index], names->symbols->parameters[index].name);
+    }
+    return names->values[index];
+}
+
+static mrac_value if_allowed(mrac_graph *graph, mrac_value input, const char *name) {
+    if (!input)
+        mrac_eq_refuse(graph, "this value cannot depend on %s", name);
+    return input;
+}
+
+static mrac_value find_name(mrac_graph *graph, void *context, const char *name) {
+    mrac_scenario_names *names = context;
+    const mrac_symbols *symbols = names->symbols;
+    for (size_t i = 0; i < symbols->count; i++)
+        if (strcmp(symbols->parameters[i].name, name) == 0)
+            return find_parameter(graph, names, i);
+    size_t number = mrac_state_number(name);
+    for (size_t i = 0; i < symbols->states.count; i++)
+        if (number == i + 1 || strcmp(symbols->states.items[i], name) == 0) {
+            mrac_value state = mrac_eq_entry(graph, if_allowed(graph, names->x, name), i);
+            mrac_eq_name(state, symbols->states.items[i]);
+            return state;
+        }
+    if (strcmp(name, "x") == 0 && symbols->states.count)
+        return if_allowed(graph, names->x, name);
+    return strcmp(name, "t") == 0 ? if_allowed(graph, names->t, name) : NULL;
+}
+
+static mrac_texts list_names(mrac_scope *scope, void *context) {
+    const mrac_scenario_names *names = context;
+    const mrac_symbols *symbols = names->symbols;
+    mrac_texts known = {0,
+                        MRAC_NEW(scope, const char *, symbols->count + symbols->states.count + 2)};
+    for (size_t i = 0; names->x && i < symbols->states.count; i++)
+        known.items[known.count++] = symbols->states.items[i];
+    if (names->x)
+        known.items[known.count++] = "x";
+    if (names->t)
+        known.items[known.count++] = "t";
+    for (size_t i = 0; i < symbols->count; i++)
+        known.items[known.count++] = symbols->parameters[i].name;
+    return known;
+}
+
+/* Complete symbols, the only ones that threads share, are not written to. */
+mrac_scenario_names *mrac_scenario_names_new(mrac_scope *scope, const mrac_symbols *symbols,
+                                             mrac_value t, mrac_value x) {
+    mrac_scenario_names *names = mrac_allocate_small(scope, sizeof *names);
+    *names = (mrac_scenario_names){{find_name, list_names, names}, (mrac_symbols *)symbols, t, x};
+    return names;
 }

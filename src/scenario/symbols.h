@@ -2,25 +2,28 @@
 #ifndef MRAC_SCENARIO_SYMBOLS_H
 #define MRAC_SCENARIO_SYMBOLS_H
 
-#include "scenario/tree.h"
+#include "scenario/node_value.h"
 
 typedef struct {
     const char *name;
     const mrac_node *node;
-    bool dispersed; /* it is a distribution */
+    bool dispersed; /* it is a distribution, and so one number */
+    bool random;    /* it is dispersed, or depends on one that is; known once it is evaluated */
     enum { MRAC_UNUSED, MRAC_EVALUATING, MRAC_KNOWN } state;
-    double value;
+    double value; /* its first entry */
+    size_t rows, columns;
+    const double *numbers; /* column by column */
 } mrac_parameter;
 
 /* A parameter is evaluated when it is first used, so threads may share the symbols only after
  * mrac_symbols_complete. */
 typedef struct mrac_symbols {
+    mrac_scope *scope; /* that keeps the parameters' numbers */
     size_t count;
     mrac_parameter *parameters;
     bool drawn; /* distributions give their draw for `seed`, or else their median */
     uint64_t seed;
     int depth;         /* of parameters being evaluated */
-    void *calculator;  /* for constant expressions */
     mrac_texts states; /* x1 ... xn go by these names too */
 } mrac_symbols;
 
@@ -31,9 +34,31 @@ mrac_symbols *mrac_symbols_new(mrac_scope *scope, const uint64_t *seed);
 void mrac_symbols_set_states(mrac_scope *scope, mrac_symbols *symbols, size_t count,
                              mrac_texts names, const char *path);
 
+/* Evaluates a parameter, and returns its first entry. */
 double mrac_parameter_value(mrac_scope *scope, mrac_symbols *symbols, size_t index);
 
 /* Evaluates the remaining parameters, and refuses one that an edit added and nothing uses. */
 void mrac_symbols_complete(mrac_scope *scope, mrac_symbols *symbols);
+
+/* Refuses, at `path`, a text that is not a name, and t, pi and deg. */
+void mrac_check_name(mrac_scope *scope, const char *name, const char *path);
+
+/* 3 for "x3"; 0 for a name of another form. */
+size_t mrac_state_number(const char *name);
+
+/* The symbols as the names of one graph. Put `names` behind your own, or use it alone. */
+typedef struct {
+    mrac_names names;
+    mrac_symbols *symbols;
+    mrac_value t,
+        x;          /* if one is NULL, a text that uses it is refused. x has a row for each state */
+    bool as_inputs; /* see dispersions.h */
+    bool used_random;   /* some text has used a random parameter */
+    mrac_value *values; /* [parameters] those used so far, or NULL */
+} mrac_scenario_names;
+
+/* Parameters are constants: the symbols' draws or medians. */
+mrac_scenario_names *mrac_scenario_names_new(mrac_scope *scope, const mrac_symbols *symbols,
+                                             mrac_value t, mrac_value x);
 
 #endif

@@ -18,14 +18,24 @@ static void check_column_keys(mrac_scope *scope, const mrac_node *signal, const 
     }
 }
 
-static void inline_file(mrac_scope *scope, mrac_node *signal, mrac_node *file, const char *path) {
-    const char *name = mrac_named_file(scope, file), *problem = NULL;
+typedef struct {
+    const char *name, *text;
     size_t length;
-    const char *text = mrac_read_file(scope, name, &length, &problem);
-    if (!text)
-        mrac_refuse(scope, path, "cannot read %s: %s", name, problem);
-    mrac_note_file(scope, name);
-    file->text = mrac_table_points(scope, text, length, name, path, signal);
+} table_file;
+
+static table_file read_table(mrac_scope *scope, const mrac_node *file, const char *path) {
+    table_file read = {mrac_named_file(scope, file)};
+    const char *problem = NULL;
+    read.text = mrac_read_file(scope, read.name, &read.length, &problem);
+    if (!read.text)
+        mrac_refuse(scope, path, "cannot read %s: %s", read.name, problem);
+    mrac_note_file(scope, read.name);
+    return read;
+}
+
+static void inline_file(mrac_scope *scope, mrac_node *signal, mrac_node *file, const char *path) {
+    table_file read = read_table(scope, file, path);
+    file->text = mrac_table_points(scope, read.text, read.length, read.name, path, signal);
     file->key = "points";
     file->quoted = false;
     for (size_t i = 0; i < MRAC_LENGTH(column_keys); i++)
@@ -48,7 +58,27 @@ static void inline_table(mrac_scope *scope, mrac_node *signal, const char *list,
         inline_file(scope, signal, file, file_path);
 }
 
+void mrac_inline_parameters(mrac_scope *scope, mrac_node *root, const char *path) {
+    const mrac_node *map = mrac_node_find(root, path);
+    if (!map || map->kind != MRAC_MAP)
+        return;
+    MRAC_EACH (parameter, map) {
+        const mrac_node *file = mrac_node_entry(parameter, "file");
+        if (!file || file->kind != MRAC_SCALAR || parameter->count != 1)
+            continue;
+        const char *own = mrac_format(scope, "%s.%s.file", path, parameter->key);
+        table_file read = read_table(scope, file, own);
+        parameter->text = mrac_table_matrix(scope, read.text, read.length, read.name, own);
+        parameter->kind = MRAC_SCALAR;
+        parameter->first = NULL;
+        parameter->count = 0;
+    }
+}
+
 void mrac_inline_tables(mrac_scope *scope, mrac_node *root) {
+    static const char *const maps[] = {"parameters", "plant.parameters", "adaptation.parameters"};
+    for (size_t i = 0; i < MRAC_LENGTH(maps); i++)
+        mrac_inline_parameters(scope, root, maps[i]);
     static const char *const lists[] = {"command", "disturbance"};
     for (size_t i = 0; i < MRAC_LENGTH(lists); i++) {
         mrac_node *list = mrac_node_entry(root, lists[i]);

@@ -15,7 +15,11 @@ const char *mrac_table_matrix(mrac_scope *scope, const char *text, size_t length
 const char *mrac_table_points(mrac_scope *scope, const char *text, size_t length, const char *file,
                               const char *path, mrac_node *signal);
 
-/* Replaces the `file` of each table signal, and the keys that choose columns, by its `points`. */
+/* Replaces each {file: NAME} in the map at `path` by the file's numbers. `root` is scope->root. */
+void mrac_inline_parameters(mrac_scope *scope, mrac_node *root, const char *path);
+
+/* Does that for the parameters of the scenario, its plant and its law. Also replaces the `file` of
+ * each table signal, and the keys that choose columns, by its `points`. */
 void mrac_inline_tables(mrac_scope *scope, mrac_node *root);
 
 #endif

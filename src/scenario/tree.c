@@ -142,16 +142,26 @@ const char *mrac_path_item(mrac_scope *scope, const char *parent, size_t index) 
     return mrac_format(scope, "%s.%zu", parent, index);
 }
 
+void mrac_refuse_in(mrac_scope *scope, const mrac_node *root, const char *path, unsigned line,
+                    const char *message) {
+    const char *rest = path;
+    const mrac_node *node = descend(root, &rest, NULL);
+    bool in_file = line && node->line && node->literal && !*rest;
+    if (line && node->folded)
+        message =
+            mrac_format(scope, "%s (YAML has joined these lines; put a | after the key)", message);
+    else if (line && !in_file)
+        message = mrac_format(scope, "line %u: %s", line, message);
+    if (node->line == 0)
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s (override): %.200s: %s", root->text, path, message);
+    mrac_fail(scope, MRAC_BAD_INPUT, "%s:%u:%u: %.200s: %s", root->text,
+              in_file ? node->text_line + line - 1 : node->line, node->column, path, message);
+}
+
 void mrac_refuse_va(mrac_scope *scope, const char *path, const char *format, va_list arguments) {
     char message[sizeof scope->error->message];
     vsnprintf(message, sizeof message, format, arguments);
-    const char *rest = path;
-    const mrac_node *node = descend(scope->root, &rest, NULL);
-    if (node->line == 0)
-        mrac_fail(scope, MRAC_BAD_INPUT, "%s (override): %.200s: %s", scope->root->text, path,
-                  message);
-    mrac_fail(scope, MRAC_BAD_INPUT, "%s:%u:%u: %.200s: %s", scope->root->text, node->line,
-              node->column, path, message);
+    mrac_refuse_in(scope, scope->root, path, 0, message);
 }
 
 void mrac_refuse(mrac_scope *scope, const char *path, const char *format, ...) {

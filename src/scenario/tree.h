@@ -13,6 +13,9 @@ typedef struct mrac_node {
     bool quoted;           /* a scalar in quotes */
     bool flow;             /* a sequence or map in brackets */
     bool added;            /* a key that an edit created */
+    bool literal;          /* a scalar below a |, which keeps its lines */
+    bool folded;           /* a scalar whose lines YAML has joined */
+    unsigned text_line;    /* of the first line of a literal scalar */
     unsigned line, column; /* from 1, of its key if it has one; line 0 for an edit */
     const char *key;       /* in a map */
     const char *text;      /* a scalar's; the root keeps the name of its file here */
@@ -56,6 +59,11 @@ _Noreturn void mrac_refuse(mrac_scope *scope, const char *path, const char *form
     MRAC_PRINTF(3, 4);
 _Noreturn void mrac_refuse_va(mrac_scope *scope, const char *path, const char *format,
                               va_list arguments) MRAC_PRINTF(3, 0);
+
+/* The same in any tree whose root has the name of its file. `line` counts the lines of the text at
+ * `path` from 1, or is 0 for all of it. */
+_Noreturn void mrac_refuse_in(mrac_scope *scope, const mrac_node *root, const char *path,
+                              unsigned line, const char *message);
 
 /* A whole file, with a NUL after it. Returns NULL and sets *problem if it cannot be read. */
 char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem);

@@ -1,6 +1,8 @@
 /* libyaml's events to a tree, with the checks that libyaml leaves out. */
+#include "equations/read.h"
 #include "scenario/maxima.h"
 #include "scenario/tree.h"
+#include "scenario/yaml_hints.h"
 
 #include <string.h>
 #include <strings.h>
@@ -79,6 +81,13 @@ static void refuse_leftovers(const reader *in) {
     }
 }
 
+static void refuse_bare_matrix(reader *in, yaml_mark_t mark) {
+    const char *advice =
+        mrac_advise_quotes(in->scope, in->text, in->end, source_at(in, mark.index));
+    if (advice)
+        refuse_at(in, mark, advice);
+}
+
 static _Noreturn void refuse_syntax(reader *in) {
     const yaml_parser_t *parser = &in->parser;
     if (parser->error == YAML_MEMORY_ERROR)
@@ -89,6 +98,9 @@ static _Noreturn void refuse_syntax(reader *in) {
     if (at < in->end && *at == '\t')
         refuse_at(in, parser->problem_mark, "a tab is used for indentation; YAML needs spaces");
     refuse_leftovers(in);
+    if (parser->context)
+        refuse_bare_matrix(in, parser->context_mark);
+    refuse_bare_matrix(in, parser->problem_mark);
     const char *context = "";
     if (parser->context)
         context = mrac_format(in->scope, " %s that starts on line %zu", parser->context,
@@ -142,19 +154,24 @@ static mrac_node *read_alias(reader *in, size_t depth) {
               mrac_format(in->scope, "the alias *%.100s has no anchor before it", name));
 }
 
+static bool looks_like_matrix(const char *text) {
+    return *text == '[' || strstr(text, "*[") || strstr(text, "* [") || strstr(text, "([") ||
+           mrac_after_common_factor(text);
+}
+
 /* YAML folds a line break into a space, but in a MATLAB matrix it ends a row. */
 static const char *scalar_text(reader *in, bool in_brackets) {
     const yaml_event_t *event = &in->event;
     const char *value = (const char *)event->data.scalar.value;
     yaml_scalar_style_t style = event->data.scalar.style;
-    if (event->start_mark.line != event->end_mark.line && (in_brackets || *value == '[') &&
-        style <= YAML_DOUBLE_QUOTED_SCALAR_STYLE && !event->data.scalar.anchor &&
-        !event->data.scalar.tag) {
+    if (event->start_mark.line != event->end_mark.line &&
+        (in_brackets || looks_like_matrix(value)) && style <= YAML_DOUBLE_QUOTED_SCALAR_STYLE &&
+        !event->data.scalar.anchor && !event->data.scalar.tag) {
         size_t quote = style != YAML_PLAIN_SCALAR_STYLE;
         const char *start = source_at(in, event->start_mark.index + quote);
         size_t length = (size_t)(source_at(in, event->end_mark.index - quote) - start);
         const char *typed = mrac_copy_text(in->scope, start, length);
-        if (!strpbrk(typed, "\\'\""))
+        if (!quote || !strpbrk(typed, style == YAML_SINGLE_QUOTED_SCALAR_STYLE ? "'" : "\\"))
             return typed;
     }
     if (strlen(value) != event->data.scalar.length)
@@ -166,6 +183,11 @@ static void read_scalar(reader *in, mrac_node *node, bool in_brackets) {
     node->quoted = in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE &&
                    !in->event.data.scalar.plain_implicit;
     node->text = scalar_text(in, in_brackets);
+    node->literal = in->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
+    node->text_line = (unsigned)in->event.start_mark.line + 2;
+    node->folded = in->event.start_mark.line != in->event.end_mark.line &&
+                   (in->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE ||
+                    in->event.data.scalar.style == YAML_FOLDED_SCALAR_STYLE);
     bool empty =
         !*node->text || strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0;
     node->kind = empty && !node->quoted ? MRAC_EMPTY : MRAC_SCALAR;

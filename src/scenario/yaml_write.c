@@ -7,19 +7,25 @@
 
 /* Quotes make one entry of a matrix. So where text that had none needs them here, as it does for a
  * tab, `marked` has the tag ! put in front to say so. */
-static bool emit_text(yaml_emitter_t *emitter, const char *text, bool quoted, bool marked) {
+static bool emit_text(yaml_emitter_t *emitter, const char *text, yaml_scalar_style_t style,
+                      bool marked) {
     yaml_event_t event;
-    return yaml_scalar_event_initialize(
-               &event, NULL, NULL, (yaml_char_t *)text, -1, true, quoted || !marked,
-               quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE) &&
+    return yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, true,
+                                        style != YAML_ANY_SCALAR_STYLE || !marked, style) &&
            yaml_emitter_emit(emitter, &event);
+}
+
+static yaml_scalar_style_t style_of(const mrac_node *node) {
+    return node->literal  ? YAML_LITERAL_SCALAR_STYLE
+           : node->quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                          : YAML_ANY_SCALAR_STYLE;
 }
 
 static bool emit_node(yaml_emitter_t *emitter, const mrac_node *node) {
     if (node->kind == MRAC_EMPTY)
-        return emit_text(emitter, "null", false, false);
+        return emit_text(emitter, "null", YAML_ANY_SCALAR_STYLE, false);
     if (node->kind == MRAC_SCALAR)
-        return emit_text(emitter, node->text, node->quoted, !node->key);
+        return emit_text(emitter, node->text, style_of(node), !node->key);
     yaml_event_t event;
     bool is_map = node->kind == MRAC_MAP;
     if (is_map)
@@ -32,7 +38,7 @@ static bool emit_node(yaml_emitter_t *emitter, const mrac_node *node) {
                                                         : YAML_ANY_SEQUENCE_STYLE);
     bool good = yaml_emitter_emit(emitter, &event);
     MRAC_EACH (child, node)
-        good = good && (!is_map || emit_text(emitter, child->key, false, false)) &&
+        good = good && (!is_map || emit_text(emitter, child->key, YAML_ANY_SCALAR_STYLE, false)) &&
                emit_node(emitter, child);
     (is_map ? yaml_mapping_end_event_initialize : yaml_sequence_end_event_initialize)(&event);
     return good && yaml_emitter_emit(emitter, &event);

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 
 def test_the_page_of_keys_is_current(root, build):
     fresh = subprocess.check_output([build / "tools/generate/generate", "keys"], text=True)
@@ -17,7 +19,6 @@ ROWS = {
     "MAP_KEYS": "Keys in one map",
     "ANCHORS": "Keys in one map",
     "LIST_ITEMS": "Keys in one map",
-    "EXPRESSION_BYTES": "An expression",
     "PARAMETER_DEPTH": "Parameters that depend",
     "MATRIX_ENTRIES": "Entries of a matrix",
     "TABLE_ROWS": "Rows of a table",
@@ -31,13 +32,27 @@ ROWS = {
     "DELAYED_STEPS": "Ticks or solver steps",
     "RUN_NUMBERS": "Numbers stored",
 }
+EQUATION_ROWS = {
+    "EXPRESSION_BYTES": "Characters in an expression",
+    "BLOCK_BYTES": "Characters in a block",
+    "STATEMENTS": "Statements",
+    "NESTING": "Levels of brackets",
+    "DEPTH": "Levels of operations",
+    "TYPED_ENTRIES": "Entries typed",
+    "ENTRIES": "Entries in any value",
+    "NODES": "Operations, with",
+    "NUMBERS": "Numbers in all constants",
+    "ARITHMETIC": "Multiplications",
+    "DESIGN_SIZE": "Rows or columns",
+}
 
 
-def test_each_limit_is_stated_in_its_own_row(root):
+@pytest.mark.parametrize("folder, openings", [("scenario", ROWS), ("equations", EQUATION_ROWS)])
+def test_each_limit_is_stated_in_its_own_row(root, folder, openings):
     rows = re.findall(r"^\| (.*) \| (.*) \|$", (root / "docs/limits.md").read_text(), re.M)
-    header = (root / "src/scenario/maxima.h").read_text()
-    limits = dict(re.findall(r"MRAC_MAX_(\w+) = (\d+)", header))
-    assert limits.keys() == ROWS.keys()
+    header = (root / "src" / folder / "maxima.h").read_text()
+    limits = dict(re.findall(r"_MAX_(\w+) = (\d+)", header))
+    assert limits.keys() == openings.keys()
     for name, value in limits.items():
-        stated, = (limit for what, limit in rows if what.startswith(ROWS[name]))
+        stated, = (limit for what, limit in rows if what.startswith(openings[name]))
         assert re.match(r"[\d,]*\d", stated)[0] == f"{int(value):,}", name

@@ -52,7 +52,7 @@ static void print_box(const request *asked, mrac_graph *graph, mrac_value x, mra
     printf(", \"sweep\": %.17e, \"box\": [", mrac_box_sweep(box));
     mrac_box_run(box);
     for (size_t i = 0; i < mrac_eq_size(y); i++) {
-        mrac_interval range = mrac_box_output(box, 0)[i];
+        mrac_range range = mrac_box_output(box, 0)[i];
         print_number(range.low, i ? ", " : "");
         print_number(range.high, ", ");
         printf(", %d", range.maybe_nan);

@@ -37,7 +37,7 @@ static void call_cube(const mrac_native *self, void *calls, const double *const 
         out[i] = x[0][i] * x[0][i] * x[0][i];
 }
 
-static mrac_value build_cube(mrac_graph *graph, const mrac_function *self, mrac_values x) {
+static mrac_value build_cube(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     static const mrac_native cube = {"cube", call_cube};
     (void)self;
     return mrac_eq_call(graph, &cube, x.items[0]->rows, x.items[0]->columns, x.items, 1);
@@ -79,7 +79,7 @@ static const double *run_at(const world *in, mrac_workspace *work, double x1, do
 static void states_have_shapes_rates_and_updates(mrac_scope *scope) {
     world *in = read_block(scope, "dx/dt = [x(2); u]\nnext(b, 0.1) = a'\nb(0) = 2*a(0)'\n"
                                   "a(0) = [x; 1]\nda/dt = 0\n");
-    const mrac_declared_state *b = &in->block->states[0], *a = &in->block->states[1];
+    const mrac_equations_state *b = &in->block->states[0], *a = &in->block->states[1];
     assert_int_equal(in->block->state_count, 2);
     assert_true(a->input->rows == 3 && b->input->columns == 3 && a->rate.value->rows == 3);
     assert_true(b->period == 0.1 && b->update.place.line == 2 && !b->rate.value &&

@@ -3,7 +3,6 @@
 #include "scenario/table.h"
 #include "fuzz.h"
 #include "scenario/expression.h"
-#include "scenario/matrix_text.h"
 
 #include <string.h>
 
@@ -13,11 +12,10 @@ typedef struct {
     const char *keys; /* of the signal; NULL to read a matrix */
 } reading;
 
-static void check_points(mrac_cells cells, const char *points) {
-    DEMAND(cells.columns == 2, points);
-    for (size_t i = 1; i < cells.rows; i++)
-        DEMAND(strtod(cells.entries[2 * i], NULL) >= strtod(cells.entries[2 * i - 2], NULL),
-               points);
+static void check_points(mrac_matrix rows, const char *points) {
+    DEMAND(rows.columns == 2, points);
+    for (size_t i = 1; i < rows.rows; i++)
+        DEMAND(rows.values[2 * i] >= rows.values[2 * i - 2], points);
 }
 
 static void read_table(mrac_scope *scope, void *context) {
@@ -28,13 +26,15 @@ static void read_table(mrac_scope *scope, void *context) {
         in->keys ? mrac_table_points(scope, in->text, in->length, "fuzz.csv", "file",
                                      mrac_yaml_read(scope, in->keys, strlen(in->keys), "keys"))
                  : mrac_table_matrix(scope, in->text, in->length, "fuzz.csv", "file");
-    mrac_cells cells = mrac_split_matrix(scope, matrix, "points");
-    DEMAND(cells.rows > 0, matrix);
+    mrac_texts cells = mrac_eq_split(scope, (mrac_source){matrix});
+    DEMAND(cells.count > 0, matrix);
     double value;
-    for (size_t i = 0; i < cells.rows * cells.columns; i++)
-        DEMAND(mrac_plain_number(cells.entries[i], &value), matrix);
+    for (size_t i = 0; i < cells.count; i++)
+        DEMAND(mrac_plain_number(cells.items[i], &value), matrix);
+    mrac_matrix rows = mrac_constant_matrix(scope, mrac_symbols_new(scope, NULL),
+                                            mrac_scalar_new(scope, matrix), "points");
     if (in->keys)
-        check_points(cells, matrix);
+        check_points(rows, matrix);
 }
 
 void fuzz(mrac_scope *scope, const char *text, size_t length) {

@@ -1,4 +1,5 @@
 """The folders of src/ form layers, in the order in which src/meson.build lists them."""
+import graphlib
 import re
 import subprocess
 
@@ -44,3 +45,8 @@ def test_the_integrator_knows_nothing_of_control(calls):
     used = {other.split("/")[0] for name, others in calls.items() for other in others
             if name.startswith("ode/")}
     assert used == {"base", "simd", "ode"}
+
+
+def test_the_files_of_the_reader_form_no_circle(calls):
+    reader = {name: others for name, others in calls.items() if name.startswith("scenario/")}
+    assert len(list(graphlib.TopologicalSorter(reader).static_order())) > 10

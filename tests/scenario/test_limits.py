@@ -24,7 +24,7 @@ TOO_MUCH = {
     "states": (CLEAN.replace("[[0, 1], [0, 0]]", "[" + ("0 " * 101 + ";") * 101 + "]"),
                "limit is 100"),
     "seed": (CLEAN + f"seed: {2 ** 64}\n", "below 2^64"),
-    "expression": (CLEAN.replace("x2^2", "x1+" * 5000 + "1"), "4000 characters"),
+    "expression": (CLEAN.replace("x2^2", "x1+" * 50000 + "1"), "100000 characters"),
     "brackets": (CLEAN.replace("x2^2", "(" * 500 + "1" + ")" * 500), "nested"),
     "parameter chain": (CLEAN.replace("{wn: 2}", f"{{wn: p0, {CHAIN}, p900: 2}}"), "chain"),
     "cyclic alias": ("a: &a [1, *a]\nb: 1\n", "contains itself"),

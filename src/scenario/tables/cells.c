@@ -1,6 +1,6 @@
 #include "scenario/tables/cells.h"
 
-#include "scenario/expression.h"
+#include "equations/scanner.h"
 #include "scenario/tree.h"
 
 #include <fnmatch.h>

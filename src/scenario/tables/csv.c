@@ -1,6 +1,6 @@
 #include "scenario/tables/csv.h"
 
-#include "scenario/expression.h"
+#include "equations/scanner.h"
 #include "scenario/maxima.h"
 #include "scenario/tables/headings.h"
 #include "scenario/tree.h"

@@ -1,5 +1,5 @@
 /* A CSV file as the rows of time and value of a table signal. */
-#include "scenario/expression.h"
+#include "equations/scanner.h"
 #include "scenario/maxima.h"
 #include "scenario/table.h"
 #include "scenario/tables/clock.h"
