@@ -14,11 +14,15 @@ from ..command import InputError
 from ..results import Array, Case
 from ..words import number
 from . import phase
-from .style import BLUE, COLOURS, INK, VERMILION, legend_above, literal, new_figure, plot_until
+from .style import (BLUE, COLOURS, GREY, INK, ORANGE, VERMILION, legend_above, literal, new_figure,
+                    plot_until)
 
 STATES_SHOWN, INPUTS_SHOWN = 6, 4  # more would not fit on a page
 PHASE_HEIGHT = 3.2  # in panels
 DASHED = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
+COMMANDED = {"color": ORANGE, "linewidth": 0.8}
+LIMIT = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
+SIGNALS_DRAWN = {"e", "x", "x_ref", "u", "u_actual", "f", "f_hat", "theta_norm", "mu"}
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
 
 
@@ -57,12 +61,43 @@ def state_panels(case: Case, signals: dict[str, Array], states: list[int]) -> li
     ]) for i in states]
 
 
+def view_of_limits(command: Array, ends: Array) -> dict[str, float]:
+    """A command that winds up far beyond the limits would flatten all that lies between them."""
+    if not ends.size or not np.any(np.abs(command - ends.mean()) > 1.5 * np.ptp(ends)):
+        return {}
+    return {"bottom": ends[0] - np.ptp(ends), "top": ends[1] + np.ptp(ends)}
+
+
+def control_panels(case: Case, seed: int, signals: dict[str, Array]) -> list[Panel]:
+    """Behind an actuator, each input has a panel with what was asked for and what arrived."""
+    if "u_actual" not in signals:
+        return [Panel("control u", input_lines(signals["u"]))]
+    inputs, panels = signals["u"].shape[1], []
+    ranges = case.read("actuator/range", seed=seed) if "actuator/range" in case else None
+    for i in range(min(inputs, INPUTS_SHOWN)):
+        lines = [(signals["u"][:, i], {**COMMANDED, "label": None if i else "command"}),
+                 (signals["u_actual"][:, i], {"color": BLUE, "label": None if i else "actual"})]
+        ends = np.empty(0) if ranges is None else ranges[i][np.isfinite(ranges[i])]
+        lines += [(np.full(len(case.time), end), {**LIMIT, "label": None if i or k else "limits"})
+                  for k, end in enumerate(ends)]
+        panels.append(Panel(f"input {i + 1}" if inputs > 1 else "input u", lines,
+                            view_of_limits(signals["u"][:, i], ends)))
+    return panels
+
+
+def estimate_panels(signals: dict[str, Array]) -> list[Panel]:
+    """A plant in equations has no f, and a law that defines u has no estimate of it."""
+    styles = {"f_hat": ({"color": VERMILION}, "estimate"), "f": (DASHED, "uncertainty")}
+    shown = {name: style for name, style in styles.items() if name in signals}
+    inputs = signals["u"].shape[1]
+    return [Panel(f"f, input {i + 1}" if inputs > 1 else "f",
+                  [(signals[name][:, i], {**style, "label": None if i else label})
+                   for name, (style, label) in shown.items()])
+            for i in range(min(inputs, INPUTS_SHOWN) if shown else 0)]
+
+
 def learning_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
-    inputs = signals["f"].shape[1]
-    panels = [Panel(f"f, input {i + 1}" if inputs > 1 else "f", [
-        (signals["f_hat"][:, i], {"color": VERMILION, "label": None if i else "estimate"}),
-        (signals["f"][:, i], {**DASHED, "label": None if i else "uncertainty"}),
-    ]) for i in range(min(inputs, INPUTS_SHOWN))]
+    panels = estimate_panels(signals)
     if "theta" in case:
         panels.append(Panel("weights ‖θ‖", input_lines(signals["theta_norm"]), {"bottom": 0}))
     if "limiter/band" in case:
@@ -118,7 +153,7 @@ def read_signals(case: Case, seed: int) -> dict[str, Array]:
     if case.status[case.row(seed)] == "pending":
         raise InputError(f"the run with seed {seed} is still pending")
     return {name: case.read(f"signals/{name}", seed=seed)
-            for name in case.signals if name != "theta"}
+            for name in case.signals if name in SIGNALS_DRAWN}
 
 
 def describe(case: Case, seed: int, stop: float | None, signals: dict[str, Array],
@@ -141,7 +176,7 @@ def draw(case: Case, seed: int, names: Sequence[str] | None) -> tuple[Figure, st
     left.append(Panel("error ‖e‖", [(np.linalg.norm(signals["e"], axis=1), {"color": BLUE})],
                       {"bottom": 0}))
     if "u" in signals:
-        left.append(Panel("control u", input_lines(signals["u"])))
+        left += control_panels(case, seed, signals)
         right = learning_panels(case, signals)
     with_phase = "x" in signals and len(states) > 1
     figure, first, second = lay_out(len(left), len(right), with_phase)
