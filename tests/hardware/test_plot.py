@@ -5,7 +5,8 @@ import mrac as package
 from reference.scenarios import rocking
 
 
-def test_it_shows_the_command_the_actual_input_and_its_limits(mrac):
+def test_it_shows_the_command_the_actual_input_and_its_limits(mrac, monkeypatch):
+    monkeypatch.setenv("MRAC_COMMAND", str(mrac.binary))
     run = mrac.run(rocking(3, actuator={"range": [-1, 0.5], "bandwidth": 20, "rate": 5}))
     figure = package.plot(package.load(mrac.folder / "results.h5"))
     axes, = (axes for axes in figure.axes if axes.get_ylabel() == "input u")
