@@ -1,0 +1,1 @@
+plant_files = files('wing_rock.yaml')

@@ -1,0 +1,43 @@
+#include "scenario/model_file.h"
+
+#include <mrac/shipped.h>
+#include <string.h>
+
+static const char *stem(mrac_scope *scope, const mrac_shipped_file *shipped) {
+    return mrac_copy_text(scope, shipped->file, strcspn(shipped->file, "."));
+}
+
+mrac_texts mrac_shipped_names(mrac_scope *scope, const char *folder) {
+    const mrac_shipped_file *all = mrac_shipped_files();
+    size_t count = 0;
+    while (all[count].file)
+        count++;
+    mrac_texts names = {0, MRAC_NEW(scope, const char *, count)};
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(all[i].folder, folder) == 0)
+            names.items[names.count++] = stem(scope, &all[i]);
+    return names;
+}
+
+mrac_node *mrac_shipped_read(mrac_scope *scope, const char *folder, const char *name) {
+    const char *file = mrac_format(scope, "%s.yaml", name);
+    for (const mrac_shipped_file *shipped = mrac_shipped_files(); shipped->file; shipped++)
+        if (strcmp(shipped->folder, folder) == 0 && strcmp(shipped->file, file) == 0)
+            return mrac_yaml_read(scope, shipped->text, strlen(shipped->text),
+                                  mrac_format(scope, "models/%s/%s", folder, file));
+    return NULL;
+}
+
+bool mrac_names_a_file(const char *text) {
+    return strpbrk(text, "./") != NULL;
+}
+
+mrac_node *mrac_model_file_read(mrac_scope *scope, const mrac_node *name, const char *path) {
+    const char *file = mrac_named_file(scope, name), *problem = NULL;
+    size_t length;
+    const char *text = mrac_read_file(scope, file, &length, &problem);
+    if (!text)
+        mrac_refuse(scope, path, "cannot read %s: %s", file, problem);
+    mrac_note_file(scope, file);
+    return mrac_yaml_read(scope, text, length, file);
+}
