@@ -21,6 +21,7 @@ typedef struct {
     mrac_matrix Q, P, BtP; /* Ae'P + P Ae = -Q, and B'P */
     double gain;           /* adaptation.gain; NaN if it is not given */
     const double *Gamma;   /* [features] its diagonal */
+    double period;         /* controller.period; 0 for a continuous controller */
 } mrac_design;
 
 /* The signals between the boxes, in the order of their flow. The controller has one set, and what
@@ -60,7 +61,8 @@ typedef enum { MRAC_SAVE_METRICS, MRAC_SAVE_ERROR, MRAC_SAVE_ALL, MRAC_SAVE_WEIG
 typedef struct {
     const char *name;
     size_t rows, columns;
-    bool internal; /* it is not stored as states/NAME */
+    bool internal;     /* it is not stored as states/NAME */
+    bool column_major; /* it lies in z column by column, and is still stored row by row */
 
     /* By default each entry's error is measured against its own peak. */
     bool like_x;           /* it has the units of x, entry by entry */
@@ -113,7 +115,9 @@ typedef struct {
     bool uses_prediction; /* it reads phi_f and y_f */
     bool ignores_gains; /* it reads neither Kx nor Kr, so the plant need not match the reference */
     bool ignores_state; /* it reads neither x, e nor phi, so y alone need be measured */
-    bool time_varying;  /* it reads t */
+    bool ignores_phi;   /* it does not read phi, which is then not evaluated */
+    bool ignores_features; /* it has no use for `features` at all, and their number becomes 0 */
+    bool time_varying;     /* it reads t */
 
     struct mrac_declarations *declarations;   /* opaque */
     const struct mrac_adaptation *adaptation; /* opaque */
@@ -131,8 +135,8 @@ typedef struct {
     const mrac_key *keys; /* a law's are read from adaptation.parameters */
     size_t settings_size; /* bytes of the struct that `keys` fills */
 
-    /* Once per case, for a law: checks the settings, and may complete them. The design has its
-     * sizes, but no gains yet. */
+    /* Once per case, for a law: checks the settings, and may complete them. Kx and Kr are the
+     * closest gains, whose match is checked afterwards. */
     void (*prepare)(mrac_setup *setup);
     /* Once per thread: declares the variables, and returns `self`. */
     void *(*create)(const mrac_setup *setup);

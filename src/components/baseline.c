@@ -77,23 +77,37 @@ void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *sp
     design->B_pinv = mrac_pseudoinverse(scope, B);
 }
 
-static mrac_matrix read_gain(mrac_scope *scope, mrac_matrix given, mrac_matching problem,
-                             bool must_match) {
-    if (given.rows)
-        return mrac_as_matrix(scope, given, problem.B.columns, problem.want.columns,
-                              mrac_path(scope, "controller", problem.gain));
-    return must_match ? mrac_matching_gain(scope, &problem)
-                      : mrac_closest_gain(scope, problem.have, problem.B, problem.want);
+static mrac_matching feedback_problem(const mrac_design *design) {
+    return (mrac_matching){design->A, design->effective_B, design->Ar, "reference.A", "Kx"};
+}
+
+static mrac_matching feedforward_problem(const mrac_design *design) {
+    return (mrac_matching){design->Bc, design->effective_B, design->Br, "reference.B", "Kr"};
+}
+
+static mrac_matrix read_gain(mrac_scope *scope, mrac_matrix given, mrac_matching problem) {
+    if (!given.rows)
+        return mrac_closest_gain(scope, problem.have, problem.B, problem.want);
+    return mrac_as_matrix(scope, given, problem.B.columns, problem.want.columns,
+                          mrac_path(scope, "controller", problem.gain));
+}
+
+void mrac_choose_gains(mrac_scope *scope, const mrac_controller_spec *spec, mrac_design *design) {
+    design->Kx = read_gain(scope, spec->Kx, feedback_problem(design));
+    design->Kr = read_gain(scope, spec->Kr, feedforward_problem(design));
+}
+
+static void require_match(mrac_scope *scope, mrac_matrix given, mrac_matching problem) {
+    if (!given.rows)
+        mrac_matching_gain(scope, &problem);
 }
 
 mrac_part mrac_baseline_read(mrac_scope *scope, const mrac_controller_spec *spec,
                              const mrac_setup *law, mrac_design *design) {
-    mrac_matrix B = design->effective_B;
-    bool used = !law->defines_u || !law->ignores_gains;
-    design->Kx = read_gain(scope, spec->Kx,
-                           (mrac_matching){design->A, B, design->Ar, "reference.A", "Kx"}, used);
-    design->Kr = read_gain(scope, spec->Kr,
-                           (mrac_matching){design->Bc, B, design->Br, "reference.B", "Kr"}, used);
+    if (!law->defines_u || !law->ignores_gains) {
+        require_match(scope, spec->Kx, feedback_problem(design));
+        require_match(scope, spec->Kr, feedforward_problem(design));
+    }
     baseline *settings = MRAC_NEW(scope, baseline, 1);
     *settings = (baseline){design, law->defines_u};
     return (mrac_part){&type, settings, "controller"};

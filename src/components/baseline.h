@@ -23,8 +23,11 @@ mrac_controller_spec mrac_controller_spec_read(mrac_scope *scope, mrac_symbols *
 void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *spec,
                                mrac_design *design);
 
-/* Sets the design's Kx and Kr: those given, or else those that match the plant to the reference.
- * `law` is the law's set-up after its `prepare`. */
+/* Sets the design's Kx and Kr: those given, or else those that bring the plant closest to the
+ * reference. */
+void mrac_choose_gains(mrac_scope *scope, const mrac_controller_spec *spec, mrac_design *design);
+
+/* Refuses gains that do not match, if they are used. `law` is its set-up after its `prepare`. */
 mrac_part mrac_baseline_read(mrac_scope *scope, const mrac_controller_spec *spec,
                              const mrac_setup *law, mrac_design *design);
 

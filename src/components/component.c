@@ -84,7 +84,8 @@ static void store_state(mrac_scope *scope, mrac_declarations *declared,
     mrac_stored_entry last = {
         item->owner,
         {mrac_format(scope, "states/%s", state->name), MRAC_AT_RUN_END, MRAC_SAVE_ALL},
-        item->offset};
+        item->offset,
+        .column_major = state->column_major && state->columns > 1};
     if (state->rows * state->columns > 1) {
         last.stored.axes[0].name = mrac_format(scope, "%s_row", state->name);
         last.stored.axes[0].length = state->rows;

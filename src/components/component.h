@@ -34,6 +34,7 @@ typedef struct {
     mrac_stored stored;
     const size_t *offset; /* in z, if it is a state */
     const double *z;      /* the owner's own states; NULL if they are the integrator's */
+    bool column_major;    /* of that state */
 } mrac_stored_entry;
 
 typedef struct {

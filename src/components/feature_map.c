@@ -35,14 +35,14 @@ static void *create(const mrac_setup *setup) {
 
 static void costly_terms(void *features, const double *z, mrac_wires *wires) {
     (void)z;
-    if (wires->x)
+    if (wires->phi)
         mrac_features_evaluate(features, wires->t, wires->x, wires->r, wires->phi);
 }
 
 static const char *find_nonfinite(void *features, const double *z, const mrac_wires *wires) {
     (void)z;
     const mrac_regressor *regressor = ((const mrac_features *)features)->regressor;
-    for (size_t b = 0; b < regressor->block_count; b++)
+    for (size_t b = 0; wires->phi && b < regressor->block_count; b++)
         if (!mrac_all_finite(wires->phi + regressor->blocks[b].offset, regressor->blocks[b].count))
             return regressor->blocks[b].setup.path;
     return NULL;

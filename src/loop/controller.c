@@ -30,7 +30,8 @@ static void add_reference(mrac_controller *self, const mrac_loop_design *design,
 static void add_law(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
     mrac_wires *wires = &self->wires;
     size_t inputs = design->nominal.inputs;
-    wires->phi = new_wire(&setup, design->nominal.features);
+    if (wires->x && !design->law_traits.ignores_phi)
+        wires->phi = new_wire(&setup, design->nominal.features);
     wires->f_hat = new_wire(&setup, inputs);
     wires->u_linear = new_wire(&setup, inputs);
     wires->u0 = new_wire(&setup, inputs);

@@ -121,14 +121,20 @@ static void design_law(mrac_scope *scope, mrac_loop_design *design) {
     design->adaptation = mrac_adaptation_new(scope, &spec, &design->regressor, nominal);
     design->law_traits = (mrac_setup){nominal, .scope = scope, .adaptation = &design->adaptation};
     design->law = mrac_law_read(design->symbols, design->catalog, &design->law_traits);
+    if (design->law_traits.ignores_features) {
+        design->regressor = (mrac_regressor){0};
+        design->adaptation = mrac_adaptation_new(scope, &spec, &design->regressor, nominal);
+    }
 }
 
 static void design_controller(mrac_scope *scope, mrac_loop_design *design) {
     mrac_design *nominal = &design->nominal;
     model_plant(scope, design);
+    nominal->period = design->controller.period;
     mrac_assume_effectiveness(scope, &design->controller, nominal);
     design_reference(scope, design);
     design->domain = mrac_domain_read(scope, design->symbols, nominal->states);
+    mrac_choose_gains(scope, &design->controller, nominal);
     design_law(scope, design);
     design->baseline = mrac_baseline_read(scope, &design->controller, &design->law_traits, nominal);
     design->limiter = mrac_limiter_read(scope, design->symbols, &design->domain, nominal);

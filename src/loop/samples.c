@@ -2,11 +2,18 @@
 
 #include <string.h>
 
+static void read_by_rows(const double *columns, size_t count, size_t width, double *out) {
+    for (size_t k = 0; k < count; k++)
+        out[k] = columns[k / width + k % width * (count / width)];
+}
+
 static void read_array(const mrac_stored_entry *item, const double *z, size_t count, double *out) {
     if (item->z)
         z = item->z;
     if (item->stored.read)
         item->stored.read(item->owner->self, z, out);
+    else if (item->column_major)
+        read_by_rows(z + *item->offset, count, item->stored.axes[1].length, out);
     else
         memcpy(out, item->offset ? z + *item->offset : item->stored.values, count * sizeof *out);
 }
