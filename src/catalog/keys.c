@@ -48,6 +48,14 @@ static const mrac_key scenario_keys[] = {
     {SECTION(perturbation),
      .help = "A factor and an extra delay on u, of which the design knows nothing."},
     {SECTION(simulation), .required = true, .help = "The run and the solver."},
+    {"outputs", MRAC_KEY_OPEN,
+     .help = "Signals of your own, by name: expressions in t, the plant's names, and xr, e, r, u, "
+             "u_actual, y and mu."},
+    {"metrics", MRAC_KEY_OPEN,
+     .help = "Metrics of your own, by name: expressions of peak, highest, lowest, mean, rms, "
+             "integral, final, variation and settling."},
+    {"requirements", MRAC_KEY_OPEN,
+     .help = "Conditions on the metrics that a run must meet, by name."},
     {"units", MRAC_KEY_OPEN,
      .help = "For figures and tables: the unit of each state, output, metric or parameter, by "
              "name."},

@@ -7,6 +7,7 @@
 #include "components/integrators.h"
 #include "components/limiter.h"
 #include "components/reference.h"
+#include "loop/criteria.h"
 #include "loop/environment.h"
 #include "loop/simulation_keys.h"
 
@@ -30,6 +31,8 @@ typedef struct {
     mrac_setup law_traits; /* what the law says of itself */
     mrac_part law, baseline;
     mrac_limiter_design limiter;
+
+    const mrac_criteria *criteria; /* NULL if the scenario has none */
 } mrac_loop_design;
 
 /* Reads scope->root into *design, which must stay where it is. */

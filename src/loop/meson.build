@@ -1,5 +1,7 @@
 sources += files(
+  'assessment.c',
   'controller.c',
+  'criteria.c',
   'design.c',
   'digital.c',
   'draw.c',
@@ -16,6 +18,7 @@ sources += files(
   'rates.c',
   'recorder.c',
   'reduction.c',
+  'reductions.c',
   'runner.c',
   'samples.c',
   'simulate.c',

@@ -1,27 +1,22 @@
 /* The built-in metrics as a record has them. */
+#include "loop/metric_names.h"
 #include "loop/metrics.h"
 
 #include <math.h>
 
-// clang-format off
-#define SCALAR_METRICS(X)                                                                          \
-    X(rms_error) X(rms_error_tail) X(max_error) X(rms_control) X(max_control) X(control_variation) \
-    X(control_variation_tail) X(mean_feature_energy) X(max_radius) X(limiter_time)                 \
-    X(position_limit_time) X(rate_limit_time) X(projection_time) X(end_time) X(steps)              \
-    X(stiff_steps) X(evaluations)
-// clang-format on
-#define NAME(metric) "metrics/" #metric,
-#define INDEX(metric) metric##_at,
-static const char *const names[] = {SCALAR_METRICS(NAME)};
-enum { SCALAR_METRICS(INDEX) SCALARS };
+#define NAME(metric) #metric,
+#define PATH(metric) "metrics/" #metric,
+const char *const mrac_metric_names[] = {MRAC_SCALAR_METRICS(NAME)};
+static const char *const paths[] = {MRAC_SCALAR_METRICS(PATH)};
 
 static const char *const counter_names[] = {"solver/moving_basis_steps", "solver/arrowhead_steps",
                                             "solver/returns_from_bdf"};
 
 void mrac_metrics_lay_out(mrac_scope *scope, mrac_record *layout, size_t states, mrac_save save) {
-    for (size_t i = 0; i < SCALARS; i++)
-        mrac_record_add(scope, layout, names[i], NULL, NULL);
-    mrac_record_add(scope, layout, "metrics/rms_state_error", MRAC_AXES({"state", states}), NULL);
+    for (size_t i = 0; i < MRAC_METRIC_COUNT; i++)
+        mrac_record_add(scope, layout, paths[i], NULL, NULL);
+    mrac_record_add(scope, layout, "metrics/" MRAC_STATE_ERROR_METRIC, MRAC_AXES({"state", states}),
+                    NULL);
     for (size_t i = 0; save >= MRAC_SAVE_ALL && i < MRAC_LENGTH(counter_names); i++)
         mrac_record_add(scope, layout, counter_names[i], NULL, NULL);
 }
@@ -43,32 +38,32 @@ void mrac_metrics_store(const mrac_metrics *m, const mrac_integrator *integrator
     const mrac_loop_design *design = m->loop->design;
     const mrac_ode_statistics *counted = &integrator->statistics;
     double valid = record->status == MRAC_DONE ? 1 : NAN, duration = design->clock.duration;
-    double *each = mrac_record_values(record, "metrics/rms_state_error"), error = 0;
+    double *each = mrac_record_values(record, "metrics/" MRAC_STATE_ERROR_METRIC), error = 0;
     for (size_t i = 0; i < m->states; i++) {
         each[i] = valid * sqrt(m->state_error[i] / duration);
         error += m->state_error[i];
     }
     double elapsed = integrator->t > 0 ? integrator->t : NAN;
-    const double values[SCALARS] = {
-        [rms_error_at] = valid * sqrt(error / duration),
-        [rms_error_tail_at] = valid * sqrt(m->tail_error / (MRAC_TAIL * duration)),
-        [max_error_at] = valid * sqrt(m->error.peak),
-        [rms_control_at] = valid * sqrt(m->control_energy / duration),
-        [max_control_at] = valid * sqrt(m->control.peak),
-        [control_variation_at] = valid * m->variation,
-        [control_variation_tail_at] = valid * m->tail_variation,
-        [mean_feature_energy_at] = valid * m->feature_energy / duration,
-        [max_radius_at] = design->domain.extent ? sqrt(m->radius.peak) : NAN,
-        [limiter_time_at] = mrac_clamp(m->time_above[0] / elapsed, 0, 1),
-        [position_limit_time_at] = mrac_clamp(m->time_above[1] / elapsed, 0, 1),
-        [rate_limit_time_at] = mrac_clamp(m->time_above[2] / elapsed, 0, 1),
-        [projection_time_at] = mrac_clamp(m->projection_time / elapsed, 0, 1),
-        [end_time_at] = end_time,
-        [steps_at] = (double)counted->steps,
-        [stiff_steps_at] = (double)counted->steps_by[MRAC_BDF],
-        [evaluations_at] = (double)counted->evaluations,
+    const double values[MRAC_METRIC_COUNT] = {
+        [mrac_rms_error_at] = valid * sqrt(error / duration),
+        [mrac_rms_error_tail_at] = valid * sqrt(m->tail_error / (MRAC_TAIL * duration)),
+        [mrac_max_error_at] = valid * sqrt(m->error.peak),
+        [mrac_rms_control_at] = valid * sqrt(m->control_energy / duration),
+        [mrac_max_control_at] = valid * sqrt(m->control.peak),
+        [mrac_control_variation_at] = valid * m->variation,
+        [mrac_control_variation_tail_at] = valid * m->tail_variation,
+        [mrac_mean_feature_energy_at] = valid * m->feature_energy / duration,
+        [mrac_max_radius_at] = design->domain.extent ? sqrt(m->radius.peak) : NAN,
+        [mrac_limiter_time_at] = mrac_clamp(m->time_above[0] / elapsed, 0, 1),
+        [mrac_position_limit_time_at] = mrac_clamp(m->time_above[1] / elapsed, 0, 1),
+        [mrac_rate_limit_time_at] = mrac_clamp(m->time_above[2] / elapsed, 0, 1),
+        [mrac_projection_time_at] = mrac_clamp(m->projection_time / elapsed, 0, 1),
+        [mrac_end_time_at] = end_time,
+        [mrac_steps_at] = (double)counted->steps,
+        [mrac_stiff_steps_at] = (double)counted->steps_by[MRAC_BDF],
+        [mrac_evaluations_at] = (double)counted->evaluations,
     };
-    for (size_t i = 0; i < SCALARS; i++)
-        *mrac_record_values(record, names[i]) = values[i];
+    for (size_t i = 0; i < MRAC_METRIC_COUNT; i++)
+        *mrac_record_values(record, paths[i]) = values[i];
     store_counters(integrator, record);
 }

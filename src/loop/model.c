@@ -29,6 +29,9 @@ static void lay_out_run(mrac_loop_model *model) {
     if (model->design.regressor.network && model->base.save >= MRAC_SAVE_ALL)
         mrac_record_add(scope, layout, "network/rank", NULL, NULL);
     mrac_temporarily(scope, lay_out_declared, model);
+    if (model->design.criteria)
+        mrac_criteria_lay_out(scope, model->design.criteria, layout, model->design.clock.count,
+                              model->base.save);
 }
 
 static void check_record_size(mrac_scope *scope, const mrac_record *layout) {

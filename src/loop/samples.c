@@ -72,9 +72,10 @@ void mrac_samples_store(mrac_samples *samples, mrac_integrator *integrator, doub
         double t = mrac_sample_time(clock, samples->next);
         if (t > until)
             break;
-        mrac_store_arrays(samples, MRAC_EACH_SAMPLE,
-                          samples->save == MRAC_SAVE_ERROR
-                              ? mrac_integrator_small_at(integrator, t)
-                              : mrac_integrator_observe(integrator, t));
+        const double *z = samples->save == MRAC_SAVE_ERROR ? mrac_integrator_small_at(integrator, t)
+                                                           : mrac_integrator_observe(integrator, t);
+        mrac_store_arrays(samples, MRAC_EACH_SAMPLE, z);
+        if (samples->assessment)
+            mrac_assessment_sample(samples->assessment, samples->next, z);
     }
 }

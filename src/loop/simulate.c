@@ -42,7 +42,7 @@ mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design 
                                     mrac_draw *draw) {
     mrac_scope *scope = &runner->scope;
     mrac_loop *loop = mrac_loop_new(scope, design, draw);
-    return (mrac_simulation){
+    mrac_simulation run = {
         runner,
         loop,
         .integrator = mrac_integrator_new(scope, &loop->system, ode_options(design)),
@@ -50,6 +50,9 @@ mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design 
         .samples = mrac_samples_new(scope, loop, &runner->record, runner->model->save),
         .updated = MRAC_NEW(scope, double, loop->system.length),
     };
+    run.samples.assessment = run.assessment =
+        mrac_assessment_new(scope, loop, run.integrator, &runner->record);
+    return run;
 }
 
 /* ---- Outcomes. Each function that ends the run returns false. ---- */
@@ -165,6 +168,7 @@ static bool advance_to(mrac_simulation *run, double end) {
     double last_sample = end - run->loop->design->clock.resolution;
     integrator->end = end;
     while (integrator->t < end) {
+        double start = integrator->t;
         if (!mrac_integrator_step(integrator))
             return give_up(run);
         if (!within_subspace(run) || !record_delays(run, integrator->order))
@@ -172,6 +176,8 @@ static bool advance_to(mrac_simulation *run, double end) {
         mrac_metrics_step(&run->metrics, integrator);
         if (has_escaped(run, mrac_integrator_small(integrator)))
             return end_at_escape(run, integrator->step);
+        if (run->assessment)
+            mrac_assessment_step(run->assessment, start);
         mrac_samples_store(&run->samples, integrator,
                            integrator->t < last_sample ? integrator->t : last_sample);
         if (!within_budget(run))
@@ -234,6 +240,8 @@ void mrac_simulate(mrac_simulation *run) {
     mrac_loop_start(run->loop, integrator->state);
     mrac_integrator_start(integrator);
     mrac_metrics_start(&run->metrics);
+    if (run->assessment)
+        mrac_assessment_start(&run->runner->scope, run->assessment);
     if (run_to_end(run)) {
         mrac_samples_store(&run->samples, integrator, duration);
         if (run->samples.save >= MRAC_SAVE_ALL)
@@ -241,4 +249,6 @@ void mrac_simulate(mrac_simulation *run) {
                               mrac_integrator_observe(integrator, duration));
     }
     mrac_metrics_store(&run->metrics, integrator, run->end_time, record);
+    if (run->assessment)
+        mrac_assessment_finish(run->assessment, record->status == MRAC_DONE);
 }

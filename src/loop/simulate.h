@@ -14,7 +14,8 @@ typedef struct {
     mrac_integrator *integrator;
     mrac_metrics metrics;
     mrac_samples samples;
-    double *updated; /* [length] the state after a tick */
+    mrac_assessment *assessment; /* NULL if the scenario has no criteria */
+    double *updated;             /* [length] the state after a tick */
 
     double escape; /* the norm of x at which the run has diverged */
     double end_time;

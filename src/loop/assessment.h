@@ -1,0 +1,34 @@
+/* One thread's evaluation of the scenario's outputs, metrics and requirements. */
+#ifndef MRAC_LOOP_ASSESSMENT_H
+#define MRAC_LOOP_ASSESSMENT_H
+
+#include "loop/loop.h"
+#include "ode/integrator.h"
+
+typedef struct {
+    const mrac_criteria *criteria;
+    mrac_loop *loop;
+    mrac_integrator *integrator;
+    mrac_workspace *stored, *reduced, *results;
+    mrac_reducers reducers;
+    double *error; /* [states] scratch */
+    /* Their places in the record. An output's is NULL if it is not saved. */
+    double **outputs, **built_in, **metrics, **requirements;
+} mrac_assessment;
+
+/* NULL if the loop's design has no criteria. */
+mrac_assessment *mrac_assessment_new(mrac_scope *scope, mrac_loop *loop,
+                                     mrac_integrator *integrator, const mrac_record *record);
+
+void mrac_assessment_start(mrac_scope *scope, mrac_assessment *self);
+
+/* Takes in the integrator's last step, which started at `start`. */
+void mrac_assessment_step(mrac_assessment *self, double start);
+
+/* Stores the outputs at one sample, with the loop evaluated at z. */
+void mrac_assessment_sample(const mrac_assessment *self, size_t sample, const double *z);
+
+/* Once the record has its built-in metrics. A run that did not finish breaks every requirement. */
+void mrac_assessment_finish(const mrac_assessment *self, bool finished);
+
+#endif
