@@ -2,6 +2,7 @@
 #ifndef MRAC_BASE_MATRIX_H
 #define MRAC_BASE_MATRIX_H
 
+#include "base/portable.h"
 #include "base/scope.h"
 
 #define MRAC_AT(matrix, row, column) ((matrix).values[(row) * (matrix).columns + (column)])
@@ -56,36 +57,5 @@ typedef struct {
 } mrac_spectrum_bounds;
 
 mrac_spectrum_bounds mrac_eigenvalue_bounds(mrac_scope *scope, mrac_matrix a);
-
-/* ---- While stepping ---- */
-
-static inline double mrac_dot(const double *x, const double *y, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += x[i] * y[i];
-    return sum;
-}
-
-/* Element `row` of a x. */
-static inline double mrac_row_dot(mrac_matrix a, size_t row, const double *x) {
-    return mrac_dot(a.values + row * a.columns, x, a.columns);
-}
-
-/* x' a x */
-static inline double mrac_quadratic(mrac_matrix a, const double *x) {
-    double sum = 0;
-    for (size_t i = 0; i < a.rows; i++)
-        sum += x[i] * mrac_row_dot(a, i, x);
-    return sum;
-}
-
-/* fmax, without its call and its care for NaN. */
-static inline double mrac_larger(double a, double b) {
-    return b > a ? b : a;
-}
-
-static inline double mrac_clamp(double value, double low, double high) {
-    return value < low ? low : value > high ? high : value;
-}
 
 #endif

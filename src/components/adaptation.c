@@ -1,7 +1,6 @@
 #include "components/adaptation.h"
 
 #include "base/riccati.h"
-#include "simd/kernels.h"
 
 #include <math.h>
 
@@ -49,9 +48,16 @@ void mrac_solve_for_P(mrac_scope *scope, const mrac_adaptation_spec *spec, mrac_
 
 mrac_adaptation mrac_adaptation_new(mrac_scope *scope, const mrac_adaptation_spec *spec,
                                     const mrac_regressor *regressor, mrac_design *design) {
-    mrac_adaptation self = {
-        *spec, regressor, MRAC_NEW(scope, mrac_gain_block, regressor->block_count),
-        .inner_radius = spec->projection.bound / sqrt(1 + spec->projection.margin)};
+    mrac_adaptation self = {*spec,
+                            regressor,
+                            MRAC_NEW(scope, mrac_gain_block, regressor->block_count),
+                            regressor->block_count,
+                            regressor->padded,
+                            .projects = isfinite(spec->projection.bound),
+                            .bound = spec->projection.bound,
+                            .margin = spec->projection.margin,
+                            .inner_radius =
+                                spec->projection.bound / sqrt(1 + spec->projection.margin)};
     double *Gamma = MRAC_NEW(scope, double, regressor->padded);
     for (size_t b = 0; b < regressor->block_count; b++) {
         const mrac_block *block = &regressor->blocks[b];
@@ -83,43 +89,4 @@ double *mrac_metric_power(mrac_scope *scope, const mrac_adaptation *adaptation, 
                 *out++ = value;
         }
     return all;
-}
-
-void mrac_apply_gains(const mrac_adaptation *adaptation, double factor, const double *in,
-                      double *out) {
-    for (size_t b = 0; b < adaptation->regressor->block_count; b++) {
-        const mrac_gain_block *block = &adaptation->blocks[b];
-        mrac_simd_kernels()->scale(factor * block->gain, in + block->offset, out + block->offset,
-                                   block->length);
-    }
-}
-
-double mrac_project(const mrac_adaptation *adaptation, const double *theta, double *rate) {
-    double inner = adaptation->inner_radius, square = 0, weighted = 0;
-    if (isinf(inner))
-        return 0;
-    const mrac_kernels *kernels = mrac_simd_kernels();
-    const mrac_gain_block *end = adaptation->blocks + adaptation->regressor->block_count;
-    for (const mrac_gain_block *block = adaptation->blocks; block < end; block++) {
-        double part = kernels->dot(theta + block->offset, theta + block->offset, block->length);
-        square += part;
-        weighted += block->gain * part;
-    }
-    double depth = (square / (inner * inner) - 1) / adaptation->spec.projection.margin;
-    double outward = depth > 0 ? kernels->dot(theta, rate, adaptation->regressor->padded) : 0;
-    if (!(outward > 0))
-        return 0;
-    double pull = depth * outward / weighted;
-    for (const mrac_gain_block *block = adaptation->blocks; block < end; block++)
-        kernels->sum(1, rate + block->offset, -pull * block->gain, theta + block->offset,
-                     rate + block->offset, block->length);
-    return pull;
-}
-
-void mrac_clip_to_bound(const mrac_adaptation *adaptation, double *theta) {
-    size_t length = adaptation->regressor->padded;
-    double bound = adaptation->spec.projection.bound;
-    double square = isinf(bound) ? 0 : mrac_simd_kernels()->dot(theta, theta, length);
-    if (square > bound * bound)
-        mrac_simd_kernels()->scale(bound / sqrt(square), theta, theta, length);
 }

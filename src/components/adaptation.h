@@ -23,9 +23,12 @@ extern const mrac_key mrac_adaptation_keys[];
 typedef struct mrac_adaptation {
     mrac_adaptation_spec spec; /* an absent bound or time is infinite */
     const mrac_regressor *regressor;
-    mrac_gain_block *blocks; /* [regressor->block_count] Gamma */
-    double top_gain;         /* the largest, or 1 if all are 0 */
-    double inner_radius;     /* projection does nothing while a column's norm is below this */
+    mrac_gain_block *blocks;    /* [block_count] Gamma */
+    size_t block_count, length; /* the latter is that of a column of weights */
+    double top_gain;            /* the largest, or 1 if all are 0 */
+    bool projects;
+    double bound, margin; /* of the projection, whose arithmetic is in portable/projection.h */
+    double inner_radius;  /* it does nothing while a column's norm is below this */
 } mrac_adaptation;
 
 mrac_adaptation_spec mrac_adaptation_spec_read(mrac_scope *scope, mrac_symbols *symbols);
@@ -46,15 +49,5 @@ static inline double mrac_metric_gain(const mrac_adaptation *adaptation, size_t 
 /* Gamma to the given power, with that stand-in, repeated for each of `columns` columns. */
 double *mrac_metric_power(mrac_scope *scope, const mrac_adaptation *adaptation, double power,
                           size_t columns);
-
-/* out = factor Gamma in */
-void mrac_apply_gains(const mrac_adaptation *adaptation, double factor, const double *in,
-                      double *out);
-
-/* Projects the rate of one column in place. Returns the multiple of Gamma theta taken off. */
-double mrac_project(const mrac_adaptation *adaptation, const double *theta, double *rate);
-
-/* Scales one column back to the projection's bound, if it is beyond. */
-void mrac_clip_to_bound(const mrac_adaptation *adaptation, double *theta);
 
 #endif

@@ -1,4 +1,4 @@
-#include "components/integrators.h"
+#include "components/portable/integrators.h"
 
 #include <string.h>
 
@@ -69,34 +69,23 @@ static void *create(const mrac_setup *setup) {
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed, (void)wires;
     const integrators *self = context;
-    const mrac_integrators *own = self->given->integrators;
-    for (size_t k = 0; k < own->count; k++)
-        z[self->states + k] = own->x0[own->states[k]];
+    mrac_integrators_start(self->given->integrators, z + self->states);
 }
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const integrators *self = context;
-    const mrac_integrators *own = self->given->integrators;
-    memcpy(wires->y, self->given->measurement, self->design->measurements * sizeof *z);
-    for (size_t i = 0; i < self->design->states; i++)
-        if (own->measured_at[i] != MRAC_NOT_MEASURED)
-            self->known[i] = wires->y[own->measured_at[i]];
-    for (size_t k = 0; k < own->count; k++) {
-        size_t i = own->states[k];
-        self->known[i] = self->given->values[k] = z[self->states + k];
-        if (own->measured_at[i] != MRAC_NOT_MEASURED)
-            wires->y[own->measured_at[i]] = self->known[i];
-    }
+    const mrac_integrator_wiring *given = self->given;
+    mrac_integrators_output(self->design, given->integrators, given->measurement, z + self->states,
+                            self->known, wires);
+    memcpy(given->values, z + self->states, given->integrators->count * sizeof *z);
 }
 
 static void rate(void *context, const double *z, mrac_wires *wires, double *dz) {
     (void)z;
     const integrators *self = context;
-    const mrac_integrators *own = self->given->integrators;
-    for (size_t k = 0; k < own->count; k++)
-        dz[self->states + k] = self->given->rates[k] =
-            mrac_row_dot(self->design->A, own->states[k], self->known) +
-            mrac_row_dot(self->design->Bc, own->states[k], wires->r_fed);
+    const mrac_integrator_wiring *given = self->given;
+    mrac_integrators_rate(self->design, given->integrators, self->known, wires, given->rates);
+    memcpy(dz + self->states, given->rates, given->integrators->count * sizeof *dz);
 }
 
 const mrac_component_type mrac_controller_integrators = {

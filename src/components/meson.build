@@ -8,7 +8,6 @@ sources += files(
   'delay_line.c',
   'domain.c',
   'feature_map.c',
-  'history.c',
   'integrators.c',
   'law.c',
   'limiter.c',

@@ -1,6 +1,6 @@
 #include "components/prediction.h"
 
-#include "simd/kernels.h"
+#include "components/portable/prediction.h"
 
 #include <math.h>
 
@@ -46,30 +46,19 @@ static void *create(const mrac_setup *setup) {
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed;
     const filter *self = context;
-    for (size_t i = 0; i < self->design->inputs; i++)
-        z[self->w + i] = self->omega * mrac_row_dot(self->design->B_pinv, i, wires->x);
+    mrac_prediction_start(self->design, self->omega, wires, z + self->w);
 }
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const filter *self = context;
-    wires->phi_f = z + self->phi_f;
-    for (size_t i = 0; i < self->design->inputs; i++)
-        wires->y_f[i] =
-            self->omega * mrac_row_dot(self->design->B_pinv, i, wires->x) - z[self->w + i];
+    mrac_prediction_output(self->design, self->omega, z + self->w, z + self->phi_f, wires);
 }
 
 static void rate(void *context, const double *z, mrac_wires *wires, double *dz) {
+    (void)z;
     const filter *self = context;
-    const mrac_design *design = self->design;
-    for (size_t i = 0; i < design->states; i++)
-        self->drift[i] = mrac_row_dot(design->Ar, i, wires->x) +
-                         mrac_row_dot(design->Br, i, wires->r) - mrac_withheld(design, wires, i);
-    for (size_t i = 0; i < design->inputs; i++)
-        dz[self->w + i] =
-            self->omega * (wires->y_f[i] + mrac_row_dot(design->B_pinv, i, self->drift) +
-                           wires->u_applied[i] - wires->u_linear[i]);
-    mrac_simd_kernels()->sum(self->omega, wires->phi, -self->omega, z + self->phi_f,
-                             dz + self->phi_f, design->features);
+    mrac_prediction_rate(self->design, self->omega, wires, self->drift, dz + self->w,
+                         dz + self->phi_f);
 }
 
 const mrac_component_type mrac_prediction_filter = {

@@ -11,9 +11,4 @@
 
 extern const mrac_component_type mrac_prediction_filter;
 
-/* Element i of Bc (r - r_fed): the part of the command that the limiter holds back. */
-static inline double mrac_withheld(const mrac_design *design, const mrac_wires *wires, size_t i) {
-    return mrac_row_dot(design->Bc, i, wires->r) - mrac_row_dot(design->Bc, i, wires->r_fed);
-}
-
 #endif

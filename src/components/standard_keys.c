@@ -77,3 +77,24 @@ void mrac_standard_prepare(mrac_setup *setup) {
         law->initial = check_initial_weights(setup, law->initial);
     setup->uses_prediction = law->composite.gain > 0 || law->concurrent.gain > 0;
 }
+
+mrac_standard_constants mrac_standard_constants_of(const mrac_standard_settings *given,
+                                                   const mrac_design *design,
+                                                   const mrac_adaptation *adaptation) {
+    mrac_standard_constants law = {
+        design,
+        adaptation,
+        .sigma = given->sigma,
+        .nu = given->e_modification,
+        .dead_zone = given->dead_zone,
+        .composite_gain = given->composite.gain,
+        .concurrent_gain = given->concurrent.gain,
+        .hedges = given->hedge,
+        .has_dead_zone = given->dead_zone > 0,
+        .leaks = given->sigma > 0 || given->e_modification > 0,
+        .is_composite = given->composite.gain > 0,
+        .is_concurrent = given->concurrent.gain > 0,
+    };
+    law.is_plain = !law.leaks && !law.is_composite && !law.is_concurrent;
+    return law;
+}

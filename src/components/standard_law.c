@@ -1,9 +1,5 @@
 #include "components/standard_law.h"
 
-#include "components/history.h"
-#include "components/prediction.h"
-#include "simd/kernels.h"
-
 #include <math.h>
 
 /* A visit to the dead zone that is shallower than this share of it changes the gate very little. */
@@ -14,22 +10,16 @@ typedef struct {
     const mrac_adaptation *adaptation;
     const mrac_standard_settings *given;
     const mrac_wires *wires;
-    bool leaks, predicts;
+    mrac_standard_constants constants;
+    mrac_history_rules rules;
+    mrac_standard_work work;
     size_t theta, eta; /* their places in z; Theta is [inputs, features] there */
     double least_P;    /* the square root of P's smallest eigenvalue */
-    mrac_history history;
     mrac_gradient_form form;
 
     /* At the latest evaluation. */
-    double *error;     /* [states] e - eta */
-    double gate, leak; /* z, and sigma + nu |s| */
-    double *drive;     /* [inputs] z s */
-    double *decay;     /* [inputs] the multiple of Gamma theta in -dtheta/dt */
-    double zone;       /* the dead zone, or NaN once adaptation is frozen */
-
-    double *cut_off;      /* [inputs] scratch */
-    const double **terms; /* the vectors that a column's rate is made of */
-    double *factors;      /* and their factors */
+    double *decay; /* [inputs] the multiple of Gamma theta in -dtheta/dt */
+    double zone;   /* the dead zone, or NaN once adaptation is frozen */
 } law;
 
 static const double *column(const law *self, const double *z, size_t input) {
@@ -38,111 +28,47 @@ static const double *column(const law *self, const double *z, size_t input) {
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const law *self = context;
-    for (size_t i = 0; i < self->design->inputs; i++)
-        wires->f_hat[i] =
-            mrac_simd_kernels()->dot(column(self, z, i), wires->phi, self->design->features);
+    mrac_standard_output(self->design, z + self->theta, wires);
 }
 
-/* deta/dt = (Ar - L) eta + B Lambda-hat (u_applied - u0) - Bc (r - r_fed) */
-static void hedge(const law *self, const double *eta, const mrac_wires *wires, double *rate) {
-    const mrac_design *design = self->design;
-    for (size_t i = 0; i < design->inputs; i++)
-        self->cut_off[i] = wires->u_applied[i] - wires->u0[i];
-    for (size_t i = 0; i < design->states; i++) {
-        rate[i] = mrac_row_dot(design->Ae, i, eta) +
-                  mrac_row_dot(design->effective_B, i, self->cut_off) -
-                  mrac_withheld(design, wires, i);
-        self->error[i] -= eta[i];
-    }
-}
-
-static double norm(const double *values, size_t count) {
-    return sqrt(mrac_dot(values, values, count));
-}
-
-/* All but the weights' rate: the hedge, the gate, the leak and the drive. */
+/* All but the weights' rate. */
 static void small_rate(void *context, const double *z, mrac_wires *wires, double *dz) {
     law *self = context;
-    const mrac_design *design = self->design;
-    const mrac_standard_settings *given = self->given;
-    for (size_t i = 0; i < design->states; i++)
-        self->error[i] = wires->e[i];
-    if (given->hedge)
-        hedge(self, z + self->eta, wires, dz + self->eta);
-    self->gate = wires->learning;
-    if (given->dead_zone > 0) {
-        self->gate *=
-            mrac_clamp(2 * norm(self->error, design->states) / given->dead_zone - 1, 0, 1);
-        self->zone = wires->learning ? given->dead_zone : NAN;
-    }
-    for (size_t i = 0; i < design->inputs; i++)
-        self->drive[i] = mrac_row_dot(design->BtP, i, self->error);
-    if (self->leaks)
-        self->leak = given->sigma + given->e_modification * norm(self->drive, design->inputs);
-    for (size_t i = 0; i < design->inputs; i++)
-        self->drive[i] *= self->gate;
+    if (self->constants.hedges)
+        mrac_standard_hedge(self->design, &self->work, wires, z + self->eta, dz + self->eta);
+    if (self->constants.has_dead_zone)
+        self->zone = wires->learning ? self->given->dead_zone : NAN;
+    mrac_standard_drive(&self->constants, &self->work, wires);
     wires->projecting = false;
 }
 
-/* Lists the vectors and factors of -z G for one column, and returns how many there are. */
-static size_t list_prediction_errors(const law *self, const double *theta, size_t input,
-                                     const double **terms, double *factors) {
-    const mrac_history *history = &self->history;
-    terms[0] = self->wires->phi_f;
-    for (size_t k = 0; k < history->count; k++)
-        terms[1 + k] = history->features[k];
-    mrac_simd_kernels()->dots(theta, 1 + history->count, terms, 0, self->design->features, factors);
-    factors[0] = self->gate * self->given->composite.gain * (self->wires->y_f[input] - factors[0]);
-    for (size_t k = 0; k < history->count; k++)
-        factors[1 + k] = self->gate * self->given->concurrent.gain *
-                         (MRAC_AT(history->targets, k, input) - factors[1 + k]);
-    return 1 + history->count;
-}
-
-static void unprojected_rate(const law *self, const double *theta, size_t input, double *rate) {
-    if (!self->leaks && !self->predicts) {
-        mrac_apply_gains(self->adaptation, self->drive[input], self->wires->phi, rate);
-        return;
-    }
-    size_t count = 2;
-    self->terms[0] = self->wires->phi;
-    self->factors[0] = self->drive[input];
-    self->terms[1] = theta;
-    self->factors[1] = -self->gate * self->leak;
-    if (self->predicts && self->gate > 0)
-        count += list_prediction_errors(self, theta, input, self->terms + 2, self->factors + 2);
-    mrac_simd_kernels()->combine(count, self->factors, self->terms, rate, self->design->features);
-    mrac_apply_gains(self->adaptation, 1, rate, rate);
-}
-
 static void rate(void *context, const double *z, mrac_wires *wires, double *dz) {
-    const law *self = context;
+    law *self = context;
+    mrac_standard_work *work = &self->work;
     small_rate(context, z, wires, dz);
+    mrac_standard_rate(&self->constants, work, wires, z + self->theta, dz + self->theta);
     for (size_t i = 0; i < self->design->inputs; i++) {
-        double *dtheta = dz + self->theta + i * self->design->features;
-        unprojected_rate(self, column(self, z, i), i, dtheta);
-        double pull = mrac_project(self->adaptation, column(self, z, i), dtheta);
-        self->decay[i] = self->gate * self->leak + pull;
-        wires->projecting |= pull > 0;
+        self->decay[i] = work->gate * work->leak + work->pull[i];
+        wires->projecting |= work->pull[i] > 0;
     }
 }
 
 static bool offer_sample(void *context, double *z, const mrac_wires *wires) {
     (void)z;
-    return mrac_history_offer(&((law *)context)->history, wires->phi_f, wires->y_f);
+    law *self = context;
+    return mrac_history_offer(&self->rules, &self->work.history, wires->phi_f, wires->y_f);
 }
 
 static void clip(void *context, double *z) {
     const law *self = context;
-    for (size_t i = 0; i < self->design->inputs; i++)
-        mrac_clip_to_bound(self->adaptation, z + self->theta + i * self->design->features);
+    mrac_standard_clip(&self->constants, z + self->theta);
 }
 
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed, (void)wires;
     law *self = context;
     mrac_matrix initial = self->given->initial;
-    self->history.count = 0;
+    self->work.history.count = 0;
     for (size_t i = 0; i < initial.columns; i++)
         mrac_regressor_unpack(self->adaptation->regressor, initial.values + i, initial.columns,
                               z + self->theta + i * self->design->features);
@@ -158,8 +84,8 @@ static size_t list_vectors(void *context, size_t input, const double *z, const d
         vectors[count++] = column(self, z, input);
     if (self->given->composite.gain > 0)
         vectors[count++] = self->wires->phi_f;
-    for (size_t k = 0; k < self->history.count && self->wires->learning; k++)
-        vectors[count++] = self->history.features[k];
+    for (size_t k = 0; k < self->work.history.count && self->wires->learning; k++)
+        vectors[count++] = self->work.history.features + k * self->design->features;
     return count;
 }
 
@@ -171,20 +97,21 @@ static double projection_idle_below(const mrac_adaptation *adaptation) {
 static const mrac_gradient_form *gradient_form(void *context) {
     static const mrac_component_type without_weights = {.rate = small_rate};
     law *self = context;
+    bool predicts = self->constants.is_composite || self->constants.is_concurrent;
     self->form = (mrac_gradient_form){
         .offset = self->theta,
         .columns = self->design->inputs,
         .length = self->design->features,
         .block_count = self->adaptation->regressor->block_count,
         .blocks = self->adaptation->blocks,
-        .drive = self->drive,
+        .drive = self->work.drive,
         .decay = self->decay,
-        .most_vectors = 2 + self->predicts + self->history.size,
+        .most_vectors = 2 + predicts + self->rules.size,
         .list_vectors = list_vectors,
-        .plain_below = self->leaks || self->predicts ? 0 : projection_idle_below(self->adaptation),
+        .plain_below = self->constants.is_plain ? projection_idle_below(self->adaptation) : 0,
         .without_weights = &without_weights,
         /* Prediction errors also excite the directions that the subspace leaves out. */
-        .invariant_under_rotation = !self->predicts && !self->given->initial.rows,
+        .invariant_under_rotation = !predicts && !self->given->initial.rows,
     };
     return self->design->features ? &self->form : NULL;
 }
@@ -196,7 +123,7 @@ static const mrac_gradient_form *gradient_form(void *context) {
 static double size_of_weights(void *context, size_t entry, double peak, const double *x_size) {
     (void)entry;
     const law *self = context;
-    double size = peak + 3 * self->least_P * norm(x_size, self->design->states);
+    double size = peak + 3 * self->least_P * mrac_length(x_size, self->design->states);
     return fmin(size, projection_idle_below(self->adaptation));
 }
 
@@ -226,9 +153,9 @@ static void declare(const mrac_setup *setup, law *self) {
                            (mrac_state){"eta", design->states, 1, .internal = true, .like_x = true},
                            &self->eta);
     if (self->given->dead_zone > 0)
-        mrac_declare_threshold(setup, (mrac_threshold){self->error, design->states, true,
+        mrac_declare_threshold(setup, (mrac_threshold){self->work.error, design->states, true,
                                                        &self->zone, dead_zone_depth});
-    if (self->history.size)
+    if (self->rules.size)
         mrac_declare_ticks(setup, self->given->concurrent.period, true, "concurrent.period");
 
     mrac_declare_stored(setup, (mrac_stored){"signals/theta_norm",
@@ -249,28 +176,39 @@ static void declare(const mrac_setup *setup, law *self) {
     mrac_declare_stored(setup, weights);
 }
 
+static mrac_standard_work new_work(mrac_scope *scope, const mrac_design *design, size_t samples) {
+    size_t most_terms = samples + 3;
+    return (mrac_standard_work){
+        .error = MRAC_NEW(scope, double, design->states),
+        .drive = MRAC_NEW(scope, double, design->inputs),
+        .pull = MRAC_NEW(scope, double, design->inputs),
+        .history = {.features = MRAC_NEW(scope, double, (samples * design->features)),
+                    .targets = MRAC_NEW(scope, double, (samples * design->inputs)),
+                    .distance = MRAC_NEW(scope, double, (samples * samples)),
+                    .age = MRAC_NEW(scope, size_t, samples),
+                    .candidate = MRAC_NEW(scope, double, samples),
+                    .difference = MRAC_NEW(scope, double, design->features)},
+        .cut_off = MRAC_NEW(scope, double, design->inputs),
+        .terms = MRAC_NEW(scope, const double *, most_terms),
+        .factors = MRAC_NEW(scope, double, most_terms),
+    };
+}
+
 static void *create(const mrac_setup *setup) {
     mrac_scope *scope = setup->scope;
     const mrac_design *design = setup->design;
     const mrac_standard_settings *given = setup->settings;
-    size_t most_terms = given->concurrent.size + 3;
     law *self = MRAC_NEW(scope, law, 1);
     *self = (law){
         design,
         setup->adaptation,
         given,
         setup->wires,
-        .leaks = given->sigma > 0 || given->e_modification > 0,
-        .predicts = given->composite.gain > 0 || given->concurrent.gain > 0,
+        mrac_standard_constants_of(given, design, setup->adaptation),
+        {given->concurrent.size, design->features, design->inputs, given->concurrent.novelty},
+        new_work(scope, design, given->concurrent.size),
         .least_P = sqrt(fmax(mrac_eigenvalues(scope, design->P)[0], 0)),
-        .history = mrac_history_new(scope, given->concurrent.size, given->concurrent.novelty,
-                                    design->features, design->inputs),
-        .error = MRAC_NEW(scope, double, design->states),
-        .drive = MRAC_NEW(scope, double, design->inputs),
         .decay = MRAC_NEW(scope, double, design->inputs),
-        .cut_off = MRAC_NEW(scope, double, design->inputs),
-        .terms = MRAC_NEW(scope, const double *, most_terms),
-        .factors = MRAC_NEW(scope, double, most_terms),
     };
     declare(setup, self);
     return self;

@@ -7,7 +7,7 @@
 #ifndef MRAC_COMPONENTS_STANDARD_LAW_H
 #define MRAC_COMPONENTS_STANDARD_LAW_H
 
-#include "components/adaptation.h"
+#include "components/portable/standard_law.h"
 
 typedef struct {
     double gain;
@@ -30,6 +30,10 @@ typedef struct {
 /* Its keys stand in `adaptation` itself. */
 extern const mrac_key mrac_standard_keys[];
 void mrac_standard_prepare(mrac_setup *setup);
+
+mrac_standard_constants mrac_standard_constants_of(const mrac_standard_settings *given,
+                                                   const mrac_design *design,
+                                                   const mrac_adaptation *adaptation);
 
 extern const mrac_component_type mrac_standard_law;
 

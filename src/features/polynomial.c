@@ -1,14 +1,8 @@
 /* All monomials of degree 1 up to `degree`, lowest first: x1, x2, x1^2, x1 x2, x2^2, ... */
-#include "features/blocks.h"
+#include "features/polynomial.h"
 #include "scenario/maxima.h"
 
-typedef struct {
-    size_t degree;
-    mrac_texts inputs;
-    mrac_inputs seen;
-    size_t count;
-    size_t *parent, *factor; /* [count] a monomial is an earlier one times input number `factor` */
-} settings;
+typedef mrac_polynomial settings;
 
 static const mrac_key keys[] = {{MRAC_KEY(settings, degree, MRAC_KEY_COUNT), .required = true,
                                  .sign = MRAC_POSITIVE, .most = 100,
@@ -18,8 +12,10 @@ static const mrac_key keys[] = {{MRAC_KEY(settings, degree, MRAC_KEY_COUNT), .re
 
 static size_t prepare(mrac_feature_setup *setup) {
     settings *self = setup->settings;
-    self->seen = mrac_pick_inputs(setup, self->inputs);
-    size_t inputs = self->seen.count, with_constant = 1;
+    mrac_inputs seen = mrac_pick_inputs(setup, self->inputs);
+    self->variables = seen.count;
+    self->states = seen.states;
+    size_t inputs = seen.count, with_constant = 1;
     for (size_t k = 1; k <= self->degree; k++)
         if ((with_constant = with_constant * (inputs + k) / k) > MRAC_MAX_WIDTH)
             mrac_refuse_block(setup, "degree", "gives more than %d monomials", MRAC_MAX_WIDTH);
@@ -38,11 +34,7 @@ static size_t prepare(mrac_feature_setup *setup) {
 
 static void evaluate(void *state, double t, const double *x, const double *r, double *phi) {
     (void)t, (void)r;
-    const settings *self = state;
-    for (size_t j = 0; j < self->seen.count; j++)
-        phi[j] = x[self->seen.states[j]];
-    for (size_t j = self->seen.count; j < self->count; j++)
-        phi[j] = phi[self->parent[j]] * phi[self->factor[j]];
+    mrac_monomials(state, x, phi);
 }
 
 const mrac_feature_type mrac_polynomial_block = {

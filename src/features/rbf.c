@@ -1,7 +1,8 @@
 /* Gaussian radial basis functions exp(-|y - c|^2 / (2 spread^2)), with y = x/(radius scale).
  * The exponent is affine in x, plus one term that all centres share. */
+#include "features/rbf.h"
+
 #include "base/random.h"
-#include "features/blocks.h"
 #include "scenario/maxima.h"
 #include "simd/kernels.h"
 
@@ -91,6 +92,20 @@ static void evaluate(void *state, double t, const double *x, const double *r, do
         square += y * y;
     }
     mrac_ridges_evaluate(&self->ridges, x, mrac_simd_kernels()->exp, -0.5 * square, 1, phi);
+}
+
+mrac_gaussians mrac_rbf_export(mrac_scope *scope, const void *state) {
+    const settings *given = ((const basis *)state)->given;
+    const mrac_ridges *ridges = &((const basis *)state)->ridges;
+    size_t inputs = given->seen.count;
+    mrac_gaussians all = {given->seen, MRAC_NEW(scope, double, inputs),
+                          mrac_zeros(scope, given->count, inputs)};
+    for (size_t i = 0; i < inputs; i++) {
+        double width = all.widths[i] = given->extent[given->seen.states[i]] * given->spread;
+        for (size_t j = 0; j < given->count; j++)
+            MRAC_AT(all.centres, j, i) = ridges->rows[i * ridges->stride + j] * width * width;
+    }
+    return all;
 }
 
 const mrac_feature_type mrac_rbf_block = {

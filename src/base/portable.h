@@ -1,0 +1,42 @@
+/* Arithmetic on short vectors and small matrices, for use while stepping. This is portable code. */
+#ifndef MRAC_BASE_PORTABLE_H
+#define MRAC_BASE_PORTABLE_H
+
+#include <math.h>
+#include <mrac/keys.h>
+
+static inline double mrac_dot(const double *x, const double *y, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
+/* The Euclidean norm. */
+static inline double mrac_length(const double *x, size_t count) {
+    return sqrt(mrac_dot(x, x, count));
+}
+
+/* Element `row` of a x. */
+static inline double mrac_row_dot(mrac_matrix a, size_t row, const double *x) {
+    return mrac_dot(a.values + row * a.columns, x, a.columns);
+}
+
+/* x' a x */
+static inline double mrac_quadratic(mrac_matrix a, const double *x) {
+    double sum = 0;
+    for (size_t i = 0; i < a.rows; i++)
+        sum += x[i] * mrac_row_dot(a, i, x);
+    return sum;
+}
+
+/* fmax, without its call and its care for NaN. */
+static inline double mrac_larger(double a, double b) {
+    return b > a ? b : a;
+}
+
+static inline double mrac_clamp(double value, double low, double high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+#endif
