@@ -2,6 +2,8 @@
 
 #include "loop/metric_names.h"
 
+#include <float.h>
+
 static void run_on_signals(const mrac_assessment *self, mrac_workspace *work, const double *z) {
     const mrac_criteria *criteria = self->criteria;
     const mrac_wires *outer = &self->loop->wires, *inner = &self->loop->controller.wires;
@@ -17,14 +19,25 @@ static void run_on_signals(const mrac_assessment *self, mrac_workspace *work, co
     mrac_workspace_run(work, 0);
 }
 
+static const double *nudge(const mrac_assessment *self, double t, const double *z) {
+    const mrac_system *system = &self->loop->system;
+    bool whole = self->criteria->reductions_need_wires;
+    memcpy(self->nudged, z, (whole ? system->length : system->small_count) * sizeof *z);
+    for (size_t i = 0; i < self->loop->design->nominal.states; i++)
+        self->nudged[i] *= 1 + 256 * DBL_EPSILON * (double)(1 + i % 3);
+    if (whole)
+        system->rate(system->context, t, self->nudged, self->integrator->scratch);
+    return self->nudged;
+}
+
 /* Most reductions need only the states and the command, which cost no evaluation of the loop. */
-static void evaluate_reduced(void *context, double t, double *values) {
+static void evaluate_reduced(void *context, double t, bool nudged, double *values) {
     const mrac_assessment *self = context;
     const double *z = self->criteria->reductions_need_wires
                           ? mrac_integrator_observe(self->integrator, t)
                           : mrac_integrator_small_near(self->integrator, t);
     mrac_loop_set_time(self->loop, t);
-    run_on_signals(self, self->reduced, z);
+    run_on_signals(self, self->reduced, nudged ? nudge(self, t, z) : z);
     for (size_t i = 0; i < self->reducers.count; i++)
         values[i] = *mrac_workspace_output(self->reduced, 4 * i);
 }
@@ -57,6 +70,7 @@ mrac_assessment *mrac_assessment_new(mrac_scope *scope, mrac_loop *loop,
         mrac_workspace_new(scope, criteria->results, NULL),
         mrac_reducers_new(scope, criteria->reduction_count),
         MRAC_NEW(scope, double, loop->design->nominal.states),
+        MRAC_NEW(scope, double, loop->system.length),
         places(scope, record, "signals", criteria->outputs),
         MRAC_NEW(scope, double *, MRAC_METRIC_COUNT),
         places(scope, record, "metrics", criteria->metrics),

@@ -11,7 +11,7 @@ typedef struct {
     mrac_integrator *integrator;
     mrac_workspace *stored, *reduced, *results;
     mrac_reducers reducers;
-    double *error; /* [states] scratch */
+    double *error, *nudged; /* [states] and [length] scratch */
     /* Their places in the record. An output's is NULL if it is not saved. */
     double **outputs, **built_in, **metrics, **requirements;
 } mrac_assessment;

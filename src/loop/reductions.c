@@ -17,10 +17,6 @@ static const double weights[NODES] = {0.1, 49.0 / 90, 32.0 / 45, 49.0 / 90, 0.1}
  * smaller on a smooth stretch, and about as large at a corner. */
 static const double fit_share = 1e-5;
 
-/* A signal that is only rounding error never fits. It shows in the change over this share of a
- * piece, where a real signal changes a million times less than over the whole. */
-static const double nudge_share = 1e-9, noise_factor = 1e3;
-
 mrac_reducers mrac_reducers_new(mrac_scope *scope, size_t count) {
     return (mrac_reducers){count, MRAC_NEW(scope, mrac_reducer, count),
                            .values = MRAC_NEW(scope, double, (count * (NODES + 1)))};
@@ -94,7 +90,8 @@ static void take_piece(const mrac_reducers *all, size_t signal, double start, do
     fit_quartic(all, signal, c);
     const double slope[NODES] = {c[1], 2 * c[2], 3 * c[3], 4 * c[4]};
     visit(r, c, from, from, start, end);
-    for (size_t k = 1; k < NODES; k++)
+    bool may_turn = fabs(slope[0]) < fabs(slope[1]) + fabs(slope[2]) + fabs(slope[3]);
+    for (size_t k = 1; may_turn && k < NODES; k++)
         if (quartic(slope, nodes[k - 1]) * quartic(slope, nodes[k]) <= 0) {
             double turn = crossing(slope, 0, nodes[k - 1], nodes[k]);
             visit(r, c, from, turn, start, end);
@@ -116,6 +113,7 @@ static bool fits(const mrac_reducers *all, size_t signal, double noise) {
            !(fabs(c[3]) > sqrt(fit_share) * size + noise);
 }
 
+/* A signal that is mere rounding error would never fit, so what a nudge does to it is allowed. */
 static bool all_fit(const mrac_reducers *all, double start, double end) {
     const double *middle = all->values + 2 * all->count;
     double *nudged = NULL;
@@ -124,9 +122,9 @@ static bool all_fit(const mrac_reducers *all, double start, double end) {
             continue;
         if (!nudged) {
             nudged = all->values + NODES * all->count;
-            all->evaluate(all->context, (start + end) / 2 + nudge_share * (end - start), nudged);
+            all->evaluate(all->context, (start + end) / 2, true, nudged);
         }
-        if (!fits(all, i, noise_factor * fabs(nudged[i] - middle[i])))
+        if (!fits(all, i, fabs(nudged[i] - middle[i])))
             return false;
     }
     return true;
@@ -135,7 +133,7 @@ static bool all_fit(const mrac_reducers *all, double start, double end) {
 static void cover(mrac_reducers *all, double start, double end, int depth) {
     for (size_t k = 0; k < NODES; k++)
         all->evaluate(all->context,
-                      k + 1 < NODES ? start + (end - start) * (nodes[k] + 1) / 2 : end,
+                      k + 1 < NODES ? start + (end - start) * (nodes[k] + 1) / 2 : end, false,
                       all->values + k * all->count);
     if (depth < MOST_DEPTH && all->pieces_left > 0 && end - start > all->resolution &&
         !all_fit(all, start, end)) {

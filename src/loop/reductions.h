@@ -34,8 +34,9 @@ typedef struct {
 typedef struct {
     size_t count;
     mrac_reducer *items;
-    /* Writes every signal [count] at a time within the present step. */
-    void (*evaluate)(void *context, double t, double *values);
+    /* Writes every signal [count] at a time within the present step. If `nudged`, it first changes
+     * the state by a few hundred roundings. */
+    void (*evaluate)(void *context, double t, bool nudged, double *values);
     void *context;
     double resolution; /* times closer than this are one */
     double *values;    /* [6, count] at five nodes and one more time */
