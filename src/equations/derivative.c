@@ -22,6 +22,7 @@ typedef struct {
     mrac_value_list nodes;
     bool *active;      /* by position: it depends on the inputs in question */
     adjoint *adjoints; /* by position */
+    bool branches;     /* some node is a condition */
 } sweep;
 
 static mrac_value plus(mrac_graph *graph, mrac_value sum, mrac_value term) {
@@ -140,12 +141,10 @@ static mrac_value slope_of_table(mrac_graph *graph, mrac_value table, size_t k) 
                                                  .detail.first = table->detail.first | axis});
 }
 
-/* What operand k gets from a node whose adjoint is g, or NULL. */
-static mrac_value share_of(mrac_graph *graph, mrac_value node, size_t k, mrac_value g) {
-    mrac_value a = node->operands[0], b = node->operands[node->count > 1], slope;
+static mrac_value share_of_matrix_operation(mrac_graph *graph, mrac_value node, size_t k,
+                                            mrac_value g) {
+    mrac_value a = node->operands[0], b = node->operands[node->count > 1];
     switch (node->operation) {
-    case MRAC_OP_SCATTER:
-        return mrac_eq_view(graph, g, a->rows, a->columns, node->detail);
     case MRAC_OP_PRODUCT:
         return k ? mrac_eq_product(graph, mrac_eq_transpose(graph, a), g) : outer(graph, g, b);
     case MRAC_OP_TRANSPOSED_PRODUCT:
@@ -156,14 +155,26 @@ static mrac_value share_of(mrac_graph *graph, mrac_value node, size_t k, mrac_va
     case MRAC_OP_DETERMINANT:
         g = mrac_eq_times(graph, g, node);
         return mrac_eq_times(graph, g, mrac_eq_inverse(graph, mrac_eq_transpose(graph, a)));
-    case MRAC_OP_CALL:
-        return back_through_call(graph, node, k, g);
-    case MRAC_OP_TABLE:
-        slope = slope_of_table(graph, node, k);
-        break;
     default:
-        slope = mrac_eq_slope(graph, node, k);
+        return back_through_call(graph, node, k, g);
     }
+}
+
+/* What operand k gets from a node whose adjoint is g, or NULL. In a branch that is not taken g is
+ * zero, and then no NaN of that branch may come through. */
+static mrac_value share_of(const sweep *in, mrac_value node, size_t k, mrac_value g) {
+    mrac_graph *graph = in->graph;
+    mrac_value to = node->operands[k];
+    if (node->operation == MRAC_OP_SCATTER)
+        return mrac_eq_view(graph, g, to->rows, to->columns, node->detail);
+    if (node->operation >= MRAC_OP_PRODUCT && node->operation <= MRAC_OP_CALL) {
+        mrac_value share = share_of_matrix_operation(graph, node, k, g);
+        return in->branches && node->may_fail ? mrac_eq_select(graph, mrac_eq_dot(graph, g, g),
+                                                               share, mrac_eq_number(graph, 0))
+                                              : share;
+    }
+    mrac_value slope = node->operation == MRAC_OP_TABLE ? slope_of_table(graph, node, k)
+                                                        : mrac_eq_slope(graph, node, k);
     return slope ? mrac_eq_binary(graph, MRAC_OP_CHAIN, g, slope) : NULL;
 }
 
@@ -175,7 +186,7 @@ static void back_through(sweep *in, mrac_value node, mrac_value g) {
     } else {
         for (size_t k = 0; k < node->count; k++) {
             mrac_value to = node->operands[k];
-            mrac_value term = in->active[to->position] ? share_of(in->graph, node, k, g) : NULL;
+            mrac_value term = in->active[to->position] ? share_of(in, node, k, g) : NULL;
             if (term)
                 pass(in, to, term);
         }
@@ -194,9 +205,11 @@ static sweep prepare(mrac_graph *graph, mrac_value f, mrac_value by) {
             mrac_eq_refuse(graph, "a derivative is taken by a state, or by entries of states");
         in.active[parts.items[i]->position] = true;
     }
-    for (size_t i = 0; i < in.nodes.count; i++)
+    for (size_t i = 0; i < in.nodes.count; i++) {
         for (size_t k = 0; k < in.nodes.items[i]->count; k++)
             in.active[i] |= in.active[in.nodes.items[i]->operands[k]->position];
+        in.branches |= in.nodes.items[i]->operation == MRAC_OP_SELECT;
+    }
     return in;
 }
 

@@ -26,11 +26,14 @@ static mrac_value simpler_product(mrac_graph *graph, mrac_value factor, mrac_val
     return mrac_eq_is_number(factor, 0) && !other->may_fail ? factor : NULL;
 }
 
+static bool is_finite_number(mrac_value a) {
+    return a->numbers && mrac_eq_is_scalar(a) && !a->may_fail;
+}
+
 static mrac_value simpler_chain(mrac_graph *graph, mrac_value a, mrac_value b) {
     if (mrac_eq_is_number(a, 0) || mrac_eq_is_number(b, 0))
         return mrac_eq_number(graph, 0);
-    bool plain = (!a->may_fail && !b->may_fail) || (a->numbers && mrac_eq_is_scalar(a)) ||
-                 (b->numbers && mrac_eq_is_scalar(b));
+    bool plain = (!a->may_fail && !b->may_fail) || is_finite_number(a) || is_finite_number(b);
     return plain ? mrac_eq_times(graph, a, b) : NULL;
 }
 

@@ -124,3 +124,21 @@ mrac_value mrac_eq_brackets(mrac_graph *graph, const mrac_syntax *matrix,
     }
     return mrac_eq_stack(graph, rows, cells->rows);
 }
+
+mrac_value mrac_eq_listed_rows(mrac_graph *graph, const mrac_syntax *tree) {
+    if (tree->kind != MRAC_SYNTAX_MATRIX || tree->count < 2 || tree->count != tree->cells->count ||
+        tree->count != tree->cells->rows)
+        return NULL;
+    for (const mrac_syntax *row = tree->first; row; row = row->next)
+        if (row->kind != MRAC_SYNTAX_MATRIX || row->count || row->cells->rows != 1)
+            return NULL;
+    size_t rows = tree->count, columns = tree->first->cells->count;
+    double *numbers = mrac_eq_reserve(graph, rows, columns);
+    for (const mrac_syntax *row = tree->first; row; row = row->next) {
+        if (row->cells->count != columns)
+            refuse_ragged(graph, row->cell, row->cells->count, columns);
+        for (size_t j = 0; j < columns; j++)
+            numbers[row->cell + j * rows] = row->cells->numbers[j];
+    }
+    return mrac_eq_constant(graph, rows, columns, numbers);
+}

@@ -10,6 +10,7 @@ typedef struct {
     const char *at;
     bool is_block;
     bool has_lines; /* so % starts a comment, and is not a mistaken percentage or remainder */
+    size_t cells;   /* of matrices, so far */
 } mrac_scanner;
 
 mrac_scanner mrac_scan_start(mrac_scope *scope, const mrac_source *source, bool is_block);

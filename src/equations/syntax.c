@@ -254,7 +254,8 @@ static void parse_cell(matrix_parser *m) {
     mrac_scanner *in = m->p.in;
     mrac_typed_cells *cells = m->tree->cells;
     const char *start = in->at;
-    if (cells->count == MRAC_EQ_MAX_TYPED_ENTRIES)
+    in->cells += *start != '[' || start[1] == ']';
+    if (in->cells > MRAC_EQ_MAX_TYPED_ENTRIES)
         mrac_scan_refuse(in, "has more than %d entries", MRAC_EQ_MAX_TYPED_ENTRIES);
     cells->numbers = mrac_eq_grow(in->scope, cells->numbers, cells->count, sizeof(double));
     if (!take_plain_number(m->p, &cells->numbers[cells->count])) {

@@ -174,14 +174,17 @@ static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_va
 static mrac_value build(translator in, const mrac_syntax *tree) {
     if (tree->kind == MRAC_SYNTAX_NUMBER)
         return mrac_eq_number(in.graph, tree->number);
+    mrac_value value = mrac_eq_listed_rows(in.graph, tree);
+    if (value)
+        return value;
     if (++in.graph->depth > MRAC_EQ_MAX_DEPTH)
         mrac_eq_refuse(in.graph,
                        "definitions are nested more than %d operations deep; put each before the "
                        "lines that use it",
                        MRAC_EQ_MAX_DEPTH);
-    mrac_value value = tree->kind == MRAC_SYNTAX_NAME || tree->kind == MRAC_SYNTAX_CALL
-                           ? build_name(in, tree)
-                           : build_from(in.graph, tree, build_children(in, tree));
+    value = tree->kind == MRAC_SYNTAX_NAME || tree->kind == MRAC_SYNTAX_CALL
+                ? build_name(in, tree)
+                : build_from(in.graph, tree, build_children(in, tree));
     in.graph->depth--;
     return value;
 }

@@ -31,10 +31,8 @@ static void print_number(double value, const char *before) {
         printf("%s%s", before, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
 }
 
-static void print_at_points(const request *asked, mrac_graph *graph, mrac_value x, mrac_value y,
+static void print_at_points(const request *asked, mrac_workspace *work, mrac_value x, mrac_value y,
                             const char *name) {
-    mrac_program *program = mrac_program_new(graph, &(mrac_program_output){y}, 1);
-    mrac_workspace *work = mrac_workspace_new(graph->scope, program, NULL);
     printf(", \"%s\": [", name);
     for (size_t point = 0; point < asked->points; point++) {
         mrac_workspace_set(work, x, asked->x + point * mrac_eq_size(x));
@@ -45,9 +43,7 @@ static void print_at_points(const request *asked, mrac_graph *graph, mrac_value 
     printf("]");
 }
 
-static void print_box(const request *asked, mrac_graph *graph, mrac_value x, mrac_value y) {
-    mrac_box *box =
-        mrac_box_new(graph->scope, mrac_program_new(graph, &(mrac_program_output){y}, 1));
+static void print_box(const request *asked, mrac_box *box, mrac_value x, mrac_value y) {
     mrac_box_set(box, x, asked->x, asked->x + (asked->points > 1 ? mrac_eq_size(x) : 0));
     printf(", \"sweep\": %.17e, \"box\": [", mrac_box_sweep(box));
     mrac_box_run(box);
@@ -58,6 +54,11 @@ static void print_box(const request *asked, mrac_graph *graph, mrac_value x, mra
         printf(", %d", range.maybe_nan);
     }
     printf("]");
+}
+
+static mrac_workspace *compile(mrac_graph *graph, mrac_value y) {
+    mrac_program *program = mrac_program_new(graph, &(mrac_program_output){y}, 1);
+    return mrac_workspace_new(graph->scope, program, NULL);
 }
 
 static void answer(mrac_scope *scope, void *context) {
@@ -72,11 +73,12 @@ static void answer(mrac_scope *scope, void *context) {
         mrac_eq_refuse(graph, "y is not defined");
     bool small = mrac_eq_size(x) * mrac_eq_size(y) <= LARGEST_JACOBIAN;
     mrac_value jacobian = small ? mrac_eq_jacobian(graph, y, x) : NULL;
+    mrac_workspace *values = compile(graph, y), *slopes = small ? compile(graph, jacobian) : NULL;
     printf("{\"shape\": [%zu, %zu]", y->rows, y->columns);
-    print_at_points(asked, graph, x, y, "values");
+    print_at_points(asked, values, x, y, "values");
     if (jacobian)
-        print_at_points(asked, graph, x, jacobian, "jacobians");
-    print_box(asked, graph, x, y);
+        print_at_points(asked, slopes, x, jacobian, "jacobians");
+    print_box(asked, mrac_box_new(scope, values->program), x, y);
     puts("}");
 }
 

@@ -1,5 +1,5 @@
 # With -Dfuzz=true these are libFuzzer programs; see tools/fuzz. Otherwise they replay the corpus.
-foreach name : ['scenario', 'set', 'sweep', 'matrix', 'table']
+foreach name : ['scenario', 'set', 'sweep', 'matrix', 'table', 'equations']
   target = executable('fuzz_' + name, name + '.c', 'fuzz.c', get_option('fuzz') ? [] : 'replay.c',
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     dependencies: mrac_internal_dep)

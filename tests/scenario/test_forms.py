@@ -46,6 +46,24 @@ EDITS = {
     "block rows": (AR, "\n    - [0, 1]\n    - [-4, -2.8]"),
     "a block of text": (AR, "|\n    0 1\n    -4 -2.8"),
     "quoted entries": (AR, '[["0", "2 -1"], ["-wn^2", "-2.8"]]'),
+    "a factor": (AR, "2*[0 0.5; -2 -1.4]"),
+    "a factor over two lines": (AR, "2*[0 0.5\n      -2 -1.4]"),
+    "matlab's display": (AR, "|\n    1.0e+03 *\n\n    0  0.001\n    -0.004 -0.0028"),
+    "matlab's display with no bar": (AR, "\n    1.0e+03 *\n\n    0  0.001\n    -0.004 -0.0028"),
+    "matlab's display in brackets": (AR, "[1.0e+03 *\n\n    0  0.001\n    -0.004 -0.0028]"),
+    "continued": (AR, "[0, ...\n      1; ...\n      -4 -2.8]"),
+    "continued without a semicolon": (AR, "[0 ...\n      1\n      -4 -2.8]"),
+    "comments": (AR, "|\n    [0 1   % angle\n    -4 -2.8];  % rate"),
+    "transposed": (AR, '"[0 -4; 1 -2.8]\'"'),
+    "transposed over two lines": (AR, '"[0 -4\n      1 -2.8]\'"'),
+    "closed by a semicolon": (AR, '"[0 1; -4 -2.8];"'),
+    "blocks": ("[[0, 1], [0, 0]]", "[zeros(2,1), eye(2,1)]"),
+    "diag": ("[[2, 0], [0, 3]]", '"diag([2 3])"'),
+    "eye": ("[[2, 0], [0, 3]]", '"2*eye(2) + [0 0; 0 1]"'),
+    "zeros": ("  x0:", "  d: zeros(2,1)\n  x0:"),
+    "indices": (F, "0.5*sin(x(1)) + x(end)^2"),
+    "a product of vectors": (F, '"[0.5 1] * [sin(x1); x2^2]"'),
+    "one expression for a column": ("  x0:", "  d: 0*x\n  x0:"),
     "exponent": ("500", "5e2"),
     "no leading zero": ("omega: 0.5", "omega: .5"),
     "plus sign": ("amplitude: 1", "amplitude: +1"),
@@ -74,6 +92,11 @@ EDITS = {
     "document markers": ("name: forms\n", "%YAML 1.1\n---\nname: forms\n"),
 }
 ENCODINGS = {
+    "a matrix as a parameter": CLEAN.replace(AR, "Ar").replace(
+        "{wn: 2}", "{wn: 2, Ar: [[0, 1], [-wn^2, -2.8]]}"),
+    "a flat list is a column": CLEAN.replace(AR, "[0 1; -k']").replace(
+        "{wn: 2}", "{k: [4, 2.8]}"),
+    "a parameter hides a function": CLEAN.replace("wn", "norm"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "crlf inside a matrix": CLEAN.replace(AR, "[0 1\n      -4 -2.8]").replace("\n", "\r\n"),
     "byte-order mark": "\ufeff" + CLEAN,
@@ -111,6 +134,7 @@ def test_a_path_with_spaces_and_accents_in_any_locale(mrac, clean):
     ("erf(1)", 0.8427007929497149), ("log(exp(2))", 2), ("1 < 2 && 2 ~= 3 ? 4 : 5", 4),
     ("(1 < 2) < 2", 1), ("max(1, 2, 3) - min(4, 5)", -1), ("asinh(1e-20)", 1e-20),
     ("hypot(3, 4)", 5), ("atan2(1, -1)", 0.75 * np.pi), ("K + k", 3),
+    ("(0.5 || 0.25) ? 7 : 3", 7), ("0.5 && 0.25", 1), ("eye(1) * trace(eye(3))", 3),
 ])
 def test_expression_value(mrac, text, value):
     scenario = {"parameters": {"k": 1, "K": 2}, "plant": {"A": -1, "B": 1},
@@ -123,3 +147,22 @@ def test_set_reaches_into_lists_and_maps(mrac, clean):
     settings = ["command.0.omega=0.5", "features.state=null", "features.bias={}",
                 "PLANT.a=[0 1;0 0]", "parameters.unit=1", "command.amplitude=unit"]
     assert mrac.results("run", other, *(f"--set={s}" for s in settings))[0].bits() == clean
+
+
+def test_a_parameter_from_a_file_is_stored_with_the_scenario(mrac, clean):
+    table = mrac.write("Reference model\nangle;rate\n0;1\n-4;-2,8\n", "model.csv")
+    case = mrac.results("run", CLEAN.replace(AR, "M").replace("wn: 2", "M: {file: model.csv}"))[0]
+    table.unlink()
+    assert case.bits() == clean
+    assert mrac.results("run", case.attrs["scenario"])[0].bits() == clean
+
+
+def test_a_lone_zero_is_the_integrator(mrac):
+    run = mrac.run({"plant": {"A": 0, "B": 1, "x0": 1}, "reference": {"A": -2},
+                    "simulation": {"duration": 1}})
+    assert run["signals/x"][-1].item() == pytest.approx(np.exp(-2), rel=1e-5)
+
+
+def test_a_nan_inside_max_fails_the_run(mrac):
+    done = mrac("run", CLEAN.replace("0.5*sin(x1)", "max(0, sqrt(-x1))"), status=None)
+    assert done.returncode != 0 and "plant.f" in done.stdout + done.stderr

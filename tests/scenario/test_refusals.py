@@ -47,6 +47,20 @@ MISTAKES = {
     "decimal comma": ("0.5*sin(x1)", "0,5*x1", 6, "plant.f", "decimals with a point"),
     "decimal comma unquoted": (F, "[0,5*x1]", 6, "plant.f", "decimal comma"),
     "decimal comma in a map": ("omega: 0.5", "omega: 0,5", 12, "command.0.5", "decimals"),
+    "decimal comma or list": ("{gain: 500, Q: [[2, 0], [0, 3]]}", "\n  gain: 1\n  Q: 1,5", 19,
+                              "adaptation.Q", "a decimal comma, or a list"),
+    "decimal commas in a row": ("[1, -0.5]", "1,5 -0,5", 7, "plant.x0", "ambiguous"),
+    "factor of one or all": ("[1, -0.5]", "1.0e+03 * 1.5 2.5", 7, "plant.x0", "1e3*[1 2; 3 4]"),
+    "remainder": ("x2^2", "x2 % 2", 6, "plant.f", "mod(a, b)"),
+    "matrix for a number": ("500", "eye(2)", 17, "adaptation.gain", "one number"),
+    "vector for one input": (F, "2*x", 6, "plant.f", "needs 1 expression, but has 2"),
+    "scalar for a column": ("  x0:", "  d: x1\n  x0:", 7, "plant.d", "needs 2 expressions"),
+    "shapes": (AR, "eye(2)*ones(3)", 9, "reference.A", "2 by 2 matrix by a 3 by 3"),
+    "missing star after a name": ("x2^2", "wn(x2 + 1)", 6, "plant.f", "needs *"),
+    "python's index": ("x2^2", "x[1]", 6, "plant.f", "count from 1"),
+    "infinite entry": (AR, "[0 1; 1/0 2]", 9, "reference.A", "row 2, column 1"),
+    "missing parameter table": ("wn: 2", "wn: {file: none.csv}", 2, "parameters.wn.file",
+                                "No such file"),
     "assignment": ("x2^2", "x1=5", 6, "plant.f", "assign"),
     "chained comparison": ("x2^2", "(1<x1<2)", 6, "plant.f", "do not chain"),
     "cut at its comma": (F, "[atan2(x1,x2)]", 6, "plant.f", "quotes"),
@@ -88,6 +102,18 @@ def test_broken_file(mrac, text, line, cause):
     assert re.search(rf"scenario\.yaml:{line}:\d+: .*{cause}", mrac.refusal("run", text))
 
 
+@pytest.mark.parametrize("old, paste", [
+    ("[[0], [1]]", "[0 1]'"), (AR, "[0 1; -4 -2.8];"), (AR, "[0 0.5; -2 -1.4]*2"),
+    (AR, "[[ 0.   1. ]\n      [-4.  -2.8]]"), ("[[2, 0], [0, 3]]", "diag([2 3])"),
+])
+def test_a_paste_that_yaml_refuses_is_shown_as_it_works(mrac, old, paste):
+    message = mrac.refusal("run", CLEAN.replace(old, paste))
+    spelling = re.search(r'put it in quotes: (".*")', message, re.S)[1]
+    assert spelling == f'"{paste}"'
+    assert (mrac.results("run", CLEAN.replace(old, spelling))[0].bits()
+            == mrac.results("run", CLEAN)[0].bits())
+
+
 def test_missing_file_and_folder(mrac):
     assert re.search("none.yaml.*No such file", mrac.refusal("run", "none.yaml"))
     assert "directory" in mrac.refusal("check", ".")
@@ -97,6 +123,8 @@ def test_missing_file_and_folder(mrac):
     ("adaptation.gian=1", "did you mean 'gain'"), ("parameters.wm=3", "did you mean 'wn'"),
     ("command.3.omega=1", "list of 1"), ("adaptation.gain=[1", "not valid YAML"),
     ("adaptation.gain= ", "empty"), ("name.first=1", "no place"), ("a..b=1", "dotted key"),
+    ("adaptation.Q=1,5", "ambiguous"), ("domain.scale=1,5", "ambiguous"),
+    ("adaptation.gain=1,5", "decimals with a point"), ("plant.x0=[1 0]'", "quotes: \"[1 0]'\""),
 ])
 def test_bad_setting(mrac, setting, cause):
     assert cause in mrac.refusal("run", CLEAN, "--set", setting)
