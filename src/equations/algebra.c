@@ -103,6 +103,7 @@ typedef struct {
 static void find_best_split(chain *of, size_t i, size_t j) {
     double rows = (double)of->matrices[i]->rows, columns = (double)of->matrices[j]->columns;
     of->best[i][j].cost = INFINITY;
+    of->best[i][j].split = i;
     of->best[i][j].diagonal = of->best[i][i].diagonal && of->best[i + 1][j].diagonal;
     of->best[i][j].constant = of->best[i][i].constant && of->best[i + 1][j].constant;
     for (size_t k = i; k < j; k++) {
@@ -118,7 +119,7 @@ static void find_best_split(chain *of, size_t i, size_t j) {
 }
 
 static mrac_value multiply_range(mrac_graph *graph, const chain *of, size_t i, size_t j) {
-    if (i == j)
+    if (i >= j)
         return of->matrices[i];
     mrac_value left = multiply_range(graph, of, i, of->best[i][j].split);
     return mrac_eq_product(graph, left, multiply_range(graph, of, of->best[i][j].split + 1, j));
@@ -130,6 +131,7 @@ static mrac_value multiply_matrices(mrac_graph *graph, chain *of) {
     for (size_t i = count; i-- > 0;) {
         mrac_value a = of->matrices[i];
         of->best[i][i].cost = 0;
+        of->best[i][i].split = i;
         of->best[i][i].diagonal = is_diagonal(a);
         of->best[i][i].constant = !a->varies;
         for (size_t j = i + 1; j < count; j++)

@@ -1,6 +1,7 @@
 /* Runs a program on a box: a range for each entry of its inputs. Switches are never held here, and
- * nothing is known about the result of a C function. A box belongs to one thread, and nothing here
- * allocates or fails once it is made. */
+ * nothing is known about the result of a C function. Where a condition can go either way, both of
+ * its branches count on the whole box, so x > 0 ? sqrt(x) : 0 may be NaN there, and sqrt(max(x, 0))
+ * may not. A box belongs to one thread, and nothing here allocates or fails once it is made. */
 #ifndef MRAC_EQUATIONS_BOX_H
 #define MRAC_EQUATIONS_BOX_H
 

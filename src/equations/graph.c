@@ -108,7 +108,7 @@ static uint64_t hash_of(mrac_value node) {
 }
 
 static bool same_bytes(const void *a, const void *b, size_t bytes) {
-    return bytes == 0 || memcmp(a, b, bytes) == 0;
+    return bytes == 0 || (a && b && memcmp(a, b, bytes) == 0);
 }
 
 static bool same(mrac_value a, mrac_value b) {

@@ -126,8 +126,8 @@ mrac_value mrac_eq_brackets(mrac_graph *graph, const mrac_syntax *matrix,
 }
 
 mrac_value mrac_eq_listed_rows(mrac_graph *graph, const mrac_syntax *tree) {
-    if (tree->kind != MRAC_SYNTAX_MATRIX || tree->count < 2 || tree->count != tree->cells->count ||
-        tree->count != tree->cells->rows)
+    if (tree->kind != MRAC_SYNTAX_MATRIX || !tree->first || tree->count < 2 ||
+        tree->count != tree->cells->count || tree->count != tree->cells->rows)
         return NULL;
     for (const mrac_syntax *row = tree->first; row; row = row->next)
         if (row->kind != MRAC_SYNTAX_MATRIX || row->count || row->cells->rows != 1)

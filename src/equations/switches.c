@@ -42,6 +42,9 @@ static mrac_value difference(mrac_graph *graph, mrac_value a, mrac_value b, bool
         if (operation == MRAC_OP_SUBTRACT) {
             a = x[0];
             b = x[1];
+        } else if (operation == MRAC_OP_ADD && (x[0]->numbers || x[1]->numbers)) {
+            a = x[x[0]->numbers != NULL];
+            b = mrac_eq_unary(graph, MRAC_OP_NEGATE, x[x[0]->numbers == NULL]);
         } else if (operation == MRAC_OP_NEGATE) {
             a = x[0];
             *flipped = !*flipped;

@@ -39,7 +39,7 @@ static inline void mrac_workspace_set(mrac_workspace *work, mrac_value input,
     /* For a few numbers, this is faster than the call to memcpy that a plain loop would become. */
     volatile double *registers = work->registers + offset;
     for (size_t i = 0; i < size; i++)
-        registers[i] = values[i];
+        registers[i] = values[i]; /* NOLINT: the analyzer cannot know the size */
 }
 
 /* Draws rand and randn from `stream`, computes what is fixed for the run, and frees the switches.

@@ -51,11 +51,13 @@ VALUES = {
     "sqrtm([4 1; -2 3])": linalg.sqrtm([[4, 1], [-2, 3]]).real,
     "pinv([1 2 3; 2 4 6])": np.linalg.pinv([[1, 2, 3], [2, 4, 6]]),
     "abs(null([3 4]))": [[0.8], [0.6]], "size(null(eye(2)))": [2, 0],
-    "gradient(x(:, 1:2)' * tanh(x(:, 3)), x(:, 1:2), x(1:2)')": np.outer(np.tanh(X[:, 2]), X[:2, 0]),
+    "gradient(x(:, 1:2)' * tanh(x(:, 3)), x(:, 1:2), x(1:2)')":
+        np.outer(np.tanh(X[:, 2]), X[:2, 0]),
     "gradient(x(4) > 0 ? sqrt(x(4)) : 2*x(4), x(4))": 2,
     "gradient(x(4) > 0 ? sum(kron(x, x) * log(x(:))) : 2*x(4), x(4))": 2,
     # NaN comes through everything but a branch that is not taken.
-    "[max(0, sqrt(x(4))), min(sqrt(x(4)), 0), sqrt(x(4)) < 1, 0*log(x(4)), sqrt(x(4))^0]": [NAN] * 5,
+    "[max(0, sqrt(x(4))), min(sqrt(x(4)), 0), sqrt(x(4)) < 1, 0*log(x(4)), sqrt(x(4))^0]":
+        [NAN] * 5,
     "[sign(sqrt(x(4))), (sqrt(x(4)) ? 1 : 2), [1 0] * [1; sqrt(x(4))]]": [NAN] * 3,
     "[(x(4) > 0 ? sqrt(x(4)) : 5), x(4) > 0 && sqrt(x(4)) > 1]": [5, 0],
 }
@@ -91,8 +93,8 @@ def test_every_layer_of_a_network_has_its_gradient(driver):
 
 
 def test_intervals_are_tight_where_they_can_be(driver):
-    ours = driver("y = [x^2; sin(x); mod(x, 1); interp1([0 1 3], [0 4 0], x); sqrt(x); norm([x x])]",
-                  np.array([[[-1.0]], [[2.0]]]))
+    text = "y = [x^2; sin(x); mod(x, 1); interp1([0 1 3], [0 4 0], x); sqrt(x); norm([x x])]"
+    ours = driver(text, np.array([[[-1.0]], [[2.0]]]))
     np.testing.assert_allclose(ours.low.ravel(), [0, np.sin(-1), 0, 0, 0, 0], atol=1e-13)
     np.testing.assert_allclose(ours.high.ravel(), [4, 1, 1, 4, 2 ** 0.5, 8 ** 0.5], atol=1e-13)
     assert ours.maybe_nan.ravel().tolist() == [False] * 4 + [True, False]

@@ -117,8 +117,8 @@ class Drawer:
         if shape == (1, 1):
             forms += [("norm({}, 'fro')", np.linalg.norm, (k, 2)), ("trace({})", np.trace, (k, k)),
                       ("sum({})", np.sum, (k, 1)), ("max({})", np.max, (1, k)),
-                      ("det(eye(3) + {}/7)", finite_only(lambda a: np.linalg.det(np.eye(3) + a / 7)),
-                       (3, 3))]
+                      ("det(eye(3) + {}/7)",
+                       finite_only(lambda a: np.linalg.det(np.eye(3) + a / 7)), (3, 3))]
         form, function, *shapes = self.pick(forms)
         return self.combine(form, function, depth, *shapes)
 
