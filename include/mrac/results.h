@@ -17,15 +17,22 @@ MRAC_API const char *const mrac_save_names[];
 /* One resolved scenario. */
 typedef struct {
     const char *label;       /* unique within a file */
-    mrac_texts keys, values; /* what the sweeps set */
-    const char *contender;   /* in a comparison, the activation or the baseline; else empty */
+    mrac_texts keys, values; /* what the sweeps and the search set */
+    const char *contender;   /* in a comparison, its name; else empty */
     bool baseline;
     mrac_model_info info; /* from a file: no `seed`, and arrays without values */
+    const char *compared; /* what the contenders are: "activation", "law" or "contender" */
+    const char *against;  /* "KEY=VALUE" if the comparison is repeated at several; else empty */
+    const char *search;   /* how a search chose its settings, in words; else empty */
+    mrac_texts searched;  /* those keys, in the order of the arrays under trials/ */
+    const char *delay_margin, *allow; /* the plan's, in digits; empty for 0 */
+    mrac_texts outputs;               /* the names of the scenario's own */
+    mrac_texts units;                 /* each is "NAME=UNIT" */
 } mrac_case;
 
 /* How a file was made. */
 typedef struct {
-    const char *mode;    /* "run", "batch", "compare" or "approx" */
+    const char *mode;    /* the name of the command, such as "batch" */
     const char *command; /* the command line, quoted for the shell */
     const char *metric;  /* the metric that ranks runs and cases */
     mrac_texts plugins;  /* the paths of the plug-ins */

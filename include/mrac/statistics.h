@@ -1,5 +1,6 @@
-/* Summaries and comparisons of a results file. Less is better for every metric. A run that
- * diverged or failed counts as infinity, and a pending one does not count. */
+/* Summaries and comparisons of a results file. Less is better for every metric but
+ * delay_margin and gain_margin_up. A run that diverged or failed counts as infinity, or as having
+ * no margin, and a pending one does not count. */
 #ifndef MRAC_STATISTICS_H
 #define MRAC_STATISTICS_H
 
@@ -26,6 +27,45 @@ typedef struct {
     double rms;             /* the root of the mean square over the runs */
 } mrac_distribution;
 
+/* What a requirement asks of a signal: to stay from `low` to `high` between two times. */
+typedef struct {
+    const char *signal; /* an output or a state */
+    double low, high, from, to;
+} mrac_signal_limit;
+
+typedef struct {
+    const char *name, *condition;
+    mrac_share broken;
+    size_t worst_count;
+    uint64_t worst_seeds[MRAC_WORST_SEEDS]; /* of those that break it, the farthest first */
+    size_t limit_count;
+    mrac_signal_limit *limits; /* those that can be read off its condition */
+} mrac_requirement;
+
+/* Spearman's rank correlation of an outcome with one dispersed parameter. */
+typedef struct {
+    const char *parameter;
+    bool two_sided; /* it is with the distance from the parameter's median, which matters more */
+    double correlation;
+    mrac_interval interval;
+} mrac_influence;
+
+typedef struct {
+    const char
+        *outcome; /* the metric, a requirement's name, "diverged or failed" or "left the ball" */
+    bool failure; /* it is not the metric */
+    size_t count;
+    mrac_influence *influences; /* the strongest first */
+} mrac_drivers;
+
+/* A number that a search, or a sweep in a comparison, chose within a range. */
+typedef struct {
+    const char *key;
+    double value, low, high;
+    int edge;      /* -1 or 1 at the low or the high end, and otherwise 0 */
+    bool searched; /* and not swept */
+} mrac_setting;
+
 typedef struct {
     size_t case_index;
     size_t runs; /* those that count */
@@ -40,6 +80,16 @@ typedef struct {
     const mrac_distribution *ranked; /* the one that ranks */
     size_t worst_count;
     uint64_t worst_seeds[MRAC_WORST_SEEDS]; /* the worst first */
+    size_t requirement_count, driver_count, setting_count;
+    mrac_requirement *requirements;
+    mrac_drivers
+        *drivers; /* for the metric, and for each failure that some runs have and some not */
+    mrac_setting *settings;
+    size_t trials;       /* that its search made */
+    double delay_margin; /* 0, or the extra delay that each run was repeated with */
+    mrac_share delay_failures;
+    double delayed_median; /* of the ranking metric with that delay; NaN without one */
+    bool eligible; /* it met the requirements and survived that delay on the seeds that chose it */
 } mrac_summary;
 
 /* Two contenders, as positions in the ranking, with a < b. */
@@ -56,20 +106,24 @@ typedef enum {
                             */
     MRAC_NO_FINITE_MEDIAN, /* in every case, half of the runs or more diverged or failed */
     MRAC_NO_SINGLE_WINNER, /* the first in the ranking is not shown to beat some other */
-    MRAC_FIRST_WINS        /* it has the lowest median, and beats every other in its pair */
+    MRAC_FIRST_WINS,       /* it has the lowest median, and beats every other eligible one */
+    MRAC_NONE_ELIGIBLE
 } mrac_outcome;
 
 /* Uses only the seeds that every case has finished. */
 typedef struct {
     bool tuned; /* settings were chosen on the even seeds, and the rest uses the odd ones */
     size_t tuning_runs;
-    double *tuning; /* [cases] the median of `tuning_metric` on the even seeds, if tuned */
+    double *tuning; /* if tuned: by its cases' indices, the median of `tuning_metric` on the even
+                       seeds */
     size_t count, pair_count;
-    mrac_summary *ranking;     /* [count] one case for each contender, the best first */
+    mrac_summary *ranking;     /* [count] one case for each contender: the eligible ones, the best
+                                  first, and then the rest */
     mrac_pair *pairs;          /* (0, 1), (0, 2), ..., (1, 2), ... */
     const char *tuning_metric; /* the file's own metric, whichever one ranks */
     mrac_outcome outcome;
     const char *verdict, *caveat; /* what was found, and what it holds for */
+    const char *against;          /* "KEY=VALUE", or empty */
 } mrac_comparison;
 
 /* rms error ~ size^exponent, by least squares on the logarithms. */
@@ -92,16 +146,22 @@ typedef struct {
 typedef struct {
     const char *metric;
     mrac_summary *cases;         /* [cases] for a file that is not a comparison; else NULL */
-    mrac_comparison *comparison; /* for a comparison; else NULL */
+    mrac_comparison *comparison; /* [comparison_count] one for each value of --against; or NULL */
     size_t series_count;
     mrac_series *series; /* [series_count] for an approximation study */
     mrac_texts warnings; /* sentences on how these statistics could be misread */
     mrac_texts findings; /* all that a report should say, with the verdict and the warnings */
+    size_t comparison_count;
+    const char *verdict; /* of all the comparisons together, or of a search or margins; or NULL */
 } mrac_analysis;
 
 /* `metric` NULL stands for the file's own. The results must outlive the analysis. */
 MRAC_API mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_error *error);
 MRAC_API void mrac_analysis_free(mrac_analysis *analysis);
+
+/* Whether no requirement is broken by more than the share `allow` of a case's runs, and whether
+ * `mrac tune` found an eligible setting. Baselines and the losers of a sweep do not count. */
+MRAC_API bool mrac_analysis_passes(const mrac_analysis *analysis, double allow);
 
 /* The pair of two positions in the ranking, in either order. NULL unless they are two that exist.
  */

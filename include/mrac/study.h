@@ -9,6 +9,24 @@ typedef struct {
     uint64_t first, count, stride;
 } mrac_seeds;
 
+#define MRAC_MAX_TRIALS 100000
+#define MRAC_MAX_TUNING_SEEDS 100
+
+typedef enum {
+    MRAC_NO_SEARCH,
+    MRAC_TUNE,      /* the settings within the `tune` ranges that give the lowest median metric */
+    MRAC_FIND_WORST /* the dispersed parameters that give the highest metric */
+} mrac_goal;
+
+/* A search is made for each case before the first run, and the case takes what it finds. The
+ * result does not depend on the number of threads. */
+typedef struct {
+    mrac_goal goal;
+    size_t trials;    /* the most settings that it tries for one case */
+    mrac_seeds seeds; /* those of all shards together; tuning uses the first even ones */
+    size_t threads;
+} mrac_search_plan;
+
 typedef struct {
     const mrac_scenario *scenario;
     const mrac_catalog *catalog; /* the scenario's */
@@ -21,7 +39,25 @@ typedef struct {
     const char *activations;
     mrac_origin origin;
     mrac_output output;
+    /* In place of `activations`: the same for adaptive laws, or the scenario's `contenders`. */
+    const char *laws;
+    bool contenders;
+    /* NULL, or "KEY=V1,V2,..." to repeat the comparison at each value. KEY may be "delay-margin".
+     */
+    const char *against;
+    mrac_search_plan search;
+    double delay_margin; /* 0, or the extra input delay that a setting must survive */
+    double allow; /* the share of runs that may break a requirement, or fail with that delay */
 } mrac_plan;
+
+/* A `model_new` whose runs also find the whole loop's delay and gain margins. */
+MRAC_API mrac_model *mrac_margin_new(const mrac_scenario *scenario, mrac_save save,
+                                     mrac_error *error);
+
+/* A model whose runs are repeated with an extra input delay, and store `survives_delay` and
+ * `delayed/metrics`. */
+MRAC_API mrac_model *mrac_delay_test_new(const mrac_scenario *scenario, mrac_save save,
+                                         double delay, mrac_error *error);
 
 typedef struct mrac_study mrac_study;
 
@@ -45,6 +81,7 @@ typedef struct {
     uint64_t seed;
     const char *label;
     const mrac_model *model;
+    double delay_margin; /* if not 0, the model is mrac_delay_test_new's */
 } mrac_task;
 
 /* Has stored(context, task, record) called after each run is in the file, one call at a time. */

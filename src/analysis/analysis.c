@@ -1,17 +1,19 @@
 #include "analysis/analysis.h"
 
 #include "analysis/column.h"
-#include "analysis/summary.h"
-#include <math.h>
 #include <string.h>
 
-double mrac_case_constant(mrac_analyser *self, size_t case_index, const char *name) {
-    const mrac_array *array =
-        mrac_record_find(&self->contents->cases[case_index].info.constants, name);
-    double value = NAN;
-    if (array && array->rank == 0)
-        mrac_results_fetch(&self->scope, self->results, case_index, name, 0, 1, &value);
-    return value;
+bool mrac_has_mode(const mrac_analyser *self, const char *mode) {
+    return strcmp(self->contents->origin.mode, mode) == 0;
+}
+
+const mrac_case *mrac_case_of(const mrac_analyser *self, const mrac_summary *summary) {
+    return &self->contents->cases[summary->case_index];
+}
+
+const char *mrac_join(mrac_scope *scope, const char *list, const char *separator,
+                      const char *item) {
+    return mrac_format(scope, "%s%s%s", list, *list ? separator : "", item);
 }
 
 void mrac_add_sentence(mrac_scope *scope, mrac_texts *list, const char *sentence) {
@@ -24,23 +26,46 @@ void mrac_add_sentence(mrac_scope *scope, mrac_texts *list, const char *sentence
     *list = (mrac_texts){list->count + 1, items};
 }
 
-static void summarise_cases(mrac_analyser *self, const mrac_sample *sample) {
+/* A tuned case is reported on the odd seeds alone, since the even ones chose its settings. */
+static mrac_summary summarise_case(mrac_analyser *self, const mrac_sample *sample, size_t index) {
     const mrac_contents *contents = self->contents;
-    mrac_summary *cases = MRAC_NEW(sample->scope, mrac_summary, contents->case_count);
-    for (size_t i = 0; i < contents->case_count; i++) {
-        for (size_t row = 0; row < contents->seed_count; row++)
-            sample->chosen[row] = mrac_results_status(sample->results, i)[row] != MRAC_PENDING;
-        cases[i] = mrac_summarise(sample, i);
-    }
-    self->summaries = self->analysis.cases = cases;
-    self->summary_count = contents->case_count;
+    bool tuned = mrac_has_mode(self, "tune");
+    for (size_t row = 0; row < contents->seed_count; row++)
+        sample->chosen[row] = mrac_results_status(sample->results, index)[row] != MRAC_PENDING &&
+                              (!tuned || contents->seeds[row] % 2 == 1);
+    mrac_summary summary = mrac_summarise(sample, index);
+    mrac_rank_parameters(sample, &summary);
+    mrac_describe_settings(sample, &summary, index, index + 1);
+    summary.eligible = !tuned || mrac_is_eligible(sample, index);
+    return summary;
 }
 
+static void summarise_cases(mrac_analyser *self, const mrac_sample *sample) {
+    self->summary_count = self->contents->case_count;
+    mrac_summary *cases = MRAC_NEW(sample->scope, mrac_summary, self->summary_count);
+    for (size_t i = 0; i < self->summary_count; i++)
+        cases[i] = summarise_case(self, sample, i);
+    self->summaries = self->analysis.cases = cases;
+    self->analysis.verdict = mrac_search_verdict(self);
+}
+
+/* The cases of one value of --against are consecutive. */
 static void compare_contenders(mrac_analyser *self, const mrac_sample *sample) {
-    self->analysis.comparison = mrac_compare(sample);
-    self->summaries = self->analysis.comparison->ranking;
-    self->summary_count = self->analysis.comparison->count;
-    mrac_give_verdict(self);
+    const mrac_case *cases = self->contents->cases;
+    size_t count = self->contents->case_count;
+    mrac_analysis *analysis = &self->analysis;
+    mrac_summary *rankings = MRAC_NEW(sample->scope, mrac_summary, count);
+    analysis->comparison = MRAC_NEW(sample->scope, mrac_comparison, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && strcmp(cases[end].against, cases[first].against) == 0)
+            end++;
+        mrac_comparison *comparison = &analysis->comparison[analysis->comparison_count++];
+        comparison->ranking = rankings + self->summary_count;
+        mrac_compare(sample, first, end, comparison);
+        self->summary_count += comparison->count;
+    }
+    self->summaries = rankings;
+    mrac_give_verdicts(self);
 }
 
 static void analyse(mrac_scope *scope, void *context) {
@@ -51,6 +76,7 @@ static void analyse(mrac_scope *scope, void *context) {
     sample->scope = scope;
     sample->chosen = MRAC_NEW(scope, bool, contents->seed_count);
     sample->values = MRAC_NEW(scope, double, contents->seed_count);
+    sample->spare = MRAC_NEW(scope, double, contents->seed_count);
     self->analysis.metric = sample->metric = mrac_format(scope, "%s", sample->metric);
     for (size_t i = 0; i < contents->case_count; i++)
         mrac_check_metric(scope, &contents->cases[i].info.layout, sample->metric);
@@ -69,6 +95,21 @@ mrac_analysis *mrac_analyse(mrac_results *results, const char *metric, mrac_erro
     sample.metric = metric ? metric : results->contents.origin.metric;
     mrac_analyser *made = mrac_object_new(sizeof *made, error, analyse, &sample);
     return made ? &made->analysis : NULL;
+}
+
+bool mrac_analysis_passes(const mrac_analysis *analysis, double allow) {
+    const mrac_analyser *self =
+        (const mrac_analyser *)((const char *)analysis - offsetof(mrac_analyser, analysis));
+    for (size_t i = 0; i < self->summary_count; i++) {
+        const mrac_summary *summary = &self->summaries[i];
+        if (analysis->cases && !summary->eligible)
+            return false;
+        for (size_t k = 0; k < summary->requirement_count; k++)
+            if (summary->requirements[k].broken.share > allow &&
+                !mrac_case_of(self, summary)->baseline)
+                return false;
+    }
+    return true;
 }
 
 void mrac_analysis_free(mrac_analysis *analysis) {

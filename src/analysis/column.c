@@ -1,19 +1,33 @@
 #include "analysis/column.h"
 
 #include "results/reader.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The numbers that are read at a time: 32 KB, which fits on the stack. */
 enum { BLOCK = 4096 };
 
-static const char *name_in_metrics(const mrac_array *array) {
-    size_t length = strlen(MRAC_METRICS);
-    return strncmp(array->name, MRAC_METRICS, length) == 0 ? array->name + length : NULL;
+const char *mrac_name_under(const char *folder, const mrac_array *array) {
+    size_t length = strlen(folder);
+    return strncmp(array->name, folder, length) == 0 ? array->name + length : NULL;
+}
+
+bool mrac_is_condition(const mrac_array *array) {
+    return mrac_name_under(MRAC_REQUIREMENTS, array) || !strcmp(array->name, MRAC_SURVIVES_DELAY);
+}
+
+mrac_record mrac_record_joined(mrac_scope *scope, const mrac_record *record, const mrac_array *more,
+                               size_t count) {
+    mrac_record joined = {record->count + count,
+                          MRAC_NEW(scope, mrac_array, record->count + count)};
+    for (size_t i = 0; i < joined.count; i++)
+        joined.arrays[i] = i < record->count ? record->arrays[i] : more[i - record->count];
+    return joined;
 }
 
 const char *mrac_metric_name(const mrac_array *array) {
-    return array->rank == 0 ? name_in_metrics(array) : NULL;
+    return array->rank == 0 ? mrac_name_under(MRAC_METRICS, array) : NULL;
 }
 
 /* Returns NULL if there is no such column. `entry` counts from 0. */
@@ -31,6 +45,12 @@ static const mrac_array *find_column(mrac_scope *scope, const mrac_record *layou
     return fits && !*end ? array : NULL;
 }
 
+double mrac_column_value(mrac_scope *scope, const mrac_record *record, const char *name) {
+    size_t entry;
+    const mrac_array *array = find_column(scope, record, name, &entry);
+    return array ? array->values[entry] : NAN;
+}
+
 void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char *metric) {
     size_t entry;
     if (find_column(scope, layout, mrac_format(scope, MRAC_METRICS "%s", metric), &entry))
@@ -38,7 +58,7 @@ void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char 
     const char *known = "";
     for (size_t i = 0; i < layout->count; i++) {
         const mrac_array *array = &layout->arrays[i];
-        const char *name = name_in_metrics(array);
+        const char *name = mrac_name_under(MRAC_METRICS, array);
         if (name && array->rank == 1)
             name = mrac_format(scope, "%s_1 to _%zu", name, array->shape[0]);
         if (name)

@@ -6,6 +6,22 @@
 #include <mrac/statistics.h>
 
 #define MRAC_METRICS "metrics/"
+#define MRAC_REQUIREMENTS "requirements/"
+#define MRAC_SURVIVES_DELAY "survives_delay"
+#define MRAC_DELAYED "delayed/" /* followed by MRAC_METRICS, for the run with that delay */
+
+/* The array's name without `folder`, such as MRAC_METRICS, or NULL if it is not in there. */
+const char *mrac_name_under(const char *folder, const mrac_array *array);
+
+/* Whether the array says, by 1 or 0, that a run met a requirement or survived the delay. */
+bool mrac_is_condition(const mrac_array *array);
+
+/* A copy of the record with more arrays at its end. mrac_record_add must not extend it. */
+mrac_record mrac_record_joined(mrac_scope *scope, const mrac_record *record, const mrac_array *more,
+                               size_t count);
+
+/* The column's number in one run's record, or NaN if there is no such column. */
+double mrac_column_value(mrac_scope *scope, const mrac_record *record, const char *name);
 
 /* Refuses a metric that the layout lacks, and lists those that it has. */
 void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char *metric);

@@ -9,13 +9,21 @@
 
 typedef enum { EVEN, ODD, BOTH } parity;
 
+typedef struct {
+    const mrac_sample *sample;
+    size_t first, end; /* the cases */
+    mrac_comparison *comparison;
+    bool *eligible; /* [cases] */
+} contest;
+
 /* Chooses the seeds of a parity that every case has finished, and returns their number. */
-static size_t choose_seeds(const mrac_sample *sample, parity wanted) {
+static size_t choose_seeds(const contest *self, parity wanted) {
+    const mrac_sample *sample = self->sample;
     const mrac_contents *contents = &sample->results->contents;
     size_t count = 0;
     for (size_t row = 0; row < contents->seed_count; row++) {
         bool chosen = wanted == BOTH || contents->seeds[row] % 2 == wanted;
-        for (size_t i = 0; chosen && i < contents->case_count; i++)
+        for (size_t i = self->first; chosen && i < self->end; i++)
             chosen = mrac_results_status(sample->results, i)[row] != MRAC_PENDING;
         sample->chosen[row] = chosen;
         count += chosen;
@@ -23,13 +31,22 @@ static size_t choose_seeds(const mrac_sample *sample, parity wanted) {
     return count;
 }
 
+static bool is_tuned(const contest *self) {
+    for (size_t i = self->first; i < self->end; i++) {
+        const mrac_case *item = &self->sample->results->contents.cases[i];
+        if (*item->search || item->keys.count > (*item->against != 0))
+            return true;
+    }
+    return false;
+}
+
 /* Settings are chosen by the study's own metric, so that any other metric describes the same runs.
  */
-static void tune(const mrac_sample *sample, mrac_comparison *comparison) {
-    size_t cases = sample->results->contents.case_count;
-    comparison->tuning_runs = choose_seeds(sample, EVEN);
-    comparison->tuning = MRAC_NEW(sample->scope, double, cases);
-    for (size_t i = 0; i < cases; i++) {
+static void tune(const contest *self) {
+    const mrac_sample *sample = self->sample;
+    mrac_comparison *comparison = self->comparison;
+    comparison->tuning = MRAC_NEW(sample->scope, double, self->end);
+    for (size_t i = self->first; i < self->end; i++) {
         size_t count = mrac_sample_scores(sample, i, comparison->tuning_metric, sample->values);
         mrac_sort(sample->values, count);
         comparison->tuning[i] = mrac_quantile(sample->values, count, 0.5);
@@ -42,6 +59,8 @@ static size_t unfinished_runs(const mrac_summary *summary) {
 
 static int by_median(const void *left, const void *right) {
     const mrac_summary *a = left, *b = right;
+    if (a->eligible != b->eligible)
+        return a->eligible ? -1 : 1;
     if (islessgreater(a->ranked->median, b->ranked->median))
         return a->ranked->median < b->ranked->median ? -1 : 1;
     if (unfinished_runs(a) != unfinished_runs(b))
@@ -49,17 +68,25 @@ static int by_median(const void *left, const void *right) {
     return a->case_index < b->case_index ? -1 : 1;
 }
 
+static bool is_better_setting(const contest *self, size_t one, size_t other) {
+    if (self->eligible[one] != self->eligible[other])
+        return self->eligible[one];
+    return self->comparison->tuned &&
+           self->comparison->tuning[one] < self->comparison->tuning[other];
+}
+
 /* A contender's cases are consecutive. It is ranked at its best setting, or the first of equals. */
-static void rank(const mrac_sample *sample, mrac_comparison *comparison) {
-    const mrac_contents *contents = &sample->results->contents;
-    const mrac_case *cases = contents->cases;
-    comparison->ranking = MRAC_NEW(sample->scope, mrac_summary, contents->case_count);
-    for (size_t i = 0; i < contents->case_count;) {
-        size_t best = i;
-        for (; i < contents->case_count && !strcmp(cases[i].contender, cases[best].contender); i++)
-            if (comparison->tuned && comparison->tuning[i] < comparison->tuning[best])
-                best = i;
-        comparison->ranking[comparison->count++] = mrac_summarise(sample, best);
+static void rank(const contest *self) {
+    const mrac_case *cases = self->sample->results->contents.cases;
+    mrac_comparison *comparison = self->comparison;
+    for (size_t first = self->first, end = first; first < self->end; first = end) {
+        size_t best = first;
+        for (; end < self->end && !strcmp(cases[end].contender, cases[first].contender); end++)
+            best = is_better_setting(self, end, best) ? end : best;
+        mrac_summary *summary = &comparison->ranking[comparison->count++];
+        *summary = mrac_summarise(self->sample, best);
+        summary->eligible = self->eligible[best];
+        mrac_describe_settings(self->sample, summary, first, end);
     }
     qsort(comparison->ranking, comparison->count, sizeof(mrac_summary), by_median);
 }
@@ -78,7 +105,7 @@ static void test_pair(mrac_pair *pair, const double *a, double *b, size_t count)
 static void test_pairs(const mrac_sample *sample, mrac_comparison *comparison) {
     size_t count = comparison->count;
     const mrac_summary *ranking = comparison->ranking;
-    double *first = MRAC_NEW(sample->scope, double, sample->results->contents.seed_count);
+    double *first = sample->spare;
     comparison->pairs = MRAC_NEW(sample->scope, mrac_pair, (count - 1) * count / 2);
     for (size_t a = 0; a < count; a++) {
         size_t runs = mrac_sample_scores(sample, ranking[a].case_index, sample->metric, first);
@@ -95,14 +122,21 @@ static void test_pairs(const mrac_sample *sample, mrac_comparison *comparison) {
             comparison->pairs[i].better = 0;
 }
 
-mrac_comparison *mrac_compare(const mrac_sample *sample) {
-    mrac_comparison *comparison = MRAC_NEW(sample->scope, mrac_comparison, 1);
-    comparison->tuned = sample->results->contents.cases[0].keys.count > 0;
-    comparison->tuning_metric = sample->results->contents.origin.metric;
-    if (comparison->tuned)
-        tune(sample, comparison);
-    choose_seeds(sample, comparison->tuned ? ODD : BOTH);
-    rank(sample, comparison);
+void mrac_compare(const mrac_sample *sample, size_t first, size_t end,
+                  mrac_comparison *comparison) {
+    const mrac_contents *contents = &sample->results->contents;
+    contest self = {sample, first, end, comparison, MRAC_NEW(sample->scope, bool, end)};
+    comparison->against = contents->cases[first].against;
+    comparison->tuned = is_tuned(&self);
+    comparison->tuning_metric = contents->origin.metric;
+    size_t runs = choose_seeds(&self, comparison->tuned ? EVEN : BOTH);
+    for (size_t i = first; i < end; i++)
+        self.eligible[i] = mrac_is_eligible(sample, i);
+    if (comparison->tuned) {
+        comparison->tuning_runs = runs;
+        tune(&self);
+        choose_seeds(&self, ODD);
+    }
+    rank(&self);
     test_pairs(sample, comparison);
-    return comparison;
 }

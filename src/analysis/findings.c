@@ -61,17 +61,19 @@ static const char *median_text(mrac_analyser *self, const mrac_distribution *of)
 static const char *batch_finding(mrac_analyser *self) {
     const char *metric = self->analysis.metric;
     const mrac_summary *best = NULL;
+    int sense = mrac_metric_sense(metric);
     for (const mrac_summary *each = self->summaries; each < self->summaries + self->summary_count;
          each++)
-        if (each->ranked->median < (best ? best->ranked->median : INFINITY))
+        if (sense * each->ranked->median < (best ? sense * best->ranked->median : INFINITY))
             best = each;
     if (!best)
         return mrac_format(&self->scope, "No case has a finite median %s.", metric);
     if (self->summary_count == 1)
         return mrac_format(&self->scope, "The median %s of %s is %s.", metric,
                            count_of_runs(self, best->runs), median_text(self, best->ranked));
-    return mrac_format(&self->scope, "Of %zu cases, the lowest median %s is %s, with %s.",
-                       self->summary_count, metric, median_text(self, best->ranked),
+    return mrac_format(&self->scope, "Of %zu cases, the %s median %s is %s, with %s.",
+                       self->summary_count, sense > 0 ? "lowest" : "highest", metric,
+                       median_text(self, best->ranked),
                        self->contents->cases[best->case_index].label);
 }
 
@@ -119,18 +121,73 @@ static void add_domain(mrac_analyser *self, const mrac_summary *total) {
                               total->clear_radius));
 }
 
+/* The case that breaks it most often stands for all. Baselines are not expected to meet it. */
+static const char *requirement_finding(mrac_analyser *self, const mrac_requirement *named) {
+    const mrac_requirement *worst = named;
+    const mrac_summary *in = NULL;
+    for (const mrac_summary *each = self->summaries; each < self->summaries + self->summary_count;
+         each++)
+        for (size_t i = 0; i < each->requirement_count && !mrac_case_of(self, each)->baseline; i++)
+            if (!strcmp(each->requirements[i].name, named->name) &&
+                each->requirements[i].broken.share > (in ? worst->broken.share : -1))
+                in = each, worst = &each->requirements[i];
+    if (!in)
+        return NULL;
+    const mrac_share *broken = &worst->broken;
+    const char *start = mrac_format(&self->scope, "The requirement %s (%s) is %s", worst->name,
+                                    worst->condition, broken->count ? "broken" : "met");
+    const char *where = self->summary_count == 1 ? ""
+                        : broken->count ? mrac_format(&self->scope, " of its worst case, %s",
+                                                      mrac_case_of(self, in)->label)
+                        : self->analysis.comparison ? " of every contender"
+                                                    : " of every case";
+    if (in->runs == 1)
+        return mrac_format(&self->scope, "%s%s%s.", start, *where ? " in the run" : "", where);
+    if (broken->count == 0)
+        return mrac_format(&self->scope, "%s in all %zu runs%s; the failing share is below %.3g%%.",
+                           start, in->runs, where, 100 * broken->interval.high);
+    return mrac_format(&self->scope,
+                       "%s in %zu of %zu runs%s: %.3g%% (95%% interval %.3g%% to %.3g%%).", start,
+                       broken->count, in->runs, where, 100 * broken->share,
+                       100 * broken->interval.low, 100 * broken->interval.high);
+}
+
+static void add_requirements(mrac_analyser *self) {
+    const mrac_summary *first = self->summaries;
+    for (size_t i = 0; i < first->requirement_count; i++)
+        add(self, requirement_finding(self, &first->requirements[i]));
+}
+
+/* Only an influence whose interval leaves out 0 is named. */
+static const char *driver_finding(mrac_analyser *self, const mrac_drivers *drivers) {
+    const mrac_influence *top = &drivers->influences[0];
+    if (top->interval.low * top->interval.high <= 0)
+        return NULL;
+    static const char *const trends[2][2] = {{"low", "high"}, {"middling", "extreme"}};
+    return mrac_format(&self->scope,
+                       "The strongest driver of %s%s%s is %s, whose %s values raise it (rank "
+                       "correlation %.2f, 95%% interval %.2f to %.2f).",
+                       drivers->failure ? "the failure \"" : "", drivers->outcome,
+                       drivers->failure ? "\"" : "", top->parameter,
+                       trends[top->two_sided][top->correlation > 0], top->correlation,
+                       top->interval.low, top->interval.high);
+}
+
 static void add_study(mrac_analyser *self, const mrac_summary *total) {
     const mrac_comparison *comparison = self->analysis.comparison;
     add_left_out(self, total);
-    add(self, comparison ? comparison->verdict : batch_finding(self));
+    add(self, self->analysis.verdict ? self->analysis.verdict : batch_finding(self));
     add(self, comparison ? comparison->caveat : NULL);
+    for (size_t i = 0; self->summary_count == 1 && i < self->summaries->driver_count; i++)
+        add(self, driver_finding(self, &self->summaries->drivers[i]));
     for (size_t i = 0; i < self->analysis.warnings.count; i++)
         add(self, self->analysis.warnings.items[i]);
 }
 
 void mrac_list_findings(mrac_analyser *self) {
     mrac_summary total = mrac_summary_total(self->summaries, self->summary_count);
-    if (strcmp(self->contents->origin.mode, "run") == 0 && self->contents->seed_count == 1)
+    add_requirements(self);
+    if (mrac_has_mode(self, "run") && self->contents->seed_count == 1)
         add(self, run_finding(self));
     else
         add_study(self, &total);

@@ -13,17 +13,11 @@ typedef struct {
     mrac_series *series;
 } series_request;
 
-static void free_scenario(void *scenario) {
-    mrac_scenario_free(scenario);
-}
-
 static void read_scenario(mrac_scope *scope, void *context) {
     const series_request *request = context;
-    const char *yaml = request->item->info.yaml, *path = request->analyser->results->h5->path;
-    mrac_scenario *scenario = mrac_scenario_parse(yaml, strlen(yaml), path, NULL, scope->error);
-    if (!scenario)
-        mrac_rethrow(scope);
-    mrac_own(scope, scenario, free_scenario);
+    const mrac_scenario *scenario =
+        mrac_stored_scenario(scope, request->analyser->results,
+                             (size_t)(request->item - request->analyser->contents->cases));
     const char *activation = mrac_scenario_get(scenario, ACTIVATION);
     const char *method = mrac_scenario_get(scenario, "approx.method");
     mrac_scope *lasting = &request->analyser->scope;
@@ -55,7 +49,8 @@ static double fit_rate(mrac_analyser *self, const mrac_series *series, const cha
     for (size_t k = 0; k < series->count; k++) {
         const mrac_distribution *error =
             mrac_summary_find(&self->summaries[series->cases[k]], metric);
-        log_size[k] = log(mrac_case_constant(self, series->cases[k], series->size));
+        log_size[k] =
+            log(mrac_case_constant(&self->scope, self->results, series->cases[k], series->size));
         log_error[k] = log(error ? error->rms : NAN);
         sizes_differ |= islessgreater(log_size[k], log_size[0]);
     }

@@ -13,8 +13,16 @@ const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const ch
     return NULL;
 }
 
-/* Returns the number of chosen rows, or 0 if the case has no such column. */
-static size_t read_chosen(const mrac_sample *sample, size_t case_index, const char *name,
+int mrac_metric_sense(const char *metric) {
+    return !strcmp(metric, "delay_margin") || !strcmp(metric, "gain_margin_up") ? -1 : 1;
+}
+
+/* A margin has a value even for a run that diverged. */
+static bool is_margin(const char *metric) {
+    return mrac_metric_sense(metric) < 0 || !strcmp(metric, "gain_margin_down");
+}
+
+size_t mrac_sample_column(const mrac_sample *sample, size_t case_index, const char *name,
                           double *values) {
     const mrac_contents *contents = &sample->results->contents;
     if (!mrac_column_read(sample->scope, sample->results, case_index, name, values))
@@ -30,13 +38,13 @@ static size_t read_chosen(const mrac_sample *sample, size_t case_index, const ch
 static size_t read_scores(const mrac_sample *sample, size_t case_index, const char *metric,
                           double *values, bool *applies) {
     const char *name = mrac_format(sample->scope, MRAC_METRICS "%s", metric);
-    size_t count = read_chosen(sample, case_index, name, values), done = 0, valued = 0;
+    size_t count = mrac_sample_column(sample, case_index, name, values), done = 0, valued = 0;
     const uint8_t *status = mrac_results_status(sample->results, case_index);
     for (size_t row = 0, i = 0; i < count; i += sample->chosen[row++]) {
         if (!sample->chosen[row])
             continue;
         done += status[row] == MRAC_DONE;
-        if (status[row] == MRAC_DONE && !isnan(values[i]))
+        if ((status[row] == MRAC_DONE || is_margin(metric)) && !isnan(values[i]))
             valued++;
         else
             values[i] = INFINITY;
@@ -52,25 +60,35 @@ size_t mrac_sample_scores(const mrac_sample *sample, size_t case_index, const ch
 }
 
 /* Keeps the few highest scores by insertion. Among equals, the lower seed comes first. */
-static void find_worst(const mrac_sample *sample, mrac_summary *summary) {
+size_t mrac_highest_seeds(const mrac_sample *sample, const double *scores,
+                          uint64_t seeds[MRAC_WORST_SEEDS]) {
     const mrac_contents *contents = &sample->results->contents;
-    double worst[MRAC_WORST_SEEDS] = {0};
-    for (size_t row = 0, i = 0; row < contents->seed_count; row++) {
-        if (!sample->chosen[row])
+    double highest[MRAC_WORST_SEEDS] = {0};
+    size_t count = 0;
+    for (size_t row = 0; row < contents->seed_count; row++) {
+        double score = sample->chosen[row] ? *scores++ : NAN;
+        if (isnan(score))
             continue;
-        double score = sample->values[i++];
-        size_t position = summary->worst_count;
+        size_t position = count;
         if (position < MRAC_WORST_SEEDS)
-            summary->worst_count++;
-        else if (score <= worst[--position])
+            count++;
+        else if (score <= highest[--position])
             continue;
-        for (; position > 0 && score > worst[position - 1]; position--) {
-            worst[position] = worst[position - 1];
-            summary->worst_seeds[position] = summary->worst_seeds[position - 1];
+        for (; position > 0 && score > highest[position - 1]; position--) {
+            highest[position] = highest[position - 1];
+            seeds[position] = seeds[position - 1];
         }
-        worst[position] = score;
-        summary->worst_seeds[position] = contents->seeds[row];
+        highest[position] = score;
+        seeds[position] = contents->seeds[row];
     }
+    return count;
+}
+
+static void find_worst(const mrac_sample *sample, mrac_summary *summary, size_t count) {
+    int sense = mrac_metric_sense(sample->metric);
+    for (size_t i = 0; i < count; i++)
+        sample->spare[i] = sense * sample->values[i];
+    summary->worst_count = mrac_highest_seeds(sample, sample->spare, summary->worst_seeds);
 }
 
 static double root_mean_square(const double *values, size_t count) {
@@ -88,7 +106,7 @@ static mrac_distribution distribution(const char *name, double *values, size_t c
                                mrac_quantile(values, count, 0.5),
                                mrac_quantile(values, count, 0.75),
                                mrac_quantile(values, count, 0.95),
-                               mrac_quantile(values, count, 1),
+                               mrac_quantile(values, count, mrac_metric_sense(name) > 0),
                                mrac_median_interval(values, count),
                                root_mean_square(values, count)};
 }
@@ -97,7 +115,7 @@ static void describe_metric(const mrac_sample *sample, mrac_summary *summary, co
     bool applies, ranks = strcmp(name, sample->metric) == 0;
     size_t count = read_scores(sample, summary->case_index, name, sample->values, &applies);
     if (ranks)
-        find_worst(sample, summary);
+        find_worst(sample, summary, count);
     if (applies || ranks)
         summary->metrics[summary->metric_count++] = distribution(name, sample->values, count);
 }
@@ -128,15 +146,16 @@ static void count_outcomes(const mrac_sample *sample, mrac_summary *summary) {
 static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
     double *values = sample->values;
     size_t index = summary->case_index, outside = 0;
-    for (size_t i = read_chosen(sample, index, MRAC_METRICS "max_radius", values); i-- > 0;) {
+    for (size_t i = mrac_sample_column(sample, index, MRAC_METRICS "max_radius", values);
+         i-- > 0;) {
         summary->has_ball |= !isnan(values[i]);
         outside += values[i] > 1;
     }
     summary->left_ball = mrac_share_of(outside, summary->runs);
-    for (size_t i = read_chosen(sample, index, "guarantee", values); i-- > 0;)
+    for (size_t i = mrac_sample_column(sample, index, "guarantee", values); i-- > 0;)
         if (values[i] >= 0 && values[i] <= MRAC_GUARANTEE_HOLDS)
             summary->guarantees[(int)values[i]]++;
-    for (size_t i = read_chosen(sample, index, "clear_radius", values); i-- > 0;) {
+    for (size_t i = mrac_sample_column(sample, index, "clear_radius", values); i-- > 0;) {
         summary->fighting += values[i] > 0;
         summary->clear_radius = fmax(summary->clear_radius, values[i]);
     }
@@ -147,8 +166,9 @@ static bool all_runs_equal(const mrac_sample *sample, size_t case_index) {
     double *values = sample->values;
     for (const mrac_array *array = layout->arrays; array < layout->arrays + layout->count;
          array++) {
-        size_t count =
-            mrac_metric_name(array) ? read_chosen(sample, case_index, array->name, values) : 0;
+        size_t count = mrac_metric_name(array)
+                           ? mrac_sample_column(sample, case_index, array->name, values)
+                           : 0;
         for (size_t i = 1; i < count; i++)
             if (values[i] != values[0] && !(isnan(values[i]) && isnan(values[0])))
                 return false;
@@ -161,6 +181,8 @@ mrac_summary mrac_summarise(const mrac_sample *sample, size_t case_index) {
     count_outcomes(sample, &summary);
     describe_metrics(sample, &summary);
     describe_limiter(sample, &summary);
+    mrac_describe_requirements(sample, &summary);
+    summary.eligible = true;
     summary.alike = summary.runs > 1 && all_runs_equal(sample, case_index);
     return summary;
 }

@@ -7,6 +7,9 @@
 /* A state whose scale is this many times smaller adds about 1% to the squared error norm. */
 enum { UNLIKE_SCALE_RATIO = 10 };
 
+/* A delay that makes the error this many times larger has not left the loop working as designed. */
+enum { BURST_RATIO = 10 };
+
 /* A baseline has no network, so it is no surprise if nothing in it is random. */
 static const char *repeated_runs(mrac_analyser *self) {
     const mrac_summary *summaries = self->summaries;
@@ -72,25 +75,43 @@ static const char *sweep_without_effect(mrac_analyser *self) {
 }
 
 static bool defines_the_problem(const char *key) {
-    static const char *const sections[] = {"plant", "command", "disturbance", "actuator",
-                                           "simulation"};
+    static const char *const sections[] = {"plant",  "command",      "disturbance", "actuator",
+                                           "sensor", "perturbation", "simulation"};
     for (size_t i = 0; i < MRAC_LENGTH(sections); i++)
         if (strncmp(key, sections[i], strlen(sections[i])) == 0)
             return true;
     return false;
 }
 
+/* The key of --against is not chosen, and a worst case is meant to change the problem. */
 static const char *tuned_problem(mrac_analyser *self) {
-    mrac_texts keys = self->contents->cases[0].keys;
-    for (size_t i = 0; self->analysis.comparison && i < keys.count; i++)
+    const mrac_case *item = &self->contents->cases[0];
+    bool compared = self->analysis.comparison;
+    mrac_texts keys = compared                      ? item->keys
+                      : mrac_has_mode(self, "tune") ? item->searched
+                                                    : (mrac_texts){0};
+    for (size_t i = *item->against != 0; i < keys.count; i++)
         if (defines_the_problem(keys.items[i]))
             return mrac_format(
                 &self->scope,
                 "%s was tuned like a setting of the controller, so each case is ranked at its "
                 "easiest value, which may differ between them. To cover a range, disperse it; to "
-                "see each value, compare once for each.",
-                keys.items[i]);
+                "see each value, use %s.",
+                keys.items[i], compared ? "--against" : "--sweep");
     return NULL;
+}
+
+static const char *survival_by_bursting(mrac_analyser *self) {
+    const mrac_summary *first = self->summaries;
+    double ratio = first->delayed_median / first->ranked->median;
+    if (!first->eligible || !(ratio > BURST_RATIO) || isinf(ratio))
+        return NULL;
+    return mrac_format(
+        &self->scope,
+        "The best setting survives the delay, but its median %s is then %.3g times as "
+        "large. A loop that bursts and then settles counts as surviving; to rule that "
+        "out, add a requirement, such as a bound on max_error.",
+        self->analysis.metric, ratio);
 }
 
 static const char *weights_beyond_projection(mrac_analyser *self) {
@@ -98,7 +119,8 @@ static const char *weights_beyond_projection(mrac_analyser *self) {
         const mrac_summary *summary = &self->summaries[i];
         const mrac_distribution *norm = mrac_summary_find(summary, "weight_norm");
         if (norm &&
-            norm->median > mrac_case_constant(self, summary->case_index, "theory/projection_bound"))
+            norm->median > mrac_case_constant(&self->scope, self->results, summary->case_index,
+                                              "theory/projection_bound"))
             return "Some |theta| is above adaptation.projection.bound, so the loop could neither "
                    "reach those weights nor start from them. To fit within it, add "
                    "--set approx.within_projection=true.";
@@ -110,11 +132,9 @@ void mrac_list_warnings(mrac_analyser *self) {
     static const struct {
         const char *kind;                      /* of the models that it applies to */
         const char *(*check)(mrac_analyser *); /* returns NULL if all is well */
-    } checks[] = {{"loop", repeated_runs},
-                  {"loop", mixed_units},
-                  {"loop", sweep_without_effect},
-                  {"loop", tuned_problem},
-                  {"approx", weights_beyond_projection}};
+    } checks[] = {{"loop", repeated_runs},        {"loop", mixed_units},
+                  {"loop", sweep_without_effect}, {"loop", tuned_problem},
+                  {"loop", survival_by_bursting}, {"approx", weights_beyond_projection}};
     for (size_t i = 0; i < MRAC_LENGTH(checks); i++)
         if (strcmp(self->contents->cases[0].info.kind, checks[i].kind) == 0)
             mrac_add_sentence(&self->scope, &self->analysis.warnings, checks[i].check(self));

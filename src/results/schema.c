@@ -25,12 +25,28 @@ const mrac_attribute mrac_case_attributes[] = {
     {"values", MRAC_KEY_NAMES, offsetof(mrac_case, values)},
     {"contender", MRAC_KEY_TEXT, offsetof(mrac_case, contender)},
     {"baseline", MRAC_KEY_FLAG, offsetof(mrac_case, baseline)},
+    {"compared", MRAC_KEY_TEXT, offsetof(mrac_case, compared), .optional = true},
+    {"against", MRAC_KEY_TEXT, offsetof(mrac_case, against), .optional = true},
+    {"search", MRAC_KEY_TEXT, offsetof(mrac_case, search), "search", .optional = true},
+    {"searched", MRAC_KEY_NAMES, offsetof(mrac_case, searched), .optional = true},
+    {"delay_margin", MRAC_KEY_TEXT, offsetof(mrac_case, delay_margin), "--delay-margin",
+     .optional = true},
+    {"allow", MRAC_KEY_TEXT, offsetof(mrac_case, allow), "--allow", .optional = true},
+    {"outputs", MRAC_KEY_NAMES, offsetof(mrac_case, outputs), .optional = true},
+    {"units", MRAC_KEY_NAMES, offsetof(mrac_case, units), .optional = true},
     {0}};
+
+static bool is_empty(const mrac_attribute *attribute, const void *field) {
+    return attribute->type == MRAC_KEY_TEXT ? !**(const char *const *)field
+                                            : ((const mrac_texts *)field)->count == 0;
+}
 
 void mrac_attributes_write(mrac_h5 *h5, hid_t object, const mrac_attribute *table,
                            const void *fields) {
     for (; table->name; table++) {
         const void *field = (const char *)fields + table->offset;
+        if (table->optional && is_empty(table, field))
+            continue;
         if (table->type == MRAC_KEY_TEXT)
             mrac_h5_put_text(h5, object, table->name, *(const char *const *)field);
         else if (table->type == MRAC_KEY_NAMES)
@@ -43,10 +59,12 @@ void mrac_attributes_write(mrac_h5 *h5, hid_t object, const mrac_attribute *tabl
 void mrac_attributes_read(mrac_h5 *h5, hid_t object, const mrac_attribute *table, void *fields) {
     for (; table->name; table++) {
         void *field = (char *)fields + table->offset;
+        bool absent = table->optional && H5Aexists(object, table->name) <= 0;
         if (table->type == MRAC_KEY_TEXT)
-            *(const char **)field = mrac_h5_get_text(h5, object, table->name);
+            *(const char **)field = absent ? "" : mrac_h5_get_text(h5, object, table->name);
         else if (table->type == MRAC_KEY_NAMES)
-            *(mrac_texts *)field = mrac_h5_get_texts(h5, object, table->name);
+            *(mrac_texts *)field =
+                absent ? (mrac_texts){0} : mrac_h5_get_texts(h5, object, table->name);
         else
             *(bool *)field = mrac_h5_get_integer(h5, object, table->name);
     }

@@ -11,6 +11,7 @@ typedef struct {
     mrac_key_type type; /* MRAC_KEY_TEXT, MRAC_KEY_NAMES or MRAC_KEY_FLAG */
     size_t offset;
     const char *identity; /* if two parts of one study must agree on this text: what to call it */
+    bool optional;        /* it is absent when it is empty */
 } mrac_attribute;
 
 extern const mrac_attribute mrac_root_attributes[]; /* of a mrac_contents */

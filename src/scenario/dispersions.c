@@ -2,9 +2,6 @@
 
 #include "scenario/distribution.h"
 
-/* The share of a normal distribution that lies beyond each end of its range. */
-#define NORMAL_TAIL 0.0005
-
 mrac_scenario_names *mrac_dispersed_names_new(mrac_scope *scope, const mrac_symbols *symbols,
                                               mrac_value t, mrac_value x) {
     mrac_scenario_names *names = mrac_scenario_names_new(scope, symbols, t, x);
@@ -41,7 +38,7 @@ static mrac_range range_of(mrac_scope *scope, mrac_symbols *symbols, size_t inde
         graph, parameter->node, mrac_path(scope, "parameters", parameter->name), &names->names);
     mrac_program_output ends[] = {{law.a}, {law.b}};
     for (size_t k = 0; k < 2 && law.kind == MRAC_NORMAL; k++)
-        ends[k].value = mrac_dispersion_quantile(graph, law, k ? 1 - NORMAL_TAIL : NORMAL_TAIL);
+        ends[k].value = mrac_dispersion_within(graph, law, (double)k);
     mrac_box *box = mrac_box_new(scope, mrac_program_new(graph, ends, 2));
     set_ranges(scope, names, box, known);
     mrac_box_run(box);

@@ -6,7 +6,8 @@
 
 typedef struct {
     enum { MRAC_UNIFORM, MRAC_NORMAL, MRAC_LOGUNIFORM } kind;
-    mrac_value a, b; /* the low and high ends, or the mean and the standard deviation */
+    mrac_value a, b;   /* the low and high ends, or the mean and the standard deviation */
+    mrac_value pinned; /* its `value`, which every seed draws while the design stays; or NULL */
 } mrac_dispersion;
 
 /* From a map such as {uniform: [1, 2]}. Numbers that are constants are checked. */
@@ -15,5 +16,9 @@ mrac_dispersion mrac_dispersion_read(mrac_graph *graph, const mrac_node *map, co
 
 /* The value below which the distribution has the share `level`. */
 mrac_value mrac_dispersion_quantile(mrac_graph *graph, mrac_dispersion of, double level);
+
+/* The value at a position from 0 to 1 along its range: between its ends, on its own scale, or
+ * evenly across the central 99.9% of a normal distribution. */
+mrac_value mrac_dispersion_within(mrac_graph *graph, mrac_dispersion of, double position);
 
 #endif

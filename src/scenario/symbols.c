@@ -70,19 +70,27 @@ void mrac_symbols_set_states(mrac_scope *scope, mrac_symbols *symbols, size_t co
     }
 }
 
+static mrac_value draw(mrac_graph *graph, const mrac_symbols *symbols,
+                       const mrac_parameter *parameter, mrac_dispersion from, const char *path) {
+    if (!symbols->drawn)
+        return mrac_dispersion_quantile(graph, from, 0.5);
+    if (from.pinned)
+        return from.pinned;
+    if (symbols->positions)
+        return mrac_dispersion_within(graph, from,
+                                      symbols->positions[parameter - symbols->parameters]);
+    return mrac_dispersion_quantile(graph, from, mrac_uniform(mrac_stream(symbols->seed, path), 0));
+}
+
 static void evaluate(mrac_scope *scope, mrac_symbols *symbols, mrac_parameter *parameter,
                      const char *path) {
     mrac_graph *graph = mrac_graph_new(scope);
     mrac_scenario_names *names = mrac_scenario_names_new(scope, symbols, NULL, NULL);
     const mrac_node *node = parameter->node;
-    mrac_value value;
-    if (parameter->dispersed) {
-        double level = symbols->drawn ? mrac_uniform(mrac_stream(symbols->seed, path), 0) : 0.5;
-        value = mrac_dispersion_quantile(
-            graph, mrac_dispersion_read(graph, node, path, &names->names), level);
-    } else {
-        value = mrac_node_value(graph, scope->root, node, path, &names->names);
-    }
+    mrac_value value = parameter->dispersed
+                           ? draw(graph, symbols, parameter,
+                                  mrac_dispersion_read(graph, node, path, &names->names), path)
+                           : mrac_node_value(graph, scope->root, node, path, &names->names);
     if (mrac_eq_size(value) == 0)
         mrac_refuse(scope, path, "has no entries");
     mrac_check_constant(

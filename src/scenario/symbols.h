@@ -21,9 +21,12 @@ typedef struct mrac_symbols {
     mrac_scope *scope; /* that keeps the parameters' numbers */
     size_t count;
     mrac_parameter *parameters;
-    bool drawn; /* distributions give their draw for `seed`, or else their median */
+    bool
+        drawn; /* distributions give their `value` or their draw for `seed`; or else their median */
     uint64_t seed;
-    int depth;         /* of parameters being evaluated */
+    const double
+        *positions; /* NULL, or [count]: in place of each draw, a place from 0 to 1 in its range */
+    int depth;      /* of parameters being evaluated */
     mrac_texts states; /* x1 ... xn go by these names too */
 } mrac_symbols;
 

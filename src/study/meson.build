@@ -1,6 +1,16 @@
 sources += files(
   'cases.c',
+  'contenders.c',
+  'edits.c',
+  'laws.c',
+  'margin.c',
   'pool.c',
+  'score.c',
+  'search.c',
   'study.c',
   'sweep.c',
+  'team.c',
+  'trials.c',
+  'tuning.c',
+  'worst.c',
 )

@@ -1,8 +1,11 @@
 #include "study/study.h"
 
 #include "analysis/column.h"
+#include "analysis/definitions.h"
+#include "base/model.h"
 #include "results/schema.h"
 #include "study/cases.h"
+#include "study/trials.h"
 #include <math.h>
 #include <string.h>
 
@@ -15,12 +18,16 @@ enum { PASSES = 16, LEAST_SEEDS_PER_PASS = 16 };
 
 /* The file also keeps two fields of each record, after the model's arrays. */
 static mrac_record extend_layout(mrac_scope *scope, const mrac_record *layout) {
-    mrac_record longer = {.count = layout->count};
-    longer.arrays = MRAC_NEW(scope, mrac_array, layout->count + 2);
-    memcpy(longer.arrays, layout->arrays, layout->count * sizeof(mrac_array));
-    longer.arrays[longer.count++].name = "guarantee";
-    longer.arrays[longer.count++].name = "clear_radius";
-    return longer;
+    static const mrac_array fields[] = {{"guarantee"}, {"clear_radius"}};
+    return mrac_record_joined(scope, layout, fields, MRAC_LENGTH(fields));
+}
+
+/* A ranking depends on `allow`, and so the file keeps it. A batch's summary does not. */
+static void note_criteria(mrac_scope *scope, const mrac_plan *plan, mrac_case *item) {
+    double delay = mrac_case_delay(plan, item);
+    bool chooses = *item->contender || plan->search.goal == MRAC_TUNE;
+    item->delay_margin = delay > 0 ? mrac_decimal(scope, delay) : "";
+    item->allow = chooses && plan->allow > 0 ? mrac_decimal(scope, plan->allow) : "";
 }
 
 static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
@@ -30,6 +37,11 @@ static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
     item->info = *mrac_model_describe(study->models[index]);
     mrac_output_protect(scope, &plan->output, item->info.files);
     item->info.layout = extend_layout(scope, &item->info.layout);
+    if (study->searches)
+        mrac_trials_store(scope, &study->searches[index], &item->info.constants);
+    item->units = mrac_units_list(scope, study->models[index]->scope.root);
+    item->outputs = mrac_outputs_list(scope, study->models[index]->scope.root);
+    note_criteria(scope, plan, item);
     if (!*item->label)
         item->label = item->info.name;
     mrac_check_metric(scope, &item->info.layout, plan->origin.metric);
@@ -73,7 +85,7 @@ static void list_seeds(mrac_study *study, const mrac_plan *plan) {
         mrac_output_advance(scope, study->file, "seeds checked", row, contents->seed_count);
         for (size_t i = 0; i < contents->case_count; i++)
             if (mrac_model_check_seed(study->models[i], contents->seeds[row], scope->error))
-                mrac_case_rethrow(scope, plan, &contents->cases[i]);
+                mrac_case_rethrow(scope, &contents->cases[i]);
     }
 }
 
@@ -95,6 +107,12 @@ static void start_study(mrac_scope *scope, void *context) {
     if (seeds->count > 1 &&
         (!seeds->stride || seeds->count - 1 > (UINT64_MAX - seeds->first) / seeds->stride))
         mrac_fail(scope, MRAC_BAD_INPUT, "the seeds must be distinct and below 2^64");
+    if (!!plan->activations + !!plan->laws + plan->contenders > 1)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "compare either activations, laws or contenders; to cross two, use --against, as "
+                  "in --against features.network.activation=tanh,relu");
+    scope->root = plan->scenario->root;
+    study->plan = plan;
     study->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     study->contents = (mrac_contents){plan->origin, mrac_version(), mrac_save_names[plan->save],
                                       mrac_catalog_digest(plan->catalog)};
@@ -102,6 +120,8 @@ static void start_study(mrac_scope *scope, void *context) {
     study->contents.cases = mrac_cases_list(scope, plan, &study->contents.case_count);
     mrac_output_protect(scope, &plan->output, plan->origin.plugins);
     study->file = mrac_output_claim(scope, &plan->output);
+    if (plan->search.goal != MRAC_NO_SEARCH)
+        study->searches = mrac_search_cases(scope, plan, study->file, &study->contents);
     build_cases(study, plan);
     list_seeds(study, plan);
     start_writing(study);
@@ -145,8 +165,12 @@ static mrac_task task_at(const mrac_study *study, size_t position) {
     size_t first = position / (pass * cases) * pass, within = position - first * cases;
     size_t rows = seeds - first < pass ? seeds - first : pass;
     size_t index = within / rows, row = first + within % rows;
-    return (mrac_task){index, row, contents->seeds[row], contents->cases[index].label,
-                       study->models[index]};
+    return (mrac_task){index,
+                       row,
+                       contents->seeds[row],
+                       contents->cases[index].label,
+                       study->models[index],
+                       mrac_case_delay(study->plan, &contents->cases[index])};
 }
 
 bool mrac_study_next(mrac_study *study, mrac_task *task) {

@@ -9,6 +9,8 @@ struct mrac_study {
     mrac_scope scope;
     mrac_contents contents;
     const mrac_model **models; /* [cases] */
+    const mrac_plan *plan;
+    const struct mrac_case_search *searches; /* [cases], or NULL */
     mrac_output_file *file;
     mrac_writer *writer;
     mrac_checkpoint *checkpoint;

@@ -70,11 +70,11 @@ mrac_texts mrac_split_list(mrac_scope *scope, const char *option, const char *te
     return list;
 }
 
-mrac_sweep mrac_sweep_parse(mrac_scope *scope, const char *text) {
+mrac_sweep mrac_sweep_parse(mrac_scope *scope, const char *option, const char *text) {
     const char *equals = strchr(text, '='), *key = equals ? trimmed(scope, text, equals) : "";
     if (!*key)
         mrac_fail(scope, MRAC_BAD_INPUT,
-                  "--sweep %s: expected KEY=V1,V2,..., such as adaptation.gain=10,100", text);
-    const char *option = mrac_format(scope, "--sweep %s", key);
+                  "%s %s: expected KEY=V1,V2,..., such as adaptation.gain=10,100", option, text);
+    option = mrac_format(scope, "%s %s", option, key);
     return (mrac_sweep){key, mrac_split_list(scope, option, equals + 1)};
 }

@@ -1,4 +1,5 @@
-/* The text of --sweep and --activations. These functions depend on nothing but their text. */
+/* The text of --sweep, --against and --activations. These functions depend on nothing but their
+ * text. */
 #ifndef MRAC_STUDY_SWEEP_H
 #define MRAC_STUDY_SWEEP_H
 
@@ -13,6 +14,6 @@ typedef struct {
 mrac_texts mrac_split_list(mrac_scope *scope, const char *option, const char *text);
 
 /* Splits "KEY=V1,V2,...". */
-mrac_sweep mrac_sweep_parse(mrac_scope *scope, const char *text);
+mrac_sweep mrac_sweep_parse(mrac_scope *scope, const char *option, const char *text);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
 
 static void split_and_compare(mrac_scope *scope, void *context) {
     const example *given = context;
-    mrac_sweep sweep = mrac_sweep_parse(scope, given->text);
+    mrac_sweep sweep = mrac_sweep_parse(scope, "--sweep", given->text);
     const char *joined = sweep.key;
     for (size_t i = 0; i < sweep.values.count; i++)
         joined = mrac_format(scope, "%s|%s", joined, sweep.values.items[i]);

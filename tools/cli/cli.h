@@ -68,7 +68,7 @@ bool cli_scan_integer(const char **text, uint64_t *value);
 extern const cli_option cli_option_set, cli_option_plugin, cli_option_case, cli_option_seed,
     cli_option_output, cli_option_force, cli_option_save, cli_option_json, cli_option_quiet,
     cli_option_seeds, cli_option_sweep, cli_option_jobs, cli_option_resume, cli_option_shard,
-    cli_option_metric;
+    cli_option_metric, cli_option_allow, cli_option_trials, cli_option_delay_margin;
 
 /* ---- Memory and errors. Whatever these return lasts until the process exits. ---- */
 

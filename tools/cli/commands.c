@@ -6,6 +6,9 @@ extern const cli_command cli_command_check;
 extern const cli_command cli_command_run;
 extern const cli_command cli_command_batch;
 extern const cli_command cli_command_compare;
+extern const cli_command cli_command_tune;
+extern const cli_command cli_command_margin;
+extern const cli_command cli_command_worst;
 extern const cli_command cli_command_approx;
 extern const cli_command cli_command_bound;
 extern const cli_command cli_command_summary;
@@ -22,6 +25,9 @@ const cli_command *const cli_commands[] = {
     &cli_command_run,
     &cli_command_batch,
     &cli_command_compare,
+    &cli_command_tune,
+    &cli_command_margin,
+    &cli_command_worst,
     &cli_command_approx,
     &cli_command_bound,
     &cli_command_summary,

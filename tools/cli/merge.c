@@ -32,11 +32,11 @@ static int merge(const cli_call *call) {
     if (!path)
         cli_fail(MRAC_BAD_INPUT, "merge needs -o FILE");
     mrac_output file = cli_named_output(call, path, &cli_hdf5);
+    cli_allowed_share(call); /* a mistake in it should leave no file */
     mrac_error error;
     cli_check(mrac_results_merge(call->operands, &file, call->line, &error), &error);
     report_gaps(mrac_results_contents(cli_open_results(path)));
-    cli_show(call, path, NULL);
-    return 0;
+    return cli_show_file(call, path);
 }
 
 const cli_command cli_command_merge = {
@@ -49,5 +49,6 @@ const cli_command cli_command_merge = {
                    "seed, and summarises the whole. It refuses a repeated seed, and files from "
                    "another scenario, version, plug-in or --save. It reports gaps in the seeds.",
     .example = "mrac merge shard-*.h5 -o study.h5",
-    .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_json, &cli_option_quiet),
+    .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_allow, &cli_option_json,
+                           &cli_option_quiet),
     .run = merge};

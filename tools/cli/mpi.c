@@ -13,6 +13,8 @@ typedef struct {
     bool stop;
     uint64_t seed;
     mrac_save save;
+    bool margins;        /* the model is mrac_margin_new's */
+    double delay_margin; /* as in mrac_task */
     int yaml_size; /* if not 0, a scenario of so many bytes follows, and replaces the last one */
     char digest[128];
 } order;
@@ -70,6 +72,12 @@ static void drop_case(worker *self) {
     *self = (worker){self->catalog};
 }
 
+static mrac_model *new_model(const mrac_scenario *scenario, const order *asked, mrac_error *error) {
+    if (asked->delay_margin > 0)
+        return mrac_delay_test_new(scenario, asked->save, asked->delay_margin, error);
+    return (asked->margins ? mrac_margin_new : mrac_model_new)(scenario, asked->save, error);
+}
+
 static void take_case(worker *self, const order *asked, mrac_error *error) {
     size_t size = (size_t)asked->yaml_size;
     char *yaml = need(malloc(size));
@@ -77,7 +85,7 @@ static void take_case(worker *self, const order *asked, mrac_error *error) {
     drop_case(self);
     mrac_scenario *scenario =
         error->code ? NULL : mrac_scenario_parse(yaml, size, "scenario", self->catalog, error);
-    self->model = scenario ? mrac_model_new(scenario, asked->save, error) : NULL;
+    self->model = scenario ? new_model(scenario, asked, error) : NULL;
     self->runner = self->model ? mrac_runner_new(self->model, error) : NULL;
     if (self->runner)
         mrac_runner_watch(self->runner, cli_cancelled, NULL);
@@ -118,7 +126,7 @@ static bool assign(const mrac_plan *plan, mrac_study *study, mrac_task *task, in
     if (!mrac_study_next(study, task))
         return false;
     const char *yaml = mrac_model_describe(task->model)->yaml;
-    order asked = {.seed = task->seed, .save = plan->save};
+    order asked = {.seed = task->seed, .save = plan->save, .margins = plan->model_new == mrac_margin_new, .delay_margin = task->delay_margin};
     asked.yaml_size = task->model == last ? 0 : (int)strlen(yaml);
     snprintf(asked.digest, sizeof asked.digest, "%s", mrac_catalog_digest(plan->catalog));
     send_bytes(&asked, sizeof asked, to);
@@ -163,7 +171,7 @@ static void lead(const mrac_plan *plan, mrac_study *study, mrac_error *error) {
 
 /* A lone rank, or a kind of model that the others cannot build, uses rank 0's threads. */
 mrac_code cli_spread(const mrac_plan *plan, mrac_study *study, size_t threads, mrac_error *error) {
-    if (ranks == 1 || plan->model_new != mrac_model_new)
+    if (ranks == 1 || (plan->model_new != mrac_model_new && plan->model_new != mrac_margin_new))
         return mrac_study_run(study, threads, error);
     error->code = MRAC_OK;
     lead(plan, study, error);

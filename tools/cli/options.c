@@ -47,3 +47,14 @@ const cli_option cli_option_metric = {
     "metric", 0, "NAME",
     "The metric that ranks runs and cases; less is better. By default rms_error, or the one that "
     "the results file was made with."};
+const cli_option cli_option_allow = {
+    "allow", 0, "SHARE",
+    "The share of runs that may break a requirement, such as 0.05 or 5%. Above it, the exit status "
+    "is 3. A study allows none by default."};
+const cli_option cli_option_trials = {
+    "trials", 0, "N",
+    "The most settings that the search tries for each case: 60 when tuning, and 400 for worst."};
+const cli_option cli_option_delay_margin = {
+    "delay-margin", 0, "T",
+    "Accept only settings with which the loop survives an extra input delay of T seconds, on all "
+    "seeds but the share of --allow."};

@@ -11,7 +11,7 @@
 enum { MAX_THREADS = 4096 };
 
 static bool is_single_run(const cli_call *call) {
-    return strcmp(call->command->name, "run") == 0;
+    return !cli_takes(call->command, cli_option_seeds.name);
 }
 
 /* Slurm does not always bind a job to the CPUs that it was granted. */
@@ -117,6 +117,7 @@ cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan) {
         cli_check_launch(call);
     cli_progress progress = cli_progress_new(cli_flag(call, &cli_option_quiet));
     mrac_plan watched = *plan;
+    watched.search.threads = threads;
     mrac_study *study = set_up(&watched, &progress);
     if (progress.resumed && !progress.quiet)
         cli_message("Resuming %s: %zu of %zu runs are done.", mrac_study_path(study),
@@ -124,4 +125,11 @@ cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan) {
     mrac_study_watch(study, cli_progress_note, &progress);
     do_runs(call, plan, study, threads, &progress);
     return (cli_outcome){mrac_study_path(study), progress.counts[MRAC_FAILED] > 0, progress.last};
+}
+
+/* A failed run breaks every requirement, and then that status comes first. */
+int cli_perform_and_show(const cli_call *call, const mrac_plan *plan) {
+    cli_outcome outcome = cli_perform(call, plan);
+    int verdict = cli_show_and_judge(call, outcome.path, &outcome.last);
+    return verdict ? verdict : outcome.status;
 }

@@ -1,7 +1,13 @@
 /* From options to the plan of a study. */
 #include "study.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* Enough for two settings to come within 2% of the best, and for a worst case in about six
+ * parameters. A trial of the latter is one run, and so costs less. */
+enum { TUNING_TRIALS = 60, WORST_CASE_TRIALS = 400 };
 
 static mrac_seeds parse_seeds(const char *text) {
     const char *rest = text;
@@ -74,6 +80,29 @@ mrac_output cli_output(const cli_call *call) {
     return output;
 }
 
+double cli_allowed_share(const cli_call *call) {
+    const char *text = cli_value(call, &cli_option_allow);
+    if (!text)
+        return 0;
+    char *end;
+    double share = strtod(text, &end);
+    bool percent = strcmp(end, "%") == 0;
+    if (end == text || (*end && !percent) || !(share >= 0 && share <= (percent ? 100 : 1)))
+        cli_fail(MRAC_BAD_INPUT, "--allow %s: expected a share from 0 to 1, such as 0.05 or 5%%",
+                 text);
+    return percent ? strtod(cli_format("%.15g", share / 100), NULL) : share;
+}
+
+static double delay_margin(const cli_call *call) {
+    const char *text = cli_value(call, &cli_option_delay_margin);
+    char *end = NULL;
+    double delay = text ? strtod(text, &end) : 0;
+    if (text && (end == text || *end || !(delay >= 0 && isfinite(delay))))
+        cli_fail(MRAC_BAD_INPUT, "--delay-margin %s: expected a time in seconds, such as 0.04",
+                 text);
+    return delay;
+}
+
 mrac_plan cli_plan(const cli_call *call, const mrac_scenario *scenario, const char *seeds) {
     const char *shard = cli_value(call, &cli_option_shard);
     const char *metric = cli_value(call, &cli_option_metric);
@@ -89,7 +118,19 @@ mrac_plan cli_plan(const cli_call *call, const mrac_scenario *scenario, const ch
                        .sweeps = cli_values(call, &cli_option_sweep),
                        .origin = {call->command->name, call->line, metric ? metric : "rms_error",
                                   cli_values(call, &cli_option_plugin)},
-                       .output = cli_output(call)};
+                       .output = cli_output(call),
+                       .delay_margin = delay_margin(call),
+                       .allow = cli_allowed_share(call)};
+}
+
+/* Every shard tunes on the same seeds, so that they all choose the same settings. */
+void cli_plan_search(const cli_call *call, mrac_plan *plan, mrac_goal goal) {
+    const char *seeds = cli_value(call, &cli_option_seeds);
+    plan->search =
+        (mrac_search_plan){goal,
+                           cli_integer(call, &cli_option_trials,
+                                       goal == MRAC_TUNE ? TUNING_TRIALS : WORST_CASE_TRIALS),
+                           seeds ? parse_seeds(seeds) : plan->seeds};
 }
 
 void cli_plan_sweep(mrac_plan *plan, const char *sweep) {

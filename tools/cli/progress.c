@@ -3,6 +3,7 @@
 #include "cli.h"
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,7 +57,8 @@ void cli_progress_prepare(void *context, const char *step, size_t done, size_t a
     if (progress->quiet || elapsed < progress->due)
         return;
     char line[LINE_SIZE];
-    snprintf(line, sizeof line, "Setting up: %zu/%zu %s", done, all, step);
+    snprintf(line, sizeof line, "%s: %zu/%zu %s",
+             strcmp(step, "trials") ? "Setting up" : "Searching", done, all, step);
     show(progress, elapsed, line);
 }
 

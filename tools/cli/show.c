@@ -9,10 +9,12 @@ static void free_analysis(void *analysis) {
     mrac_analysis_free(analysis);
 }
 
+/* A batch of one seed is still summarised as a batch. */
 static bool is_run(const cli_view *view) {
     const mrac_contents *contents = view->contents;
-    return !strcmp(contents->origin.mode, "run") && contents->seed_count == 1 &&
-           view->analysis->cases;
+    const char *mode = contents->origin.mode;
+    return (!strcmp(mode, "run") || !strcmp(mode, "worst") || !strcmp(mode, "margin")) &&
+           contents->seed_count == 1 && contents->case_count == 1 && view->analysis->cases;
 }
 
 typedef struct {
@@ -59,6 +61,8 @@ static void print_heading(const cli_view *view) {
 }
 
 static void print_text(const cli_view *view, const mrac_record *last) {
+    if (view->analysis->cases && view->analysis->verdict)
+        cli_print_search(view);
     if (is_run(view)) {
         cli_print_run(view, last);
         return;
@@ -73,7 +77,16 @@ static void print_text(const cli_view *view, const mrac_record *last) {
     printf("\nResults: %s\n", cli_plain(view->path));
 }
 
-static void print_json(const cli_view *view, const mrac_record *last) {
+static void add_units(json_object *root, const mrac_case *item) {
+    json_object *units = cli_json_object(root, "units");
+    for (size_t i = 0; i < item->units.count; i++) {
+        const char *entry = item->units.items[i], *equals = strchr(entry, '=');
+        if (equals)
+            cli_json_text(units, cli_format("%.*s", (int)(equals - entry), entry), equals + 1);
+    }
+}
+
+static void print_json(const cli_view *view, const mrac_record *last, double allow) {
     json_object *root = cli_json_new();
     cli_json_text(root, "file", view->path);
     cli_json_text(root, "mode", view->contents->origin.mode);
@@ -81,29 +94,71 @@ static void print_json(const cli_view *view, const mrac_record *last) {
     cli_json_text(root, "metric", view->analysis->metric);
     cli_json_integer(root, "seeds", view->contents->seed_count);
     cli_json_integer(root, "pending", cli_count_status(view->results, MRAC_PENDING));
+    cli_json_texts(root, "states", view->contents->cases->info.states);
+    add_units(root, view->contents->cases);
+    cli_json_flag(root, "passed", mrac_analysis_passes(view->analysis, allow));
     cli_json_texts(root, "warnings", view->analysis->warnings);
     cli_json_texts(root, "findings", view->analysis->findings);
+    if (view->analysis->verdict)
+        cli_json_text(root, "verdict", view->analysis->verdict);
     if (is_run(view))
         cli_json_run(root, view, last);
     form_of(view).json(root, view);
     cli_json_print(root);
 }
 
-void cli_show(const cli_call *call, const char *path, const mrac_record *last) {
-    bool json = cli_flag(call, &cli_option_json);
-    if (!json && cli_flag(call, &cli_option_quiet))
-        return;
+static bool is_silent(const cli_call *call) {
+    return !cli_flag(call, &cli_option_json) && cli_flag(call, &cli_option_quiet);
+}
+
+static const mrac_analysis *analyse_and_show(const cli_call *call, const char *path,
+                                             mrac_results *results, const mrac_record *last) {
     mrac_error error;
-    mrac_results *results = cli_open_results(path);
     mrac_analysis *analysis = mrac_analyse(results, cli_value(call, &cli_option_metric), &error);
     cli_view view = {path, results, mrac_results_contents(results),
                      cli_own(analysis, free_analysis, &error)};
-    (json ? print_json : print_text)(&view, last);
+    if (cli_flag(call, &cli_option_json))
+        print_json(&view, last, cli_allowed_share(call));
+    else if (!is_silent(call))
+        print_text(&view, last);
+    return analysis;
+}
+
+void cli_show(const cli_call *call, const char *path, const mrac_record *last) {
+    if (!is_silent(call))
+        analyse_and_show(call, path, cli_open_results(path), last);
+}
+
+static bool can_fall_short(const mrac_contents *contents) {
+    for (const mrac_case *item = contents->cases; item < contents->cases + contents->case_count;
+         item++)
+        for (size_t i = 0; i < item->info.layout.count; i++)
+            if (cli_name_in("requirements", &item->info.layout.arrays[i]))
+                return true;
+    return strcmp(contents->origin.mode, "tune") == 0;
+}
+
+int cli_show_and_judge(const cli_call *call, const char *path, const mrac_record *last) {
+    double allow = cli_allowed_share(call);
+    mrac_results *results = cli_open_results(path);
+    if (is_silent(call) && !can_fall_short(mrac_results_contents(results)))
+        return 0;
+    if (mrac_analysis_passes(analyse_and_show(call, path, results, last), allow))
+        return 0;
+    if (is_silent(call))
+        cli_message("%s: a requirement is not met; mrac summary says which", path);
+    return CLI_REQUIREMENT_BROKEN;
+}
+
+int cli_show_file(const cli_call *call, const char *path) {
+    if (cli_flag(call, &cli_option_allow))
+        return cli_show_and_judge(call, path, NULL);
+    cli_show(call, path, NULL);
+    return 0;
 }
 
 static int summary(const cli_call *call) {
-    cli_show(call, call->operands.items[0], NULL);
-    return 0;
+    return cli_show_file(call, call->operands.items[0]);
 }
 
 const cli_command cli_command_summary = {
@@ -115,5 +170,5 @@ const cli_command cli_command_summary = {
     .description = "Prints the summary of a run or a study from its results file "
                    "alone. The file may be unfinished, or still being written.",
     .example = "mrac summary wing_rock.h5 --metric max_error",
-    .options = CLI_OPTIONS(&cli_option_metric, &cli_option_json),
+    .options = CLI_OPTIONS(&cli_option_metric, &cli_option_allow, &cli_option_json),
     .run = summary};

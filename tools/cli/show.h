@@ -1,4 +1,4 @@
-/* The three forms of summary. Each is printed as text, or added to a JSON object. */
+/* The forms of summary. Each is printed as text, or added to a JSON object. */
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
@@ -20,6 +20,9 @@ void cli_json_batch(json_object *root, const cli_view *view);
 
 void cli_print_comparison(const cli_view *view);
 void cli_json_comparison(json_object *root, const cli_view *view);
+
+/* The verdict and the settings of mrac tune, worst or margin, above their runs. */
+void cli_print_search(const cli_view *view);
 
 /* ---- Parts that they share with each other and with `check`. ---- */
 
@@ -45,6 +48,28 @@ void cli_json_interval(json_object *parent, const char *name, mrac_interval inte
 /* Adds an object that says which case this is to a list, and returns it. */
 json_object *cli_json_case(json_object *list, const cli_view *view, size_t case_index);
 json_object *cli_json_summary(json_object *list, const cli_view *view, const mrac_summary *summary);
+
+/* "3 of 100: 3%, 95% interval 0.6% to 8.5%". */
+const char *cli_share_of(mrac_share share, size_t runs);
+void cli_json_share(json_object *object, const char *name, mrac_share share);
+
+const char *cli_seed_list(const uint64_t *seeds, size_t count);
+
+/* The command that runs the case's worst seed again, or NULL. */
+const char *cli_replay_command(const cli_view *view, const mrac_summary *summary);
+
+/* False for the solver's counters and the like, which only --json and --metric show. */
+bool cli_is_main_metric(const char *name);
+
+/* The unit of a state, an output, a metric or a parameter, after a space; or empty. */
+const char *cli_unit(const mrac_case *item, const char *name);
+
+/* The requirements of several summaries, each of which is named if there are several. */
+void cli_print_requirements(const cli_view *view, const mrac_summary *summaries, size_t count);
+void cli_print_drivers(const mrac_summary *summary);
+void cli_json_requirements(json_object *object, const mrac_summary *summary);
+void cli_json_drivers(json_object *object, const mrac_summary *summary);
+void cli_json_settings(json_object *object, const mrac_summary *summary);
 
 /* What the limiter's guarantee and band mean for these runs, as rows of a table. */
 void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t count);

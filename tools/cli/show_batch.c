@@ -18,8 +18,9 @@ bool cli_is_loop(const mrac_case *item) {
     return strcmp(item->info.kind, "loop") == 0;
 }
 
-/* It runs the scenario stored in the results, which later edits to its file cannot change. */
-static const char *replay_command(const cli_view *view, const mrac_summary *summary) {
+/* It runs the scenario stored in the results, which later edits to its file cannot change. A worst
+ * case's parameters are spelt out all the same, so that they can be taken to another scenario. */
+const char *cli_replay_command(const cli_view *view, const mrac_summary *summary) {
     const mrac_contents *contents = view->contents;
     if (summary->worst_count == 0 || !cli_is_loop(&contents->cases[summary->case_index]))
         return NULL;
@@ -28,17 +29,33 @@ static const char *replay_command(const cli_view *view, const mrac_summary *summ
         line = cli_format("%s --case %zu", line, summary->case_index);
     for (size_t i = 0; i < contents->origin.plugins.count; i++)
         line = cli_format("%s --plugin %s", line, cli_quote(contents->origin.plugins.items[i]));
-    return cli_format("%s --seed %" PRIu64, line, summary->worst_seeds[0]);
+    line = cli_format("%s --seed %" PRIu64, line, summary->worst_seeds[0]);
+    const mrac_case *item = &contents->cases[summary->case_index];
+    for (size_t i = 0; !strcmp(contents->origin.mode, "worst") && i < item->keys.count; i++)
+        line =
+            cli_format("%s --set %s", line,
+                       cli_quote(cli_format("%s=%s", item->keys.items[i], item->values.items[i])));
+    return line;
 }
 
-static bool is_main_metric(const char *name) {
-    static const char *const names[] = {"rms_error",   "rms_error_tail", "max_error",
-                                        "rms_control", "max_control",    "max_radius",
-                                        "limiter_time"};
-    for (size_t i = 0; i < CLI_LENGTH(names); i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
+bool cli_is_main_metric(const char *name) {
+    static const char *const minor[] = {"control_variation", "control_variation_tail",
+                                        "projection_time",   "position_limit_time",
+                                        "rate_limit_time",   "mean_feature_energy",
+                                        "end_time",          "steps",
+                                        "stiff_steps",       "evaluations"};
+    for (size_t i = 0; i < CLI_LENGTH(minor); i++)
+        if (strcmp(minor[i], name) == 0)
+            return false;
+    return true;
+}
+
+const char *cli_unit(const mrac_case *item, const char *name) {
+    size_t length = strlen(name);
+    for (size_t i = 0; i < item->units.count; i++)
+        if (!strncmp(item->units.items[i], name, length) && item->units.items[i][length] == '=')
+            return cli_format(" %s", cli_plain(item->units.items[i] + length + 1));
+    return "";
 }
 
 static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
@@ -46,7 +63,7 @@ static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
     cli_row(&table, "  metric\tmedian\t95%% interval\t5%%\t25%%\t75%%\t95%%\tworst");
     for (size_t i = 0; i < summary->metric_count; i++) {
         const mrac_distribution *of = &summary->metrics[i];
-        if (of == summary->ranked || !cli_is_loop(item) || is_main_metric(of->name))
+        if (of == summary->ranked || !cli_is_loop(item) || cli_is_main_metric(of->name))
             cli_row(&table, "  %s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", of->name, cli_number(of->median),
                     cli_interval(of->interval), cli_number(of->q05), cli_number(of->q25),
                     cli_number(of->q75), cli_number(of->q95), cli_number(of->worst));
@@ -71,23 +88,29 @@ void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t co
                 all.fighting, cli_number(all.clear_radius));
 }
 
-static void share_row(cli_table *table, const char *name, mrac_share share, size_t runs) {
-    cli_row(table, "  %s\t%zu of %zu: %.3g%%, 95%% interval %.3g%% to %.3g%%", name, share.count,
-            runs, 100 * share.share, 100 * share.interval.low, 100 * share.interval.high);
+const char *cli_share_of(mrac_share share, size_t runs) {
+    return cli_format("%zu of %zu: %.3g%%, 95%% interval %.3g%% to %.3g%%", share.count, runs,
+                      100 * share.share, 100 * share.interval.low, 100 * share.interval.high);
+}
+
+const char *cli_seed_list(const uint64_t *seeds, size_t count) {
+    const char *list = "";
+    for (size_t i = 0; i < count; i++)
+        list = cli_join(list, ", ", cli_format("%" PRIu64, seeds[i]));
+    return list;
 }
 
 static void print_outcomes(const cli_view *view, const mrac_summary *summary) {
     cli_table table = {0};
-    share_row(&table, "diverged", summary->diverged, summary->runs);
-    share_row(&table, "failed", summary->failed, summary->runs);
+    cli_row(&table, "  diverged\t%s", cli_share_of(summary->diverged, summary->runs));
+    cli_row(&table, "  failed\t%s", cli_share_of(summary->failed, summary->runs));
     if (summary->has_ball)
-        share_row(&table, "left the ball", summary->left_ball, summary->runs);
+        cli_row(&table, "  left the ball\t%s", cli_share_of(summary->left_ball, summary->runs));
     cli_limiter_rows(&table, summary, 1);
-    const char *seeds = "", *replay = replay_command(view, summary);
-    for (size_t i = 0; i < summary->worst_count; i++)
-        seeds = cli_join(seeds, ", ", cli_format("%" PRIu64, summary->worst_seeds[i]));
-    cli_row(&table, "  worst seeds\t%s (by %s)", seeds, view->analysis->metric);
+    cli_row(&table, "  worst seeds\t%s (by %s)",
+            cli_seed_list(summary->worst_seeds, summary->worst_count), view->analysis->metric);
     cli_print_table(&table);
+    const char *replay = cli_replay_command(view, summary);
     if (replay) /* outside the table, which would wrap it */
         printf("  replay       %s%s\n", summary->has_ball ? "  " : "", cli_plain(replay));
 }
@@ -112,8 +135,10 @@ void cli_print_batch(const cli_view *view) {
         const mrac_summary *summary = &view->analysis->cases[i];
         printf("\nCase %zu: %s (%zu runs)\n", i, cli_plain(item->label), summary->runs);
         if (summary->runs > 0) {
+            cli_print_requirements(view, summary, 1);
             print_metrics(item, summary);
             print_outcomes(view, summary);
+            cli_print_drivers(summary);
         }
     }
     if (view->contents->case_count > 1)
@@ -126,7 +151,7 @@ void cli_json_interval(json_object *parent, const char *name, mrac_interval inte
     cli_json_number(ends, NULL, interval.high);
 }
 
-static void add_share(json_object *object, const char *name, mrac_share share) {
+void cli_json_share(json_object *object, const char *name, mrac_share share) {
     cli_json_integer(object, name, share.count);
     cli_json_interval(object, cli_format("%s_interval", name), share.interval);
 }
@@ -154,12 +179,14 @@ json_object *cli_json_case(json_object *list, const cli_view *view, size_t case_
         cli_json_text(object, "contender", item->contender);
         cli_json_flag(object, "baseline", item->baseline);
     }
+    if (*item->against)
+        cli_json_text(object, "against", item->against);
     return object;
 }
 
 static void add_limiter(json_object *object, const mrac_summary *summary) {
     if (summary->has_ball)
-        add_share(object, "left_ball", summary->left_ball);
+        cli_json_share(object, "left_ball", summary->left_ball);
     json_object *guarantees = cli_json_object(object, "guarantees");
     for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
         cli_json_integer(guarantees, cli_guarantee_names[kind], summary->guarantees[kind]);
@@ -172,13 +199,16 @@ json_object *cli_json_summary(json_object *list, const cli_view *view,
     cli_json_integer(object, "runs", summary->runs);
     cli_json_number(object, "median", summary->ranked->median);
     cli_json_interval(object, "interval", summary->ranked->interval);
-    add_share(object, "diverged", summary->diverged);
-    add_share(object, "failed", summary->failed);
+    cli_json_share(object, "diverged", summary->diverged);
+    cli_json_share(object, "failed", summary->failed);
     add_limiter(object, summary);
+    cli_json_requirements(object, summary);
+    cli_json_drivers(object, summary);
+    cli_json_settings(object, summary);
     json_object *seeds = cli_json_list(object, "worst_seeds");
     for (size_t i = 0; i < summary->worst_count; i++)
         cli_json_integer(seeds, NULL, summary->worst_seeds[i]);
-    cli_json_text(object, "replay", replay_command(view, summary));
+    cli_json_text(object, "replay", cli_replay_command(view, summary));
     json_object *metrics = cli_json_object(object, "metrics");
     for (size_t i = 0; i < summary->metric_count; i++)
         add_distribution(metrics, &summary->metrics[i]);

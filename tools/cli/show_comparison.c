@@ -2,15 +2,22 @@
 #include "show.h"
 
 #include <math.h>
+#include <string.h>
 
 /* With more pairs than this, the text shows only those of the first in the ranking. */
 enum { PAIRS_SHOWN = 15 };
 
-static const mrac_case *case_at(const cli_view *view, size_t position) {
-    return &view->contents->cases[view->analysis->comparison->ranking[position].case_index];
+/* One of the file's comparisons. */
+typedef struct {
+    const cli_view *file;
+    const mrac_comparison *comparison;
+} comparison_view;
+
+static const mrac_case *case_at(const comparison_view *view, size_t position) {
+    return &view->file->contents->cases[view->comparison->ranking[position].case_index];
 }
 
-static const char *name_at(const cli_view *view, size_t position) {
+static const char *name_at(const comparison_view *view, size_t position) {
     return cli_plain(case_at(view, position)->contender);
 }
 
@@ -41,13 +48,13 @@ static const char *median_of(const mrac_summary *summary, const char *metric) {
     return cli_number(found ? found->median : NAN);
 }
 
-static void print_ranking(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
+static void print_ranking(const comparison_view *view) {
+    const mrac_comparison *comparison = view->comparison;
     cli_table table = {0};
     cli_row(&table,
             "rank\tcase\t%s\t95%% interval\tties\tdiverged (95%%)\tfailed\tcontrol\tlimiter\t"
             "energy",
-            view->analysis->metric);
+            view->file->analysis->metric);
     for (size_t i = 0; i < comparison->count; i++) {
         const mrac_summary *summary = &comparison->ranking[i];
         cli_row(&table, "%zu\t%s\t%s\t%s\t%s\t%s\t%zu\t%s\t%s\t%s", i + 1, name_at(view, i),
@@ -64,25 +71,50 @@ static void print_ranking(const cli_view *view) {
     cli_print_table(&table);
 }
 
-static void print_settings(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
+static const char *delay_cells(const mrac_summary *summary) {
+    if (summary->delay_margin == 0)
+        return "";
+    return cli_format("%s\t%zu of %zu\t", cli_number(summary->delayed_median),
+                      summary->runs - summary->delay_failures.count, summary->runs);
+}
+
+static const char *setting_cell(const comparison_view *view, size_t position) {
+    const mrac_case *item = case_at(view, position);
+    const char *text = cli_plain(item->label);
+    return view->comparison->ranking[position].eligible ? text
+                                                        : cli_format("%s (not eligible)", text);
+}
+
+/* An untuned comparison has this table only for its delay. */
+static void print_settings(const comparison_view *view) {
+    const mrac_comparison *comparison = view->comparison;
+    double delay = comparison->ranking[0].delay_margin;
     cli_table table = {0};
-    cli_row(&table, "case\t%s, even seeds\tbest setting", comparison->tuning_metric);
+    cli_row(&table, "case\t%s%s%s",
+            comparison->tuned ? cli_format("%s, even seeds\t", comparison->tuning_metric) : "",
+            delay > 0 ? "delayed\tsurvive\t" : "", comparison->tuned ? "best setting" : "setting");
     for (size_t i = 0; i < comparison->count; i++) {
-        size_t index = comparison->ranking[i].case_index;
-        cli_row(&table, "%zu\t%s\t%s", index, cli_number(comparison->tuning[index]),
-                cli_plain(case_at(view, i)->label));
+        const mrac_summary *summary = &comparison->ranking[i];
+        cli_row(&table, "%zu\t%s%s%s", summary->case_index,
+                comparison->tuned
+                    ? cli_format("%s\t", cli_number(comparison->tuning[summary->case_index]))
+                    : "",
+                delay_cells(summary), setting_cell(view, i));
     }
     putchar('\n');
     cli_print_table(&table);
+    if (delay > 0)
+        printf("With %g s of extra delay, on the ranked seeds: the median, and the runs that "
+               "survive.\n",
+               delay);
 }
 
-static const char *better_of(const cli_view *view, const mrac_pair *pair) {
+static const char *better_of(const comparison_view *view, const mrac_pair *pair) {
     return pair->better ? name_at(view, pair->better < 0 ? pair->a : pair->b) : "tie";
 }
 
-static void print_pairs(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
+static void print_pairs(const comparison_view *view) {
+    const mrac_comparison *comparison = view->comparison;
     size_t count = comparison->pair_count,
            shown = count > PAIRS_SHOWN ? comparison->count - 1 : count;
     cli_table table = {0};
@@ -97,23 +129,77 @@ static void print_pairs(const cli_view *view) {
         printf("These are %zu of the %zu pairs; --json gives them all.\n", shown, count);
 }
 
-void cli_print_comparison(const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
+static void print_one(const comparison_view *view, bool alone) {
+    const mrac_comparison *comparison = view->comparison;
     putchar('\n');
+    if (*comparison->against)
+        printf("With %s:\n", cli_plain(comparison->against));
     cli_wrap(stdout, 0, cli_plain(comparison->verdict));
     if (comparison->outcome == MRAC_NO_SHARED_SEEDS)
         return;
-    cli_wrap(stdout, 0, cli_plain(comparison->caveat));
+    if (alone)
+        cli_wrap(stdout, 0, cli_plain(comparison->caveat));
     putchar('\n');
+    cli_print_requirements(view->file, comparison->ranking, comparison->count);
     print_ranking(view);
-    if (comparison->tuned)
+    if (comparison->tuned || comparison->ranking[0].delay_margin > 0)
         print_settings(view);
-    print_pairs(view);
+    if (alone)
+        print_pairs(view);
 }
 
-static void add_ranked(json_object *cases, const cli_view *view, size_t position) {
-    const mrac_comparison *comparison = view->analysis->comparison;
-    json_object *object = cli_json_summary(cases, view, &comparison->ranking[position]);
+static const char *against_cell(const comparison_view *view, const char *contender) {
+    const mrac_comparison *comparison = view->comparison;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const mrac_summary *summary = &comparison->ranking[i];
+        if (strcmp(case_at(view, i)->contender, contender) == 0)
+            return cli_format(!summary->eligible                 ? "(%s)"
+                              : i == 0 || tied(comparison, 0, i) ? "%s*"
+                                                                 : "%s",
+                              cli_number(summary->ranked->median));
+    }
+    return "-";
+}
+
+/* A row for each contender, and a column for each value. */
+static void print_against(const cli_view *file) {
+    const mrac_comparison *first = file->analysis->comparison,
+                          *end = first + file->analysis->comparison_count;
+    const char *row =
+        cli_plain(cli_format("%.*s", (int)strcspn(first->against, "="), first->against));
+    for (const mrac_comparison *each = first; each < end; each++)
+        row = cli_join(row, "\t", cli_plain(strchr(each->against, '=') + 1));
+    cli_table table = {0};
+    cli_row(&table, "%s", row);
+    for (size_t i = 0; i < first->count; i++) {
+        const char *contender = case_at(&(comparison_view){file, first}, i)->contender;
+        row = cli_plain(contender);
+        for (const mrac_comparison *each = first; each < end; each++)
+            row = cli_join(row, "\t", against_cell(&(comparison_view){file, each}, contender));
+        cli_row(&table, "%s", row);
+    }
+    putchar('\n');
+    cli_print_table(&table);
+    printf("Medians of %s. A star marks the first and its ties, and brackets one not eligible.\n",
+           file->analysis->metric);
+}
+
+void cli_print_comparison(const cli_view *file) {
+    const mrac_analysis *analysis = file->analysis;
+    bool alone = analysis->verdict == analysis->comparison->verdict;
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        print_one(&(comparison_view){file, &analysis->comparison[i]}, alone);
+    if (alone)
+        return;
+    putchar('\n');
+    cli_wrap(stdout, 0, cli_plain(analysis->verdict));
+    cli_wrap(stdout, 0, cli_plain(analysis->comparison->caveat));
+    print_against(file);
+}
+
+static void add_ranked(json_object *cases, const comparison_view *view, size_t position) {
+    const mrac_comparison *comparison = view->comparison;
+    json_object *object = cli_json_summary(cases, view->file, &comparison->ranking[position]);
     cli_json_integer(object, "rank", position + 1);
     json_object *labels = cli_json_list(object, "ties");
     for (size_t i = 0; i < comparison->count; i++)
@@ -121,7 +207,7 @@ static void add_ranked(json_object *cases, const cli_view *view, size_t position
             cli_json_text(labels, NULL, case_at(view, i)->label);
 }
 
-static void add_pair(json_object *pairs, const cli_view *view, const mrac_pair *pair) {
+static void add_pair(json_object *pairs, const comparison_view *view, const mrac_pair *pair) {
     json_object *object = cli_json_object(pairs, NULL);
     const char *a = case_at(view, pair->a)->label, *b = case_at(view, pair->b)->label;
     cli_json_text(object, "a", a);
@@ -133,23 +219,47 @@ static void add_pair(json_object *pairs, const cli_view *view, const mrac_pair *
     cli_json_text(object, "better", pair->better < 0 ? a : pair->better > 0 ? b : NULL);
 }
 
-void cli_json_comparison(json_object *root, const cli_view *view) {
-    const mrac_comparison *comparison = view->analysis->comparison;
-    cli_json_text(root, "verdict", comparison->verdict);
-    cli_json_text(root, "caveat", comparison->caveat);
-    cli_json_text(root, "winner",
-                  comparison->outcome == MRAC_FIRST_WINS ? case_at(view, 0)->label : NULL);
-    json_object *cases = cli_json_list(root, "cases");
-    for (size_t i = 0; i < comparison->count; i++)
-        add_ranked(cases, view, i);
-    json_object *pairs = cli_json_list(root, "pairs");
-    for (size_t i = 0; i < comparison->pair_count; i++)
-        add_pair(pairs, view, &comparison->pairs[i]);
-    cli_json_text(root, "tuning_metric", comparison->tuned ? comparison->tuning_metric : NULL);
-    json_object *tuning = cli_json_list(root, "tuning");
-    for (size_t i = 0; comparison->tuned && i < view->contents->case_count; i++) {
-        json_object *object = cli_json_case(tuning, view, i);
+static const char *winner(const comparison_view *view) {
+    return view->comparison->outcome == MRAC_FIRST_WINS ? case_at(view, 0)->label : NULL;
+}
+
+static void add_tuning(json_object *tuning, const comparison_view *view) {
+    const mrac_comparison *comparison = view->comparison;
+    const mrac_contents *contents = view->file->contents;
+    for (size_t i = 0; comparison->tuned && i < contents->case_count; i++) {
+        if (strcmp(contents->cases[i].against, comparison->against) != 0)
+            continue;
+        json_object *object = cli_json_case(tuning, view->file, i);
         cli_json_integer(object, "runs", comparison->tuning_runs);
         cli_json_number(object, "median", comparison->tuning[i]);
+    }
+}
+
+static void add_verdict(json_object *list, const comparison_view *view) {
+    json_object *object = cli_json_object(list, NULL);
+    cli_json_text(object, "against", view->comparison->against);
+    cli_json_text(object, "verdict", view->comparison->verdict);
+    cli_json_text(object, "winner", winner(view));
+}
+
+/* Labels are unique in a file, so the lists of several comparisons simply follow each other. */
+void cli_json_comparison(json_object *root, const cli_view *file) {
+    const mrac_analysis *analysis = file->analysis;
+    comparison_view view = {file, analysis->comparison};
+    bool repeated = *view.comparison->against;
+    cli_json_text(root, "caveat", view.comparison->caveat);
+    cli_json_text(root, "winner", repeated ? NULL : winner(&view));
+    cli_json_text(root, "tuning_metric",
+                  view.comparison->tuned ? view.comparison->tuning_metric : NULL);
+    json_object *verdicts = cli_json_list(root, "against"), *cases = cli_json_list(root, "cases");
+    json_object *pairs = cli_json_list(root, "pairs"), *tuning = cli_json_list(root, "tuning");
+    for (; view.comparison < analysis->comparison + analysis->comparison_count; view.comparison++) {
+        if (repeated)
+            add_verdict(verdicts, &view);
+        for (size_t i = 0; i < view.comparison->count; i++)
+            add_ranked(cases, &view, i);
+        for (size_t i = 0; i < view.comparison->pair_count; i++)
+            add_pair(pairs, &view, &view.comparison->pairs[i]);
+        add_tuning(tuning, &view);
     }
 }

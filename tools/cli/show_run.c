@@ -94,6 +94,26 @@ static void metric_rows(cli_table *table, const mrac_record *record, mrac_texts 
     }
 }
 
+/* The scenario's own metrics, and the margins. The rows above have shown the rest. */
+static void own_metric_rows(cli_table *table, const mrac_record *record, const mrac_case *item) {
+    static const char shown[] =
+        " rms_error rms_error_tail max_error rms_control max_control max_radius limiter_time ";
+    for (size_t i = 0; i < record->count; i++) {
+        const char *name = mrac_metric_name(&record->arrays[i]);
+        if (name && cli_is_main_metric(name) && !strstr(shown, cli_format(" %s ", name)) &&
+            !isnan(record->arrays[i].values[0]))
+            cli_row(table, "  %s\t%s%s", name, metric(record, name), cli_unit(item, name));
+    }
+}
+
+static void requirement_rows(cli_table *table, const mrac_summary *summary) {
+    for (size_t i = 0; summary->runs && i < summary->requirement_count; i++) {
+        const mrac_requirement *of = &summary->requirements[i];
+        cli_row(table, "  %s\t%s: %s", of->broken.count ? "BROKEN" : "met", of->name,
+                cli_plain(of->condition));
+    }
+}
+
 void cli_print_run(const cli_view *view, const mrac_record *last) {
     mrac_record record = read_run(view, last);
     const char *outcome = explained(cli_status_names[record.status], record.cause);
@@ -102,11 +122,13 @@ void cli_print_run(const cli_view *view, const mrac_record *last) {
     cli_table table = {0};
     cli_row(&table, "%s, seed %" PRIu64 ": %s", cli_plain(view->contents->cases[0].info.name),
             view->contents->seeds[0], outcome);
+    requirement_rows(&table, view->analysis->cases);
     for (size_t i = 0; i < record.count; i++)
         if (cli_name_in("parameters", &record.arrays[i]))
             cli_row(&table, "  drawn\t%s = %s", cli_name_in("parameters", &record.arrays[i]),
                     cli_number(record.arrays[i].values[0]));
     metric_rows(&table, &record, view->contents->cases[0].info.states);
+    own_metric_rows(&table, &record, view->contents->cases);
     if (record.status != MRAC_PENDING)
         cli_guarantee_rows(&table, &record);
     cli_row(&table, "  results\t%s", cli_plain(view->path));
@@ -136,4 +158,5 @@ void cli_json_run(json_object *root, const cli_view *view, const mrac_record *la
     cli_json_guarantee(root, &record);
     cli_json_group(root, "metrics", &record);
     cli_json_group(root, "parameters", &record);
+    cli_json_group(root, "requirements", &record);
 }

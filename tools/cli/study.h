@@ -23,6 +23,12 @@ mrac_plan cli_plan(const cli_call *call, const mrac_scenario *scenario, const ch
 /* Adds "KEY=V1,V2,..." before the sweeps that the plan has. */
 void cli_plan_sweep(mrac_plan *plan, const char *sweep);
 
+/* Has each case searched first, with --trials or else the goal's default. */
+void cli_plan_search(const cli_call *call, mrac_plan *plan, mrac_goal goal);
+
+/* The share that --allow gives, or 0. */
+double cli_allowed_share(const cli_call *call);
+
 typedef struct {
     const char *path;
     int status;       /* 1 if a run failed, and otherwise 0 */
@@ -32,11 +38,22 @@ typedef struct {
 /* Runs the plan and shows its progress. It exits unless every run is then in the file. */
 cli_outcome cli_perform(const cli_call *call, const mrac_plan *plan);
 
+/* The same, followed by the summary. Returns the exit status. */
+int cli_perform_and_show(const cli_call *call, const mrac_plan *plan);
+
 /* The runs of all cases that have this status. */
 size_t cli_count_status(const mrac_results *results, mrac_status status);
 
 /* Prints the summary of a results file as --json, --quiet and --metric ask. `last` may be NULL. */
 void cli_show(const cli_call *call, const char *path, const mrac_record *last);
+
+/* The same. Returns CLI_REQUIREMENT_BROKEN if more runs break one than --allow permits, or else 0.
+ */
+enum { CLI_REQUIREMENT_BROKEN = 3 };
+int cli_show_and_judge(const cli_call *call, const char *path, const mrac_record *last);
+
+/* For a command that only reads runs: it judges them if --allow is given. */
+int cli_show_file(const cli_call *call, const char *path);
 
 /* ---- How the runs are spread out: threads.c in mrac, and mpi.c in mrac-mpi. ---- */
 

@@ -1,10 +1,11 @@
 """Runs the mrac simulator, and reads and plots its results."""
 
 from .command import Error, InputError
+from .notebook import Summary
 from .output import plot, report
 from .results import Case, Results, load
-from .studies import RunFailed, approx, batch, compare, run
+from .studies import RunFailed, approx, batch, bound, check, compare, margin, run, tune, worst
 
 __version__ = "0.1.0"
-__all__ = ["Case", "Error", "InputError", "Results", "RunFailed", "approx", "batch", "compare",
-           "load", "plot", "report", "run"]
+__all__ = ["Case", "Error", "InputError", "Results", "RunFailed", "Summary", "approx", "batch",
+           "bound", "check", "compare", "load", "margin", "plot", "report", "run", "tune", "worst"]

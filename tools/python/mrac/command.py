@@ -11,7 +11,7 @@ from typing import Any, Union
 PathLike = Union[str, "os.PathLike[str]"]
 Json = dict[str, Any]
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, REQUIREMENT_BROKEN, INTERRUPTED = 2, 3, 130
 
 
 class Error(Exception):
@@ -48,4 +48,7 @@ def call(*words: str) -> tuple[Json, str | None]:
         raise InputError(message)
     if done.returncode < 0 or not done.stdout:
         raise Error(message)
-    return json.loads(done.stdout), message if done.returncode else None
+    printed = json.loads(done.stdout)
+    if done.returncode == REQUIREMENT_BROKEN:  # a result, unless a failed run is its cause
+        return printed, message if any(case["failed"] for case in printed["cases"]) else None
+    return printed, message if done.returncode else None

@@ -21,12 +21,12 @@ def typed(text: str) -> float | str:
 
 
 def short_names(case: Case, folders: tuple[str, ...]) -> dict[str, str]:
-    """Paths by name. Parameters keep their folder, so that no user's name hides one of ours."""
+    """Paths by name. Some keep their folder, so that no user's name hides one of ours."""
     names = {}
     for path in case.axes:
         folder, _, name = path.partition("/")
         if folder in folders:
-            names[f"parameters.{name}" if folder == "parameters" else name] = path
+            names[f"{folder}.{name}" if folder in ("parameters", "requirements") else name] = path
     return names
 
 
@@ -37,7 +37,7 @@ def table(case: Case) -> pandas.DataFrame:
         columns["contender"] = case.contender
     columns.update({key: typed(value) for key, value in case.settings.items()})
     columns.update(seed=case.seeds, status=case.status)
-    for name, path in short_names(case, ("metrics", "parameters")).items():
+    for name, path in short_names(case, ("metrics", "requirements", "parameters")).items():
         values = case[path]
         if values.ndim == 1:
             columns[name] = values
@@ -48,7 +48,7 @@ def table(case: Case) -> pandas.DataFrame:
 
 def dataset(case: Case, names: Iterable[str] | None) -> xarray.Dataset:
     import xarray
-    paths = short_names(case, ("signals", "metrics", "parameters"))
+    paths = short_names(case, ("signals", "metrics", "requirements", "parameters"))
     if names is not None:
         paths = {name: paths.get(name, name) for name in
                  ([names] if isinstance(names, str) else names)}

@@ -44,15 +44,16 @@ def plot(results: Results | PathLike, output: PathLike | None = None, *, force: 
 
 def report(results: Results | PathLike, output: PathLike, *, force: bool = False,
            metric: str | None = None) -> None:
-    """Writes a self-contained page (.html), or the main table alone (.md or .tex)."""
+    """Writes a self-contained page (.html), or the requirements and the main table (.md, .tex)."""
     from .markup import latex, markdown
     from .page import page
-    from .tables import tables
+    from .tables import main_table, requirement_tables
     suffix = format_of(output, ("html", "md", "tex"))
     study = opened(results)
     summary = study.summary(metric)
     if suffix == "html":
         text = page(study, summary)
     else:
-        text = (markdown if suffix == "md" else latex)(tables(summary)[0])
+        shown = [*requirement_tables(summary), main_table(summary)]
+        text = "\n".join(map(markdown if suffix == "md" else latex, shown))
     write(output, text.encode("utf-8", "replace"), force=force, source=study.path)

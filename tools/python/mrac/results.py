@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .command import Error, InputError, Json, PathLike, call, operand
+from .notebook import Summary, cases_html
 
 if TYPE_CHECKING:
     import pandas
@@ -77,6 +78,11 @@ class Case:
         self.settings: dict[str, str] = dict(zip(attributes["keys"], attributes["values"]))
         self.contender: str = attributes["contender"]
         self.baseline = bool(attributes["baseline"])
+        self.allow = float(attributes.get("allow", 0))
+        self.searched: list[str] = list(attributes.get("searched", ()))
+        self.outputs: list[str] = list(attributes.get("outputs", ()))
+        self.units: dict[str, str] = dict(entry.split("=", 1)
+                                          for entry in attributes.get("units", ()))
 
     @contextmanager
     def _group(self) -> Iterator[h5py.Group]:
@@ -154,8 +160,18 @@ class Case:
     def parameters(self) -> Group:
         return Group(self, "parameters")
 
+    @property
+    def requirements(self) -> Group:
+        """1 where a run met the requirement, and 0 where it broke it."""
+        return Group(self, "requirements")
+
+    @property
+    def trials(self) -> Group:
+        """What the search tried. The columns of trials["settings"] follow `searched`."""
+        return Group(self, "trials")
+
     def to_pandas(self) -> pandas.DataFrame:
-        """A row for each run: the swept values, seed, status, metrics and drawn parameters."""
+        """A row for each run: the swept values, seed, status, metrics, requirements and draws."""
         from .convert import table
         return table(self)
 
@@ -167,6 +183,9 @@ class Case:
     def __repr__(self) -> str:
         return f"<mrac.Case {self.index}: {self.label!r}, {len(self.seeds)} seeds>"
 
+    def _repr_html_(self) -> str:
+        return cases_html([self])
+
 
 class Results:
     """A results file: its cases, by number or by label."""
@@ -174,7 +193,7 @@ class Results:
     def __init__(self, path: PathLike, summary: Json | None = None) -> None:
         self.path = os.path.abspath(path)
         self._given_path = operand(path)
-        self._summary = summary
+        self._summary = Summary(summary) if summary else None
         with open_file(self.path) as file:
             self._check_format(file.attrs)
             self.mode: str = file.attrs["mode"]
@@ -192,13 +211,13 @@ class Results:
             raise InputError(f"{self.path}: written by a newer mrac, in format version "
                              f"{attributes['format_version']}; update the mrac package")
 
-    def summary(self, metric: str | None = None) -> Json:
+    def summary(self, metric: str | None = None) -> Summary:
         """What `mrac summary --json` prints: medians, intervals, ranks and the verdict."""
         if self._summary and metric in (None, self._summary["metric"]):
             return self._summary
         # The commands in a summary are easier to reuse with the path as it was given.
         path = self._given_path if os.path.abspath(self._given_path) == self.path else self.path
-        return call("summary", path, *([f"--metric={metric}"] if metric else []))[0]
+        return Summary(call("summary", path, *([f"--metric={metric}"] if metric else []))[0])
 
     def to_pandas(self) -> pandas.DataFrame:
         """The tables of all cases, one below the other."""
@@ -221,6 +240,12 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<mrac.Results of {self.mode} in {self.path!r}, {len(self)} cases>"
+
+    def _repr_html_(self) -> str:
+        try:
+            return self.summary()._repr_html_()
+        except Error:  # a file can be loaded without the command
+            return cases_html(self.cases)
 
 
 def load(path: PathLike) -> Results:

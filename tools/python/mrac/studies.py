@@ -12,7 +12,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Union
 
-from .command import Error, InputError, PathLike, call, operand
+from .command import Error, InputError, Json, PathLike, call, operand
+from .notebook import Summary
 from .results import Results
 from .scenario import encode, encode_swept
 
@@ -45,10 +46,41 @@ def batch(scenario: Scenario, seeds: int | range, **options: Any) -> Results:
     return perform("batch", scenario, {"seeds": seeds, **options})
 
 
-def compare(scenario: Scenario, activations: str | Iterable[str], seeds: int | range,
-            **options: Any) -> Results:
-    """Ranks a list of activations, or "all", on paired seeds. It takes the options of `batch`."""
+def compare(scenario: Scenario, activations: str | Iterable[str] | None = None,
+            seeds: int | range | None = None, **options: Any) -> Results:
+    """Ranks a list of activations, of laws=[...], or else the scenario's contenders.
+
+    It takes the options of `batch` and `tune`, and tune=True and against={key: values}.
+    """
     return perform("compare", scenario, {"activations": activations, "seeds": seeds, **options})
+
+
+def tune(scenario: Scenario, seeds: int | range | None = None, **options: Any) -> Results:
+    """Finds the best settings, which are then results[0].settings.
+
+    It takes the options of `batch`, and delay_margin, trials and allow.
+    """
+    return perform("tune", scenario, {"seeds": seeds, **options})
+
+
+def margin(scenario: Scenario, seeds: int | range | None = None, **options: Any) -> Results:
+    """Finds the metrics delay_margin, gain_margin_up and gain_margin_down, for one seed or many."""
+    return perform("margin", scenario, {"seeds": seeds, **options})
+
+
+def worst(scenario: Scenario, **options: Any) -> Results:
+    """Searches the dispersions for the highest metric, and returns that run."""
+    return perform("worst", scenario, options)
+
+
+def check(scenario: Scenario, **options: Any) -> Summary:
+    """The design, the linear loop's margins and the guarantee, without a run."""
+    return ask("check", scenario, options)
+
+
+def bound(scenario: Scenario, **options: Any) -> Summary:
+    """The Lyapunov bound on the tracking error, beside the simulated error."""
+    return ask("bound", scenario, options)
 
 
 def approx(scenario: Scenario, **options: Any) -> Results:
@@ -67,9 +99,11 @@ def option_values(name: str, value: Any, anchor_files: bool) -> list[str]:
     if name == "set":
         return [f"{key}={encode(item, key, anchor_files=anchor_files)}"
                 for key, item in value.items()]
-    if name == "sweep":
+    if name == "sweep" or name == "against" and isinstance(value, Mapping):
         return [key + "=" + ",".join(encode_swept(item, key, anchor_files=anchor_files)
                                      for item in listed(items)) for key, items in value.items()]
+    if name == "laws":
+        return [",".join(map(os.fspath, listed(value)))]
     if name == "plugin":
         return [os.fspath(path) for path in listed(value)]
     if name == "seeds" and isinstance(value, range) and value.step == 1:
@@ -80,34 +114,40 @@ def option_values(name: str, value: Any, anchor_files: bool) -> list[str]:
 def option_words(options: Mapping[str, Any], anchor_files: bool) -> list[str]:
     words = []
     for name, value in options.items():
+        option = "--" + name.replace("_", "-")
         if value is True:
-            words.append(f"--{name}")
+            words.append(option)
         elif value is not None and value is not False:
             for text in option_values(name, value, anchor_files):
-                words += [f"--{name}", text]
+                words += [option, text]
     return words
 
 
 def execute(command: str, scenario: Scenario, options: dict[str, Any],
-            folder: Path) -> tuple[Results, str | None]:
+            folder: Path) -> tuple[Json, str | None]:
     source = folder / "scenario.json"
     if isinstance(scenario, Mapping):
         source.write_text(encode(scenario, anchor_files=True), encoding="utf-8")
     path = str(source) if isinstance(scenario, Mapping) else operand(scenario)
-    options["output"] = options.get("output") or folder / "results.h5"
     try:
-        summary, failure = call(command, path, "--quiet", *option_words(options, source.exists()))
+        return call(command, path, "--quiet", *option_words(options, source.exists()))
     except InputError as error:  # a line number in a file that the caller never saw is of no help
         raise InputError(re.sub(re.escape(str(source)) + r"[:\d]*: ", "", str(error))) from None
-    return Results(options["output"], summary), failure
+
+
+def ask(command: str, scenario: Scenario, options: dict[str, Any]) -> Summary:
+    with tempfile.TemporaryDirectory(prefix="mrac-") as folder:
+        return Summary(execute(command, scenario, options, Path(folder))[0])
 
 
 def perform(command: str, scenario: Scenario, options: dict[str, Any]) -> Results:
     if not options.get("output") and (options.get("resume") or options.get("shard")):
         raise InputError("resume and shard need an output file")
     folder = Path(tempfile.mkdtemp(prefix="mrac-"))
+    options["output"] = options.get("output") or folder / "results.h5"
     try:
-        results, failure = execute(command, scenario, options, folder)
+        summary, failure = execute(command, scenario, options, folder)
+        results = Results(options["output"], summary)
     except BaseException:
         shutil.rmtree(folder)
         raise

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .command import Json
+from .labels import key_label, metric_label, metric_words, outcome_label, trend, unit_of
 from .markup import Table
-from .words import counted, interval, number, settings_text
+from .words import counted, interval, number, percent, settings_text
+
+SOLVER_COUNTERS = ("end_time", "steps", "stiff_steps", "evaluations")
 
 
 def median_of(case: Json, metric: str) -> str:
@@ -30,24 +33,80 @@ def spans(ranks: Iterable[int]) -> str:
                      for group in groups) or "–"
 
 
-def run_tables(summary: Json) -> list[Table]:
+def with_unit(summary: Json, name: str) -> str:
+    unit = unit_of(summary, name)
+    return f"{name} ({unit})" if unit else name
+
+
+def values_table(summary: Json, title: str, noun: str, values: Json) -> Table:
     def shown(value: float | list[float] | None) -> str:
         return ", ".join(map(number, value)) if isinstance(value, list) else number(value)
 
-    caption = f"{summary['name']}, seed {summary['seed']}."
-    return [Table(f"{noun.capitalize()}s", caption, [noun, "value"],
-                  [[name, shown(value)] for name, value in summary[noun + "s"].items()])
-            for noun in ("metric", "parameter") if summary[noun + "s"]]
+    return Table(title, f"{summary['name']}, seed {summary['seed']}.", [noun, "value"],
+                 [[with_unit(summary, name), shown(value)] for name, value in values.items()])
 
 
-def spread_table(summary: Json) -> Table:
+def metrics_table(summary: Json, title: str, solver: bool) -> Table:
+    """Of a single run or a single case: the solver's counters, or all the rest."""
     case = summary["cases"][0]
-    rows = [[name, number(of["median"]), interval(of["interval"]),
+    metrics = {name: value for name, value in summary.get("metrics", case["metrics"]).items()
+               if (name in SOLVER_COUNTERS) == solver}
+    if "status" in summary:
+        return values_table(summary, title, "metric", metrics)
+    rows = [[with_unit(summary, name), number(of["median"]), interval(of["interval"]),
              *(number(of[key]) for key in ("q05", "q95", "worst"))]
-            for name, of in case["metrics"].items()]
-    return Table("Metrics", f"{summary['name']}: {counted(case['runs'], 'run')}. Diverged and "
+            for name, of in metrics.items()]
+    return Table(title, f"{summary['name']}: {counted(case['runs'], 'run')}. Diverged and "
                  "failed runs count as the worst; a dash stands for no finite value.",
                  ["metric", "median", "95% interval", "5%", "95%", "worst"], rows)
+
+
+def case_name(case: Json) -> str:
+    if "contender" in case:
+        return ", ".join(filter(None, [case["contender"], case.get("against")]))
+    return settings_text(case["settings"]) or case["label"]
+
+
+def requirement_tables(summary: Json) -> list[Table]:
+    """One table, or none if there are no requirements."""
+    several = len(summary["cases"]) > 1
+    rows = [[name, of["condition"], *[case_name(case)] * several,
+             f"{of['broken']:,} of {case['runs']:,}", percent(of["share"]),
+             " to ".join(map(percent, of["broken_interval"])),
+             ", ".join(map(str, of["worst_seeds"])) or "–"]
+            for case in summary["cases"] for name, of in case["requirements"].items()]
+    heading = ["requirement", "condition", *["case"] * several, "broken in", "share",
+               "95% interval", "worst seeds"]
+    caption = (f"{summary['name']}: the runs that break each requirement. A run that diverged or "
+               "failed breaks them all.")
+    return [Table("Requirements", caption, heading, rows, labels=2 + several)] if rows else []
+
+
+def drivers_table(summary: Json) -> Table:
+    rows = [[outcome_label(summary, drivers), of["name"], trend(of), f"{of['correlation']:.2f}",
+             "{:.2f} to {:.2f}".format(*of["interval"])]
+            for drivers in summary["cases"][0]["drivers"] for of in drivers["parameters"]]
+    return Table("Drivers", "Spearman's rank correlation with each dispersed parameter or, where "
+                 "its extremes matter more, with its distance from its median.",
+                 ["outcome", "parameter", "raised by", "correlation", "95% interval"], rows, 3)
+
+
+def settings_table(summary: Json) -> Table:
+    rows = [[case_name(case) if "contender" in case else str(case["case"]), key,
+             of["edge"] or "–", f"{of['value']:.15g}", interval(of["range"])]
+            for case in summary["cases"] for key, of in case["chosen"].items()]
+    return Table("Settings", f"{summary['name']}: what the search or the sweep chose.",
+                 ["case", "key", "at an edge", "value", "range"], rows, labels=3)
+
+
+def margins_table(summary: Json) -> Table:
+    names = ["delay_margin", "gain_margin_up", "gain_margin_down", "rms_error"]
+    rows = [[case_name(case), *(median_of(case, name) for name in names),
+             number(case["metrics"]["delay_margin"]["worst"], 3)] for case in summary["cases"]]
+    return Table("Margins", f"{summary['name']}: medians of {counted(summary['seeds'], 'seed')}. A "
+                 "dash stands for a margin beyond the search.",
+                 ["case", *(metric_label(summary, name) for name in names), "least delay margin"],
+                 rows)
 
 
 def cases_table(summary: Json) -> Table:
@@ -55,8 +114,8 @@ def cases_table(summary: Json) -> Table:
     rows = [[str(case["case"]), settings_text(case["settings"]) or case["label"], str(case["runs"]),
              number(case["median"]), interval(case["interval"]),
              *(str(case[outcome]) for outcome in outcomes)] for case in cases]
-    table = Table("Cases", f"{summary['name']}: the median {summary['metric']} of each case.",
-                  ["case", "settings", "runs", summary["metric"], "95% interval",
+    table = Table("Cases", f"{summary['name']}: the median of each case.",
+                  ["case", "settings", "runs", metric_label(summary), "95% interval",
                    *(outcome.replace("_", " ") for outcome in outcomes)], rows, labels=2)
     if any("bound" in case["metrics"] for case in cases):
         table.heading.append("bound on l2_error")
@@ -77,38 +136,83 @@ def ranking_table(summary: Json) -> Table:
     cases, outcomes = summary["cases"], outcomes_met(summary["cases"])
     ranks = {case["label"]: case["rank"] for case in cases}
     beside = {"control": "rms_control", "limiter": "limiter_time", "energy": "mean_feature_energy"}
-    rows = [[str(case["rank"]) if case["runs"] else "–", case["contender"], number(case["median"]),
-             interval(case["interval"]), spans(ranks[label] for label in case["ties"]),
+    rows = [[str(case["rank"]) if case["runs"] and case["eligible"] else "–", case_name(case),
+             number(case["median"]), interval(case["interval"]),
+             spans(ranks[label] for label in case["ties"]),
              *(str(case[outcome]) for outcome in outcomes),
              *(median_of(case, metric) for metric in beside.values())] for case in cases]
     chosen = "".join(f" {case['contender']}: {settings_text(case['settings'])}."
-                     for case in cases if case["settings"])
+                     for case in cases if case["settings"] and not summary["against"])
     caption = (f"{summary['name']}: medians of {counted(cases[0]['runs'], 'paired seed')}. Ties "
                "are the ranks that a case cannot be told from (Wilcoxon's test with Holm's "
-               f"correction). The last three columns are {', '.join(beside.values())}."
+               f"correction). The last three columns are the rms control, the share of the "
+               "time in the limiter, and the mean of the features' squared norm."
+               + (" A case without a rank is not eligible."
+                  if not all(case["eligible"] for case in cases) else "")
                + (" The study is unfinished." if summary["pending"] else "")
-               + (chosen and f" Settings, chosen by {summary['tuning_metric']} on other seeds:"
-                             f"{chosen}"))
+               + (chosen and f" Settings, chosen by {metric_words(summary['tuning_metric'])} on "
+                             f"other seeds:{chosen}"))
     return Table("Ranking", caption,
-                 ["rank", "case", summary["metric"], "95% interval", "ties",
+                 ["rank", "case", metric_label(summary), "95% interval", "ties",
                   *(outcome.replace("_", " ") for outcome in outcomes), *beside], rows, labels=2)
 
 
 def pairs_table(summary: Json) -> Table:
-    names = {case["label"]: case["contender"] for case in summary["cases"]}
+    names = {case["label"]: case_name(case) for case in summary["cases"]}
     rows = [[names[pair["a"]], names[pair["b"]], names.get(pair["better"], "tie"),
              number(pair["difference"]), interval(pair["interval"]), number(pair["p"], 2),
              number(pair["p_holm"], 2)] for pair in summary["pairs"]]
-    return Table("Pairs", f"The median paired difference in {summary['metric']}.",
+    return Table("Pairs", f"The median paired difference in {metric_label(summary)}.",
                  ["a", "b", "better", "a − b", "95% interval", "p", "p (Holm)"], rows, labels=3)
 
 
-def tables(summary: Json) -> list[Table]:
-    """The main table comes first."""
-    if "status" in summary:
-        return run_tables(summary)
+def against_table(summary: Json) -> Table:
+    def cell(case: Json) -> str:
+        text = number(case["median"], 3)
+        leading = case["rank"] == 1 or firsts[case["against"]] in case["ties"]
+        return f"({text})" if not case["eligible"] else text + "*" * leading
+
+    firsts = {case["against"]: case["label"] for case in summary["cases"] if case["rank"] == 1}
+    rows: dict[str, list[str]] = {}
+    for case in summary["cases"]:
+        rows.setdefault(case["contender"], [case["contender"]]).append(cell(case))
+    key = next(iter(firsts)).partition("=")[0]
+    return Table("Contenders", f"{summary['name']}: the median {metric_label(summary)} against the "
+                 f"{key_label(summary, key)}, {'tuned' if summary['tuning'] else 'untuned'}. A "
+                 "star marks the first and those that cannot be told from it, and brackets one "
+                 "that is not eligible.",
+                 ["contender", *(against.partition("=")[2] for against in firsts)],
+                 list(rows.values()))
+
+
+def main_table(summary: Json) -> Table:
     if "pairs" in summary:
-        return [ranking_table(summary), pairs_table(summary)]
+        return against_table(summary) if summary["against"] else ranking_table(summary)
+    if summary["mode"] == "margin":
+        return margins_table(summary)
+    if len(summary["cases"]) > 1 or "series" in summary:
+        return cases_table(summary)
+    if summary["cases"][0]["chosen"]:
+        return settings_table(summary)
+    return metrics_table(summary, "Metrics", solver=False)
+
+
+def tables(summary: Json) -> list[Table]:
+    """All but the requirements and the solver's counters. The main table comes first."""
+    found, alone = [main_table(summary)], len(summary["cases"]) == 1
     if "series" in summary:
-        return [cases_table(summary), rates_table(summary)]
-    return [cases_table(summary) if len(summary["cases"]) > 1 else spread_table(summary)]
+        return [*found, rates_table(summary)]
+    if "pairs" in summary:
+        found += [ranking_table(summary), settings_table(summary), pairs_table(summary)]
+    elif alone:
+        found += [metrics_table(summary, "Metrics", solver=False), drivers_table(summary)]
+    else:
+        found.append(settings_table(summary))
+    if "status" in summary:
+        found.append(values_table(summary, "Parameters", "parameter", summary["parameters"]))
+    return [found[0], *(table for table in found[1:] if table.rows and table != found[0])]
+
+
+def solver_tables(summary: Json) -> list[Table]:
+    alone = len(summary["cases"]) == 1 and "series" not in summary
+    return [metrics_table(summary, "Solver", solver=True)] if alone else []

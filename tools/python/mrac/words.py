@@ -19,6 +19,10 @@ def number(value: float | None, digits: int = 4) -> str:
     return "–" if value is None or math.isnan(value) else f"{value:.{digits}g}"
 
 
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.3g}%"
+
+
 def interval(ends: Sequence[float | None]) -> str:
     """A summary gives null for an end that is unbounded, and for both when seeds are too few."""
     low, high = ends
@@ -42,9 +46,14 @@ def short_key(key: str) -> str:
     """The usual keys without their sections. A block's own gain keeps its, to tell it apart."""
     if key == "adaptation.gain":
         return "gain"
-    return key if key.endswith(".gain") else key.removeprefix("features.network.")
+    if key.startswith("parameters."):
+        return key.removeprefix("parameters.").removesuffix(".value")
+    if key.endswith(".gain"):
+        return key
+    return key.removeprefix("features.network.").removeprefix("adaptation.parameters.")
 
 
 def settings_text(settings: dict[str, str]) -> str:
-    return ", ".join(value if short_key(key) == "activation" else f"{short_key(key)} = {value}"
+    return ", ".join(value if short_key(key) in ("activation", "contender")
+                     else f"{short_key(key)} = {value}"
                      for key, value in settings.items())

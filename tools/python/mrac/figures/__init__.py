@@ -11,12 +11,14 @@ from matplotlib.figure import Figure
 from ..command import InputError, Json
 from ..results import Case, Results
 from ..words import counted, losses
-from . import approximation, batch, comparison, single, sweep
+from . import approximation, batch, comparison, margins, single, sweep, trials
 from .style import add_title, label_short_log_axes, styled
 
 # Without a date in it, the same figure gives the same file.
 FORMATS: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None},
                                        "pdf": {"CreationDate": None}}
+OWN_FIGURES = {"compare": comparison.draw, "margin": margins.draw, "tune": trials.draw,
+               "worst": trials.draw}
 
 
 def draw_case(results: Results, case: Case, summary: Json, seed: int | None,
@@ -25,17 +27,21 @@ def draw_case(results: Results, case: Case, summary: Json, seed: int | None,
         raise InputError("one run of mrac approx is a number, not a figure; see mrac summary")
     if seed is not None or len(case.seeds) == 1:
         return single.draw(case, int(case.seeds[0]) if seed is None else seed, states)
-    return batch.draw(case, summary["metric"])
+    return batch.draw(case, summary)
 
 
 def draw_study(results: Results, summary: Json) -> tuple[Figure, str]:
     if not any(case["runs"] for case in summary["cases"]):
         raise InputError("there are no finished runs to plot yet")
-    kind = {"compare": comparison, "approx": approximation}.get(results.mode, sweep)
     ranked = summary.get("tuning") and f"ranked on the {summary['cases'][0]['runs']} odd ones"
+    ranked = "untuned" if summary.get("tuning") == [] else ranked
     notes = [counted(summary["seeds"], "seed"), ranked, losses(summary["cases"]),
              summary["pending"] and f"{counted(summary['pending'], 'run')} pending"]
-    return kind.draw(summary), "; ".join(filter(None, notes))
+    if results.mode in OWN_FIGURES:
+        figure = OWN_FIGURES[results.mode](results, summary)
+    else:
+        figure = (approximation if results.mode == "approx" else sweep).draw(summary)
+    return figure, "; ".join(filter(None, notes))
 
 
 def draw(results: Results, summary: Json, *, case: int | str | None = None, seed: int | None = None,
@@ -43,7 +49,8 @@ def draw(results: Results, summary: Json, *, case: int | str | None = None, seed
     """A study's figure, or with `case` or `seed` that of one case or one run."""
     if case is None and len(results) > 1 and seed is not None:
         raise InputError("this file has several cases; choose one with --case")
-    whole = case is None and seed is None and (len(results) > 1 or results.mode == "approx")
+    whole = case is None and seed is None and (len(results) > 1
+                                               or results.mode in ("approx", *OWN_FIGURES))
     chosen = results[case or 0]
     if states and (whole or seed is None and len(chosen.seeds) > 1):
         raise InputError("--states is for the figure of one run; choose one with --seed")

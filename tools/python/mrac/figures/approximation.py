@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..command import Json
+from ..labels import metric_label
 from ..words import short_key
 from . import sweep
 from .curves import Chart, arrange
@@ -50,12 +51,12 @@ def draw(summary: Json) -> Figure:
     cases = [dict(case, interval=spread(summary, case), bound=shown_bound(summary, case))
              for case in summary["cases"]]
     if len(cases) == len(summary["series"]) > 1:
-        chart = sweep.chart(cases, summary["metric"])
+        chart = sweep.chart(summary, cases, metric_label(summary))
     else:
         size = summary["series"][0]["against"]
         sized = [dict(case, settings={size: str(case[size])}) for case in cases]
         sizes = sweep.swept_values(sized)[size]
         panels = arrange([sweep.curve(label(summary, series), [sized[i] for i in series["cases"]],
                                       size, sizes) for series in summary["series"]])
-        chart = Chart(panels, size, summary["metric"], "", context=len(panels) > 1)
+        chart = Chart(panels, size, metric_label(summary), "", context=len(panels) > 1)
     return sweep.draw_chart(replace(chart, band="5–95% of the seeds", logarithmic=True))

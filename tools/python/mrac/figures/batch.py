@@ -1,20 +1,23 @@
-"""One case over many seeds: the error's quantiles, the metric's spread, and what drives it."""
+"""One case over many seeds: outputs and errors, the metric's spread, and what drives it."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..command import InputError
+from ..command import InputError, Json
+from ..labels import axis_label, error_label, metric_label, time_label
 from ..results import Array, Case
 from ..words import counted, number
+from . import drivers, envelopes
+from .envelopes import RASTER_FROM, VALUES_AT_ONCE, draw_bands
 from .style import BLUE, GREY, INK, VERMILION, is_wide, legend_above, literal, new_figure
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
-VALUES_AT_ONCE = 1_000_000  # 8 MB, so that memory does not grow with the study
 PARAMETERS_SHOWN, PARAMETER_COLUMNS = 8, 4  # two rows of panels that are still legible
-RASTER_FROM = 3000  # more points than this would bloat a vector file
 
 
 def quantiles(values: Array) -> Array:
@@ -47,19 +50,17 @@ def fit_to_axis(axes: Axes, bands: Array) -> Array:
 
 def draw_error(axes: Axes, case: Case, done: Array) -> None:
     time = case.time
-    low, lower, median, upper, high, worst = fit_to_axis(axes, error_quantiles(case, done))
-    axes.plot(time, median, color=BLUE, label="median", zorder=3)
-    for bottom, top, alpha, label in (lower, upper, 0.35, "25–75%"), (low, high, 0.16, "5–95%"):
-        axes.fill_between(time, bottom, top, color=BLUE, alpha=alpha, linewidth=0, label=label,
-                          rasterized=len(time) > RASTER_FROM)
+    *bands, worst = fit_to_axis(axes, error_quantiles(case, done))
+    draw_bands(axes, time, bands)
     axes.plot(time, worst, color=GREY, linewidth=0.5, label="largest")
-    axes.set(xlabel="time (s)", ylabel="error ‖e‖", xlim=(0, time[-1]))
+    axes.set(xlabel=literal(time_label(case.units)), xlim=(0, time[-1]),
+             ylabel=literal(error_label(case.units, case.states)))
     legend_above(axes)
 
 
-def draw_histogram(axes: Axes, values: Array, metric: str) -> None:
+def draw_histogram(axes: Axes, values: Array, label: str) -> None:
     finite = values[np.isfinite(values)]
-    axes.set(xlabel=metric, ylabel="runs")
+    axes.set(xlabel=literal(label), ylabel="runs")
     axes.locator_params(axis="y", integer=True)
     axes.locator_params(axis="x", nbins=5)
     if not finite.size:
@@ -106,34 +107,48 @@ def scores(case: Case, metric: str) -> Array:
     return case.metrics[name][:, int(entry) - 1]
 
 
-def draw_parameters(figure: Figure, case: Case, names: list[str], metric: str, done: Array) -> None:
+def draw_parameters(figure: Figure, case: Case, names: list[str], summary: Json,
+                    done: Array) -> None:
     columns = min(len(names), PARAMETER_COLUMNS)
     grid = figure.add_gridspec(-(-len(names) // columns), columns)
-    values, lost = scores(case, metric)[done], case.status[done] != "ok"
+    values, lost = scores(case, summary["metric"])[done], case.status[done] != "ok"
     for i, name in enumerate(names):
         axes = figure.add_subplot(grid[i])
         draw_parameter(axes, case.parameters[name][done], values, lost)
-        axes.set(xlabel=literal(name, 24), ylabel=None if i % columns else metric)
+        axes.set(xlabel=literal(axis_label(case.units, name), 24),
+                 ylabel=None if i % columns else literal(metric_label(summary), 20))
         axes.tick_params(which="both", labelleft=i % columns == 0)
 
 
-def draw(case: Case, metric: str) -> tuple[Figure, str]:
-    status = case.status
-    done = status != "pending"
-    if not done.any():
-        raise InputError("there are no finished runs to plot yet")
-    names = list(case.parameters)[:PARAMETERS_SHOWN]
-    heights = [2.7, 1.7 * -(-len(names) // PARAMETER_COLUMNS)][:1 + bool(names)]
-    figure = new_figure(sum(heights) + 0.2)
-    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+def draw_spread(figure: Figure, case: Case, summary: Json, done: Array) -> None:
     if "e" in case.signals:
-        over_time, spread = parts[0].subplots(1, 2, gridspec_kw={"width_ratios": [5, 3]})
+        over_time, spread = figure.subplots(1, 2, gridspec_kw={"width_ratios": [5, 3]})
         draw_error(over_time, case, done)
     else:
-        spread = parts[0].subplots()
-    draw_histogram(spread, scores(case, metric)[done], metric)
-    note_losses(spread, status[done])
-    if names:
-        draw_parameters(parts[1], case, names, metric, done)
+        spread = figure.subplots()
+    draw_histogram(spread, scores(case, summary["metric"])[done], metric_label(summary))
+    note_losses(spread, case.status[done])
+
+
+def draw(case: Case, summary: Json) -> tuple[Figure, str]:
+    done = case.status != "pending"
+    if not done.any():
+        raise InputError("there are no finished runs to plot yet")
+    own: Json = next((each for each in summary["cases"] if each["case"] == case.index), {})
+    ranked = own.get("drivers", [])
+    strongest = [each["name"] for outcome in ranked[:1] for each in outcome["parameters"]]
+    names = (strongest or list(case.parameters))[:PARAMETERS_SHOWN]
+    signals = envelopes.pick(case, own.get("requirements", {}))
+    rows: list[tuple[float, Callable[[Figure], None]]] = [
+            (envelopes.height(signals), lambda part: envelopes.draw(part, case, signals, done)),
+            (2.7, lambda part: draw_spread(part, case, summary, done)),
+            (1.7 * -(-len(names) // PARAMETER_COLUMNS),
+             lambda part: draw_parameters(part, case, names, summary, done)),
+            (drivers.height(ranked), lambda part: drivers.draw(part, summary, ranked))]
+    heights = [height for height, _ in rows if height]
+    figure = new_figure(sum(heights) + 0.2)
+    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+    for part, draw_row in zip(parts, (draw_row for height, draw_row in rows if height)):
+        draw_row(part)
     pending = "" if done.all() else f"; {np.sum(~done):,} more pending"
     return figure, counted(int(done.sum()), "run") + pending

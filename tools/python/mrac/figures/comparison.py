@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..command import Json
-from ..results import Array
+from ..labels import metric_label
+from ..results import Array, Results
 from ..words import number, settings_text
-from . import curves, sweep
+from . import curves, sweep, trials
 from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, new_figure, numbers
 
 ROW_HEIGHT = 0.22  # inches: two lines of text
@@ -74,7 +75,7 @@ def draw_column(axes: Axes, cases: list[Json], column: Column) -> None:
     if not logarithmic:
         axes.locator_params(axis="x", nbins=4)
     for row, case in enumerate(cases):
-        leading = row == 0 or cases[0]["label"] in case["ties"]
+        leading = case["eligible"] and (row == 0 or cases[0]["label"] in case["ties"])
         draw_row(axes, row, column.values[row], column.intervals[row],
                  marker(case["baseline"], leading))
 
@@ -98,6 +99,7 @@ def label_rows(left: Axes, right: Axes, cases: list[Json]) -> None:
         axes.tick_params(axis="y", length=0)
     for row, case in enumerate(cases):
         lost = [f"{case[outcome]} {outcome}" for outcome in ("diverged", "failed") if case[outcome]]
+        lost += ["not eligible"] * (not case["eligible"])
         if lost:
             right.text(1.02, row, ", ".join(lost), transform=right.get_yaxis_transform(),
                        va="center", color=VERMILION, fontsize=7.5)
@@ -116,7 +118,7 @@ def draw_ranking(figure: Figure, summary: Json) -> None:
     cases = summary["cases"]
     first = literal(cases[0]["contender"])
     grid = figure.add_gridspec(2, 2, height_ratios=[1, 0.02])
-    left = figure.add_subplot(grid[0, 0], xlabel=f"median {summary['metric']}")
+    left = figure.add_subplot(grid[0, 0], xlabel=literal(f"median {metric_label(summary)}", 50))
     right = figure.add_subplot(grid[0, 1], sharey=left, xlabel=f"paired difference from {first}")
     right.tick_params(labelleft=False)
     draw_column(left, cases, Column(numbers(case["median"] for case in cases),
@@ -131,21 +133,40 @@ def draw_ranking(figure: Figure, summary: Json) -> None:
 
 
 def tuning_chart(summary: Json) -> curves.Chart | None:
-    """How each activation fared at each setting, on the seeds that chose the best."""
-    cases = [{**case, "settings": {**case["settings"], "activation": case["contender"]}}
+    """How each contender fared at each swept setting, on the seeds that chose the best."""
+    cases = [{**case, "settings": {**case["settings"], "contender": case["contender"]}}
              for case in summary["tuning"] if not case["baseline"]]
-    return sweep.chart(cases, f"{summary['tuning_metric']}, even seeds") if cases else None
+    if not cases or any(case["settings"].keys() != cases[0]["settings"].keys() for case in cases):
+        return None
+    return sweep.chart(summary, cases,
+                       f"{metric_label(summary, summary['tuning_metric'])}, even seeds")
 
 
-def draw(summary: Json) -> Figure:
-    height = 1.2 + ROW_HEIGHT * len(summary["cases"])
-    tuning = tuning_chart(summary)
-    if not tuning:
-        figure = new_figure(height)
+def against_chart(summary: Json) -> curves.Chart:
+    """A contender has no point where it is not eligible."""
+    key = summary["cases"][0]["against"].partition("=")[0]
+    gap: Json = {"median": None, "interval": (None, None)}
+    cases = [{**case, "settings": {key: case["settings"][key], "contender": case["contender"]},
+              **({} if case["eligible"] else gap)}
+             for case in sorted(summary["cases"], key=lambda case: case["case"])]
+    return sweep.chart(summary, cases, f"median {metric_label(summary)}")
+
+
+def draw(results: Results, summary: Json) -> Figure:
+    if summary["against"]:
+        return sweep.draw_chart(against_chart(summary))
+    searched = any(case["trials"] for case in summary["cases"])
+    tuning = None if searched else tuning_chart(summary)
+    heights = [1.2 + ROW_HEIGHT * len(summary["cases"]),
+               tuning.height if tuning else trials.height(results, summary) * searched]
+    figure = new_figure(sum(heights))
+    if not heights[1]:
         draw_ranking(figure, summary)
         return figure
-    figure = new_figure(height + tuning.height)
-    above, below = figure.subfigures(2, 1, height_ratios=[height, tuning.height])
+    above, below = figure.subfigures(2, 1, height_ratios=heights)
     draw_ranking(above, summary)
-    curves.draw(below, tuning)
+    if tuning:
+        curves.draw(below, tuning)
+    else:
+        trials.draw_panels(below, results, summary)
     return figure

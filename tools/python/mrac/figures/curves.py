@@ -84,14 +84,14 @@ def count_losses(axes: Axes, x: Array, curve: Curve, index: int) -> None:
                           ("data", "axes fraction"), **text)
 
 
-def draw_curve(axes: Axes, curve: Curve, index: int, beside: Array, joined: bool) -> None:
-    """The interval stands `beside` x. So do the points, unless they are joined into a curve."""
-    colour, x = COLOURS[index], curve.x if joined else beside
+def draw_curve(axes: Axes, curve: Curve, index: int, x: Array, joined: bool) -> None:
+    """`x` is the curve's own, moved a little. Each interval stands on its own curve's marker."""
+    colour = COLOURS[index]
     axes.plot(x, curve.median, color=colour, marker=MARKERS[index], zorder=3,
               markerfacecolor="none" if index else colour, markeredgewidth=0.8,
               linestyle="-" if joined else "none", label=literal(curve.label, 60))
     known = np.isfinite(curve.low + curve.high)
-    axes.vlines(beside[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
+    axes.vlines(x[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
     if curve.bound is not None:
         style = BOUND if joined and len(x) > 1 else LONE_BOUND
         axes.plot(x, curve.bound, color=colour, **style)
@@ -102,7 +102,8 @@ def draw_panel(axes: Axes, chart: Chart, title: str) -> None:
     for other in chart.curves if chart.context else ():
         axes.plot(other.x, other.median, color=FAINT, linewidth=0.6, zorder=1)
     curves, columns = chart.panels[title], chart.shape[1]
-    gap = 0.025 if chart.categories else 0.005 * columns
+    spread = any(np.isfinite(curve.low + curve.high).any() for curve in curves)
+    gap = 0.025 if chart.categories else 0.012 * columns**0.5 * spread
     for i, curve in enumerate(curves):
         beside = shifted(axes, curve.x, gap * (i - (len(curves) - 1) / 2))
         draw_curve(axes, curve, i, beside, not chart.categories)
@@ -160,7 +161,8 @@ def draw(figure: Figure, chart: Chart) -> None:
         draw_panel(axes, chart, title)
         axes.tick_params(which="both", labelleft=i % columns == 0)
         axes.set(xlabel=literal(chart.x_label, 100 // columns) if i + columns >= len(titles) else
-                 None, ylabel=None if i % columns else chart.y_label)
+                 None, ylabel=None if i % columns else
+                 literal(chart.y_label, 45 if len(titles) == 1 else 24))
     key = figure.add_subplot(grid[rows, :])
     add_key(key, chart, panels[0])
     if len(titles) < len(chart.panels):

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 
 from ..command import Json
 from ..convert import typed
-from ..words import number, settings_text, short_key
+from ..labels import key_label, metric_label
+from ..words import number, settings_text
 from . import curves
 from .curves import Chart, Curve
 from .style import COLOURS, FAINT, WIDTH, is_wide, literal, new_figure, numbers
@@ -57,7 +58,7 @@ def curve(label: str, cases: list[Json], key: str, values: list[str]) -> Curve:
                  numbers(map(lost_runs, cases)), bounds if np.isfinite(bounds).any() else None)
 
 
-def chart(cases: Sequence[Json], y_label: str) -> Chart:
+def chart(summary: Json, cases: Sequence[Json], y_label: str) -> Chart:
     """One key runs along x, the one with the fewest values colours, and the others make panels."""
     swept = swept_values(cases)
     key, *others = swept
@@ -67,7 +68,7 @@ def chart(cases: Sequence[Json], y_label: str) -> Chart:
     panels = {title: [curve(label, line, key, swept[key])
                       for label, line in grouped(members, colouring).items()]
               for title, members in grouped(cases, splitting).items()}
-    return Chart(panels, short_key(key), y_label, "95% interval of the median",
+    return Chart(panels, key_label(summary, key), y_label, "95% interval of the median",
                  () if is_numeric(swept[key]) else swept[key],
                  context=len(panels) > 1 and not colouring)
 
@@ -78,7 +79,8 @@ def label_cell(axes: Axes, case: Json, position: tuple[int, int], shade: float) 
               color="white" if shade < 0.5 else "black")
 
 
-def heat_map(cases: Sequence[Json], swept: dict[str, list[str]], label: str) -> Figure:
+def heat_map(summary: Json, swept: dict[str, list[str]], label: str) -> Figure:
+    cases = summary["cases"]
     (x_key, xs), (y_key, ys) = swept.items()
     positions = [(xs.index(case["settings"][x_key]), ys.index(case["settings"][y_key]))
                  for case in cases]
@@ -90,8 +92,9 @@ def heat_map(cases: Sequence[Json], swept: dict[str, list[str]], label: str) -> 
     norm = colors.LogNorm() if is_wide(grid, 10) else colors.Normalize()
     image = axes.imshow(grid, origin="lower", aspect="auto", cmap="cividis", norm=norm,
                         interpolation="nearest")
-    figure.colorbar(image, label=label).outline.set_visible(False)
-    axes.set(xlabel=literal(short_key(x_key)), ylabel=literal(short_key(y_key)), facecolor=FAINT)
+    figure.colorbar(image, label=literal(label, 60)).outline.set_visible(False)
+    axes.set(xlabel=literal(key_label(summary, x_key)), ylabel=literal(key_label(summary, y_key)),
+             facecolor=FAINT)
     axes.grid(False)
     for axis, values in (axes.xaxis, xs), (axes.yaxis, ys):
         step = -(-len(values) // CELLS_LABELLED)
@@ -111,8 +114,8 @@ def draw_chart(plan: Chart) -> Figure:
 
 
 def draw(summary: Json) -> Figure:
-    cases, label = summary["cases"], f"median {summary['metric']}"
+    cases, label = summary["cases"], f"median {metric_label(summary)}"
     swept = swept_values(cases)
     if len(swept) == 2 and all(is_numeric(values) and len(values) > 3 for values in swept.values()):
-        return heat_map(cases, swept, label)
-    return draw_chart(chart(cases, label))
+        return heat_map(summary, swept, label)
+    return draw_chart(chart(summary, cases, label))

@@ -1,0 +1,137 @@
+/* The settings that a search or a sweep chose, and what to say if one is at an end of its range. */
+#include "analysis/analysis.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double number_in(const char *text) {
+    char *end;
+    double value = strtod(text, &end);
+    return *text && !*end ? value : NAN;
+}
+
+static double swept_value(const mrac_case *item, const char *key) {
+    for (size_t i = 0; i < item->keys.count; i++)
+        if (strcmp(item->keys.items[i], key) == 0)
+            return number_in(item->values.items[i]);
+    return NAN;
+}
+
+static void add_swept(mrac_summary *summary, const mrac_case *cases, const char *key, size_t first,
+                      size_t end) {
+    double value = swept_value(&cases[summary->case_index], key);
+    mrac_setting setting = {key, value, value, value};
+    for (size_t i = first; i < end; i++) {
+        setting.low = fmin(setting.low, swept_value(&cases[i], key));
+        setting.high = fmax(setting.high, swept_value(&cases[i], key));
+    }
+    setting.edge = (value == setting.high) - (value == setting.low);
+    if (!isnan(value) && setting.low < setting.high)
+        summary->settings[summary->setting_count++] = setting;
+}
+
+static void add_searched(const mrac_sample *sample, mrac_summary *summary, const mrac_case *item) {
+    static const char *const names[] = {"trials/low", "trials/high", "trials/edge"};
+    const double *arrays[MRAC_LENGTH(names)];
+    for (size_t k = 0; k < MRAC_LENGTH(names); k++) {
+        size_t size;
+        arrays[k] = mrac_case_constants(sample->scope, sample->results, summary->case_index,
+                                        names[k], &size);
+        if (size != item->searched.count)
+            return;
+    }
+    for (size_t i = 0; i < item->searched.count; i++) {
+        const char *key = item->searched.items[i];
+        summary->settings[summary->setting_count++] =
+            (mrac_setting){key,
+                           swept_value(item, key),
+                           arrays[0][i],
+                           arrays[1][i],
+                           (arrays[2][i] > 0) - (arrays[2][i] < 0),
+                           true};
+    }
+    const mrac_array *trials = mrac_record_find(&item->info.constants, "trials/metric");
+    summary->trials = trials ? mrac_array_size(trials) : 0;
+}
+
+void mrac_describe_settings(const mrac_sample *sample, mrac_summary *summary, size_t first,
+                            size_t end) {
+    const mrac_case *cases = sample->results->contents.cases, *item = &cases[summary->case_index];
+    summary->settings = mrac_allocate_small(
+        sample->scope, (item->keys.count + item->searched.count) * sizeof(mrac_setting));
+    for (size_t i = 0; i + item->searched.count < item->keys.count; i++)
+        add_swept(summary, cases, item->keys.items[i], first, end);
+    if (item->searched.count)
+        add_searched(sample, summary, item);
+}
+
+/* ---- Edges ---- */
+
+static bool is_at(const mrac_summary *summary, const mrac_setting *edge) {
+    for (size_t i = 0; summary->eligible && i < summary->setting_count; i++)
+        if (summary->settings[i].edge == edge->edge && !strcmp(summary->settings[i].key, edge->key))
+            return true;
+    return false;
+}
+
+static const char *cure(const mrac_summary *summary, const mrac_setting *edge) {
+    const char *last_part = strrchr(edge->key, '.');
+    bool gain = last_part && strcmp(last_part, ".gain") == 0;
+    if (gain && edge->edge > 0 && summary->delay_margin == 0)
+        return "In an ideal loop the highest gain always wins, so put a price on it with "
+               "--delay-margin T, a real actuator or a requirement, and widen the range if it is "
+               "still at the top";
+    if (!edge->searched)
+        return "Sweep further, or use --tune";
+    return edge->edge > 0 ? "Raise the range's high end in the section tune"
+                          : "Lower the range's low end in the section tune";
+}
+
+/* A contender is named once, though --against gives it a summary for each value. */
+static const char *names_at(mrac_analyser *self, const mrac_summary *summaries, size_t count,
+                            const mrac_setting *edge) {
+    const char *names = "";
+    for (size_t i = 0; i < count; i++) {
+        const mrac_case *item = mrac_case_of(self, &summaries[i]);
+        bool fresh = *item->contender && is_at(&summaries[i], edge);
+        for (size_t k = 0; fresh && k < i; k++)
+            fresh = !is_at(&summaries[k], edge) ||
+                    strcmp(mrac_case_of(self, &summaries[k])->contender, item->contender) != 0;
+        if (fresh)
+            names = mrac_join(&self->scope, names, ", ", item->contender);
+    }
+    return names;
+}
+
+static bool is_first_at(const mrac_summary *summaries, size_t index, const mrac_setting *edge) {
+    for (size_t k = 0; k < index; k++)
+        if (is_at(&summaries[k], edge))
+            return false;
+    return edge->edge && summaries[index].eligible;
+}
+
+const char *mrac_describe_edges(mrac_analyser *self, const mrac_summary *summaries, size_t count) {
+    const char *text = "";
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < summaries[i].setting_count; k++) {
+            const mrac_setting *edge = &summaries[i].settings[k];
+            if (!is_first_at(summaries, i, edge))
+                continue;
+            const char *names = names_at(self, summaries, count, edge);
+            text =
+                mrac_format(&self->scope, "%s The best %s is at the %s edge of its range%s%s. %s.",
+                            text, edge->key, edge->edge > 0 ? "top" : "bottom",
+                            *names ? " for " : "", names, cure(&summaries[i], edge));
+        }
+    return text;
+}
+
+const char *mrac_describe_criteria(mrac_analyser *self, const mrac_summary *summary) {
+    const char *text = summary->requirement_count ? "meets the requirements" : "";
+    if (summary->delay_margin == 0)
+        return text;
+    return mrac_join(
+        &self->scope, text, " and ",
+        mrac_format(&self->scope, "survives %g s of extra delay", summary->delay_margin));
+}

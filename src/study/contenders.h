@@ -1,0 +1,29 @@
+/* What a comparison compares: activations, laws or the scenario's `contenders`, and baselines. */
+#ifndef MRAC_STUDY_CONTENDERS_H
+#define MRAC_STUDY_CONTENDERS_H
+
+#include "study/edits.h"
+#include <mrac/study.h>
+
+#define MRAC_NETWORK "features.network"
+#define MRAC_ACTIVATION MRAC_NETWORK ".activation"
+
+/* One case without settings for each. A plan that compares nothing has one, with no name. */
+mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count);
+
+/* The case's entry in the section `contenders`, or NULL. */
+const mrac_node *mrac_contender_entry(const mrac_plan *plan, const mrac_case *item);
+
+/* A case's scenario is made in three steps. `start` copies the plan's, with the contender's law and
+ * its own keys. The case's settings follow. Then `finish` sets the activation or takes the network
+ * away, so a baseline has the gain that the settings gave to the network. */
+mrac_scenario *mrac_contender_start(mrac_scope *scope, const mrac_plan *plan,
+                                    const mrac_case *item);
+void mrac_contender_finish(mrac_scope *scope, mrac_scenario *scenario, const mrac_case *item);
+
+/* Whether a setting of the study applies to a contender, whose scenario `start` has made. It does
+ * not if it cannot change the runs, or if the contender has a value of its own. */
+bool mrac_contender_takes(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item,
+                          const mrac_scenario *scenario, const char *key);
+
+#endif

@@ -1,0 +1,61 @@
+#include "study/edits.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool mrac_is_under(const char *key, const char *section) {
+    size_t length = strlen(section);
+    return strncasecmp(key, section, length) == 0 && (!key[length] || key[length] == '.');
+}
+
+/* Returns the link that ends the list. */
+static mrac_edit **add_values(mrac_scope *scope, mrac_edit **link, const mrac_node *map,
+                              const char *path, const mrac_node *scenario) {
+    MRAC_EACH (value, map) {
+        const char *key = mrac_path(scope, path, value->key);
+        const mrac_node *old = scenario ? mrac_node_find(scenario, key) : NULL;
+        if (value->kind == MRAC_MAP && value->count && (!old || old->kind == MRAC_MAP)) {
+            link = add_values(scope, link, value, key, scenario);
+            continue;
+        }
+        *link = mrac_allocate_small(scope, sizeof **link);
+        **link = (mrac_edit){key, value};
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+mrac_edit *mrac_edits_list(mrac_scope *scope, const mrac_node *map, const mrac_node *scenario) {
+    mrac_edit *first = NULL;
+    if (map && map->kind == MRAC_MAP)
+        add_values(scope, &first, map, "", scenario);
+    return first;
+}
+
+mrac_scenario *mrac_copy_scenario(mrac_scope *scope, const mrac_scenario *scenario) {
+    return mrac_own(scope, mrac_scenario_copy(scenario, scope->error), mrac_object_free);
+}
+
+void mrac_set(mrac_scope *scope, mrac_scenario *scenario, const char *key, const char *value) {
+    if (mrac_scenario_set(scenario, key, value, scope->error) != MRAC_OK)
+        mrac_rethrow(scope);
+}
+
+/* The copy keeps its line, so refusals point at it and the files that it names are found. */
+static void put_copy(mrac_scope *scope, void *context) {
+    const mrac_edit *edit = context;
+    mrac_node_put(scope, ((mrac_scenario *)scope)->root, edit->key,
+                  mrac_node_copy(scope, edit->value));
+}
+
+void mrac_edit_apply(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit *edit) {
+    const mrac_node *value = edit->value;
+    bool null = value->kind == MRAC_EMPTY && value->text && *value->text;
+    bool section =
+        !null && (value->kind == MRAC_EMPTY || (value->kind == MRAC_MAP && !value->count));
+    if (section && mrac_scenario_get(scenario, edit->key))
+        return;
+    mrac_set(scope, scenario, edit->key, null ? "null" : "{}"); /* which also checks the key */
+    if (!null && !section && mrac_try(&scenario->scope, scope->error, put_copy, (void *)edit))
+        mrac_rethrow(scope);
+}

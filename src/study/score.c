@@ -1,0 +1,131 @@
+/* The score of one trial. Its seeds are run as they are and then, only if that can still matter,
+ * with the delay. A loop that oscillates costs a hundred times more than one that does not. */
+#include "analysis/column.h"
+#include "analysis/statistics.h"
+#include "base/model.h"
+#include "study/cases.h"
+#include "study/trials.h"
+#include <math.h>
+
+typedef struct {
+    mrac_case_search *search;
+    mrac_case item;
+    double delay;
+    const mrac_model *model;
+    const char *metric;         /* its array's name */
+    double *scores;             /* [seeds] */
+    _Atomic size_t *violations; /* [arrays] the runs that broke each requirement */
+    _Atomic size_t fatal_delays;
+    size_t first_row;
+    _Atomic bool refused; /* the settings were, or some seed's draw */
+} trial_runs;
+
+static void free_runner(void *runner) {
+    mrac_runner_free(runner);
+}
+
+/* *runner is made on first use. Returns NULL if the draw is refused. */
+static const mrac_record *run_row(mrac_scope *scope, trial_runs *runs, mrac_runner **runner,
+                                  size_t row) {
+    const mrac_seeds *seeds = &runs->search->seeds;
+    if (!*runner && (*runner = mrac_runner_new(runs->model, scope->error)))
+        mrac_runner_watch(mrac_own(scope, *runner, free_runner), mrac_team_stopped,
+                          runs->search->search.team);
+    const mrac_record *record =
+        *runner ? mrac_run(*runner, seeds->first + row * seeds->stride, scope->error) : NULL;
+    if (!record && scope->error->code != MRAC_BAD_INPUT)
+        mrac_rethrow(scope);
+    if (!record)
+        runs->refused = true;
+    return record;
+}
+
+static void run_undisturbed(mrac_scope *scope, mrac_queue *queue, void *context) {
+    trial_runs *runs = context;
+    mrac_runner *runner = NULL;
+    const mrac_record *record;
+    for (size_t row;
+         mrac_queue_take(queue, &row) && (record = run_row(scope, runs, &runner, row));) {
+        double score = mrac_column_value(scope, record, runs->metric);
+        runs->scores[row] = record->status == MRAC_DONE && !isnan(score) ? score : INFINITY;
+        for (size_t i = 0; i < record->count; i++)
+            if (mrac_is_condition(&record->arrays[i]) && record->arrays[i].values[0] != 1)
+                runs->violations[i]++;
+    }
+}
+
+static double share_of(const trial_runs *runs, size_t count) {
+    return (double)count / (double)runs->search->seeds.count;
+}
+
+static bool is_allowed(const trial_runs *runs, size_t failures) {
+    return share_of(runs, failures) <= runs->search->search.allow;
+}
+
+/* It stops once too many have failed, and so starts with the seed that failed last. The order
+ * depends on the threads' timing, but whether too many fail does not. */
+static void run_delayed(mrac_scope *scope, mrac_queue *queue, void *context) {
+    trial_runs *runs = context;
+    mrac_runner *runner = NULL;
+    for (size_t turn; is_allowed(runs, runs->fatal_delays) && mrac_queue_take(queue, &turn);) {
+        size_t row = (runs->first_row + turn) % runs->search->seeds.count;
+        const mrac_record *record = run_row(scope, runs, &runner, row);
+        if (!record || *mrac_record_values(record, MRAC_SURVIVES_DELAY) != 1) {
+            runs->fatal_delays++;
+            runs->search->weakest = row;
+        }
+    }
+}
+
+static void build_model(mrac_scope *scope, void *context) {
+    trial_runs *runs = context;
+    runs->model = mrac_case_model_with(scope, runs->search->plan, &runs->item, MRAC_SAVE_METRICS,
+                                       runs->delay);
+}
+
+/* Settings that are refused, such as those that make the reference unstable, only lose. */
+static bool is_accepted(mrac_scope *scope, trial_runs *runs) {
+    mrac_code code = mrac_try(scope, scope->error, build_model, runs);
+    if (code != MRAC_OK && code != MRAC_BAD_INPUT)
+        mrac_rethrow(scope);
+    return code == MRAC_OK;
+}
+
+static mrac_score score_undisturbed(mrac_scope *scope, trial_runs *runs) {
+    size_t seeds = runs->search->seeds.count, most = 0;
+    if (!is_accepted(scope, runs))
+        return (mrac_score){NAN, NAN};
+    runs->scores = MRAC_NEW(scope, double, seeds);
+    runs->violations = MRAC_NEW(scope, _Atomic size_t, runs->model->info.layout.count);
+    mrac_team_share(scope, runs->search->search.team, seeds, run_undisturbed, runs);
+    if (runs->refused)
+        return (mrac_score){NAN, NAN};
+    for (size_t i = 0; i < runs->model->info.layout.count; i++)
+        most = runs->violations[i] > most ? runs->violations[i] : most;
+    mrac_sort(runs->scores, seeds);
+    return (mrac_score){mrac_quantile(runs->scores, seeds, 0.5), share_of(runs, most)};
+}
+
+/* The share that fails with the delay, counted only until it is too large. */
+static double share_failing_delayed(mrac_scope *scope, trial_runs *runs) {
+    if (!is_accepted(scope, runs))
+        return 1;
+    runs->first_row = runs->search->weakest;
+    mrac_team_share(scope, runs->search->search.team, runs->search->seeds.count, run_delayed, runs);
+    size_t failures = runs->fatal_delays;
+    while (failures > 0 && !is_allowed(runs, failures - 1))
+        failures--;
+    return share_of(runs, failures);
+}
+
+mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const double *values,
+                            double bar) {
+    mrac_case_search *self = (mrac_case_search *)search;
+    trial_runs runs = {self, mrac_case_at(scope, self, values),
+                       .metric = mrac_format(scope, MRAC_METRICS "%s", self->plan->origin.metric)};
+    mrac_score score = score_undisturbed(scope, &runs);
+    runs.delay = mrac_case_delay(self->plan, &self->item);
+    if (runs.delay > 0 && score.failing <= search->allow)
+        score.failing = score.metric > bar ? NAN : share_failing_delayed(scope, &runs);
+    return score;
+}

@@ -1,0 +1,335 @@
+#include "study/search.h"
+
+#include "base/random.h"
+#include <float.h>
+#include <gsl/gsl_qrng.h>
+#include <math.h>
+#include <nlopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The survey gets a third of the budget. A descent needs about this many trials for each vertex of
+ * its simplex, and what is left pays for as many descents as it can, which run side by side. */
+enum { SURVEY_DIVISOR = 3, TRIALS_PER_VERTEX = 12 };
+
+/* Lengths in the unit cube. Over four decades, the resolution is 0.1% of a setting, which is far
+ * below what seeds can tell apart, and the edge is within 20% of an end. */
+#define RESOLUTION 1e-4
+#define EDGE 0.02
+
+/* The relative error of a range's end once it has been computed. */
+#define ROUNDING (4 * DBL_EPSILON)
+
+/* A simplex collapses along a cliff. So a descent ends once it has shrunk this many times, and
+ * starts again from its best point with a third of its first step. */
+#define SHRINKAGE 16
+#define RESTART_FACTOR (1.0 / 3)
+
+/* Metrics that differ by less are equal, as the solver's own error is not far below. */
+#define SAME_METRIC 1e-4
+
+/* Above the asinh of any double. */
+#define INFINITE_COST 1000.0
+
+int mrac_edge_of(double coordinate) {
+    return (coordinate > 1 - EDGE) - (coordinate < EDGE);
+}
+
+static double rounded(double value, int digits) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
+}
+
+const char *mrac_decimal(mrac_scope *scope, double value) {
+    return mrac_format(scope, "%.*g", rounded(value, DBL_DIG) == value ? DBL_DIG : DBL_DECIMAL_DIG,
+                       value);
+}
+
+/* ---- One trial ---- */
+
+/* Rounds each setting to the fewest digits that keep it within the resolution and its range. So
+ * the printed setting is exactly the one that was run. */
+static void place(mrac_scope *scope, const mrac_search *search, mrac_trial *trial) {
+    size_t size = search->dimension;
+    double *point = MRAC_NEW(scope, double, 3 * size), *ends[] = {point + size, point + 2 * size};
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < size; i++)
+            point[i] = fmin(1, fmax(0, trial->point[i] + (side ? RESOLUTION : -RESOLUTION)));
+        search->values_at(scope, search, point, ends[side]);
+    }
+    search->values_at(scope, search, trial->point, trial->values);
+    for (size_t i = 0; i < size; i++) {
+        double low = fmin(ends[0][i], ends[1][i]), high = fmax(ends[0][i], ends[1][i]);
+        low -= ROUNDING * fabs(low);
+        high += ROUNDING * fabs(high);
+        for (int digits = DBL_DIG; digits > 0; digits--) {
+            double shorter = rounded(trial->values[i], digits);
+            if (shorter >= low && shorter <= high)
+                trial->values[i] = shorter;
+        }
+    }
+}
+
+static bool is_feasible(const mrac_search *search, mrac_score score) {
+    return !isnan(score.metric) && !(score.failing > search->allow) &&
+           (search->maximise || isfinite(score.metric));
+}
+
+/* Orders the trials: the feasible ones by their metric, and then the rest by how often they fail.
+ */
+static double cost(const mrac_search *search, mrac_score score) {
+    double metric = isnan(score.metric) ? INFINITY
+                    : search->maximise  ? -score.metric
+                                        : score.metric;
+    double level = fmin(INFINITE_COST, fmax(-INFINITE_COST, asinh(metric)));
+    if (is_feasible(search, score))
+        return level;
+    double failing = isnan(score.metric) ? 2 : fmax(0, score.failing);
+    return INFINITE_COST * (2 + failing) + level / INFINITE_COST;
+}
+
+static size_t best_of(const mrac_search *search, const mrac_trial *trials, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (cost(search, trials[i].score) < cost(search, trials[best].score))
+            best = i;
+    return best;
+}
+
+/* Consecutive trials that one thread makes. */
+typedef struct {
+    const mrac_search *search;
+    mrac_trial *trials;
+    size_t count, budget;
+    const mrac_trial *best, *latest;
+    mrac_error error;
+    nlopt_opt optimiser;
+} trial_series;
+
+static const mrac_trial *find_twin(const mrac_search *search, const mrac_trial *trials,
+                                   size_t count, const double *values) {
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(trials[i].values, values, search->dimension * sizeof *values) == 0)
+            return &trials[i];
+    return NULL;
+}
+
+/* Scores the point in the series' next place, unless its settings have been tried before. */
+static void try_next(mrac_scope *scope, void *context) {
+    trial_series *series = context;
+    const mrac_search *search = series->search;
+    mrac_trial *trial = &series->trials[series->count];
+    place(scope, search, trial);
+    if ((series->latest = find_twin(search, search->trials, search->count, trial->values)) ||
+        (series->latest = find_twin(search, series->trials, series->count, trial->values)))
+        return;
+    bool has_bar = series->best && !search->maximise && is_feasible(search, series->best->score);
+    double bar = has_bar ? series->best->score.metric : INFINITY;
+    trial->score = search->score(scope, search, trial->values, bar);
+    series->latest = trial;
+    series->count++;
+    mrac_team_advance(search->team, 1);
+}
+
+/* Makes the trials of several series the search's own, in order. */
+static void gather(mrac_search *search, const trial_series *all, size_t count) {
+    for (const trial_series *series = all; series < all + count; series++)
+        for (size_t i = 0; i < series->count; i++) {
+            mrac_trial unused = search->trials[search->count];
+            search->trials[search->count++] = series->trials[i];
+            if (&series->trials[i] != &search->trials[search->count - 1])
+                series->trials[i] = unused;
+        }
+    search->best = best_of(search, search->trials, search->count);
+}
+
+/* ---- The survey ---- */
+
+static void free_sequence(void *sequence) {
+    gsl_qrng_free(sequence);
+}
+
+/* Sobol's points, the first of which is the centre. Further dimensions than GSL has are random. */
+static double *spread_points(mrac_scope *scope, size_t dimension, size_t count) {
+    unsigned most = gsl_qrng_sobol->max_dimension;
+    unsigned even = dimension < most ? (unsigned)dimension : most;
+    gsl_qrng *sequence = mrac_own(scope, gsl_qrng_alloc(gsl_qrng_sobol, even), free_sequence);
+    double *points = MRAC_NEW(scope, double, (count * dimension));
+    for (size_t k = 0; k < count; k++) {
+        gsl_qrng_get(sequence, points + k * dimension);
+        for (size_t i = even; i < dimension; i++)
+            points[k * dimension + i] = mrac_uniform(mrac_stream(k, "survey"), i);
+    }
+    return points;
+}
+
+/* Up to half of the first survey is corners: all of them if they fit, or else a spread of them. */
+static double *survey_points(mrac_scope *scope, const mrac_search *search, size_t first_size) {
+    size_t size = search->dimension, room = search->maximise ? first_size / 2 : 0;
+    double *points = spread_points(scope, size, search->budget);
+    bool all = ldexp(1, (int)size) <= (double)room;
+    size_t corners = all ? (size_t)1 << size : room;
+    for (size_t k = 0; k < corners; k++)
+        for (size_t i = 0; i < size; i++) {
+            double *coordinate = &points[(first_size - 1 - k) * size + i];
+            *coordinate = all ? (double)(k >> i & 1) : *coordinate >= 0.5;
+        }
+    if (search->start)
+        memcpy(points + (first_size - 1) * size, search->start, size * sizeof *points);
+    return points;
+}
+
+static void try_each(mrac_scope *scope, mrac_queue *queue, void *all) {
+    for (size_t i; mrac_queue_take(queue, &i);)
+        mrac_temporarily(scope, try_next, (trial_series *)all + i);
+}
+
+static void try_points(mrac_scope *scope, mrac_search *search, const double *points, size_t count) {
+    trial_series *all = MRAC_NEW(scope, trial_series, count);
+    for (size_t k = 0; k < count; k++) {
+        all[k] = (trial_series){search, &search->trials[search->count + k]};
+        memcpy(all[k].trials->point, points + k * search->dimension,
+               search->dimension * sizeof *points);
+    }
+    mrac_team_share(scope, search->team, count, try_each, all);
+    gather(search, all, count);
+}
+
+/* A descent has nothing to follow until a trial is feasible, so the survey is doubled if none is.
+ */
+static void survey(mrac_scope *scope, mrac_search *search) {
+    size_t size = (search->budget + SURVEY_DIVISOR - 1) / SURVEY_DIVISOR;
+    const double *points = survey_points(scope, search, size);
+    for (size_t first = 0; first <= size && first + size <= search->budget; first += size) {
+        try_points(scope, search, points + first * search->dimension, size);
+        if (is_feasible(search, search->trials[search->best].score))
+            return;
+    }
+}
+
+/* ---- Descents ---- */
+
+/* NLopt's frames lie between this and the caller's scope, so a failure is kept until it returns. */
+static double objective(unsigned dimension, const double *point, double *gradient, void *context) {
+    (void)gradient;
+    trial_series *series = context;
+    const mrac_search *search = series->search;
+    if (series->count < series->budget && !series->error.code) {
+        memcpy(series->trials[series->count].point, point, dimension * sizeof *point);
+        if (mrac_try_apart(&series->error, try_next, series) == MRAC_OK) {
+            if (cost(search, series->latest->score) < cost(search, series->best->score))
+                series->best = series->latest;
+            return cost(search, series->latest->score);
+        }
+    }
+    nlopt_force_stop(series->optimiser);
+    return INFINITE_COST;
+}
+
+static void free_optimiser(void *optimiser) {
+    nlopt_destroy(optimiser);
+}
+
+/* The distance between the survey's points, but no more than a quarter of the range. */
+static double survey_spacing(const mrac_search *search) {
+    return fmin(0.25, pow((double)search->count, -1.0 / (double)search->dimension));
+}
+
+static void descend(mrac_scope *scope, trial_series *series) {
+    size_t size = series->search->dimension;
+    nlopt_opt optimiser = series->optimiser =
+        mrac_own(scope, nlopt_create(NLOPT_LN_SBPLX, (unsigned)size), free_optimiser);
+    nlopt_set_lower_bounds1(optimiser, 0);
+    nlopt_set_upper_bounds1(optimiser, 1);
+    nlopt_set_min_objective(optimiser, objective, series);
+    nlopt_set_maxeval(optimiser, (int)(TRIALS_PER_VERTEX * series->budget)); /* repeats are free */
+    double step = survey_spacing(series->search), found;
+    while (step > RESOLUTION && series->count < series->budget && !series->error.code) {
+        nlopt_set_initial_step1(optimiser, step);
+        nlopt_set_xtol_abs1(optimiser, step / SHRINKAGE);
+        if (nlopt_optimize(optimiser, mrac_copy_numbers(scope, series->best->point, size),
+                           &found) == NLOPT_OUT_OF_MEMORY)
+            mrac_fail(scope, MRAC_FAILURE, "out of memory");
+        step *= RESTART_FACTOR;
+    }
+    if (series->error.code)
+        mrac_fail(scope, series->error.code, "%s", series->error.message);
+}
+
+static void descend_each(mrac_scope *scope, mrac_queue *queue, void *all) {
+    for (size_t i; mrac_queue_take(queue, &i);)
+        descend(scope, (trial_series *)all + i);
+}
+
+static bool is_near(const mrac_search *search, const mrac_trial *a, const mrac_trial *b) {
+    for (size_t i = 0; i < search->dimension; i++)
+        if (fabs(a->point[i] - b->point[i]) > survey_spacing(search))
+            return false;
+    return true;
+}
+
+/* The best feasible trial that is not beside the start of an earlier descent, or NULL. */
+static const mrac_trial *next_start(const mrac_search *search, const trial_series *earlier,
+                                    size_t count) {
+    const mrac_trial *best = NULL;
+    for (const mrac_trial *trial = search->trials; trial < search->trials + search->count;
+         trial++) {
+        bool fresh = is_feasible(search, trial->score) &&
+                     (!best || cost(search, trial->score) < cost(search, best->score));
+        for (size_t k = 0; fresh && k < count; k++)
+            fresh = !is_near(search, trial, earlier[k].best);
+        best = fresh ? trial : best;
+    }
+    return best;
+}
+
+static void run_descents(mrac_scope *scope, mrac_search *search, size_t budget) {
+    size_t most = budget / (TRIALS_PER_VERTEX * (search->dimension + 1)), count = 1;
+    trial_series *all = MRAC_NEW(scope, trial_series, most + 1);
+    all[0].best = &search->trials[search->best];
+    while (count < most && (all[count].best = next_start(search, all, count)))
+        count++;
+    for (size_t k = 0; k < count; k++)
+        all[k] = (trial_series){search, &search->trials[search->count + k * (budget / count)], 0,
+                                budget / count, all[k].best};
+    mrac_team_share(scope, search->team, count, descend_each, all);
+    gather(search, all, count);
+}
+
+/* A setting that has no effect drifts, and at an end of its range it would call for a wider one. So
+ * it goes back to the middle if that does as well. */
+static void centre_idle_settings(mrac_scope *scope, mrac_search *search) {
+    for (size_t i = 0; i < search->dimension && search->count < search->budget; i++) {
+        size_t old = search->best, fresh = search->count;
+        if (!mrac_edge_of(search->trials[old].point[i]))
+            continue;
+        double *point = mrac_copy_numbers(scope, search->trials[old].point, search->dimension);
+        point[i] = 0.5;
+        try_points(scope, search, point, 1);
+        mrac_score before = search->trials[old].score, after = search->trials[fresh].score;
+        bool as_good = search->count > fresh && is_feasible(search, after) &&
+                       after.metric <= before.metric + SAME_METRIC * fabs(before.metric);
+        search->best = as_good ? fresh : old;
+    }
+}
+
+void mrac_search_allocate(mrac_scope *scope, mrac_search *search) {
+    size_t size = search->dimension;
+    double *numbers = MRAC_NEW(scope, double, (2 * size * search->budget));
+    search->trials = MRAC_NEW(scope, mrac_trial, search->budget);
+    for (size_t k = 0; k < search->budget; k++)
+        search->trials[k] = (mrac_trial){numbers + 2 * k * size, numbers + (2 * k + 1) * size};
+}
+
+void mrac_search_run(mrac_scope *scope, mrac_search *search) {
+    survey(scope, search);
+    size_t kept = search->count + (search->maximise ? 0 : search->dimension);
+    bool unbeatable = cost(search, search->trials[search->best].score) == -INFINITE_COST;
+    if (kept < search->budget && !unbeatable)
+        run_descents(scope, search, search->budget - kept);
+    if (!search->maximise)
+        centre_idle_settings(scope, search);
+    mrac_team_advance(search->team, search->budget - search->count);
+}

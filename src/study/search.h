@@ -1,0 +1,47 @@
+/* Minimises a score over the unit cube with a fixed budget. A survey of evenly spread points finds
+ * the basins, and NLopt's Subplex descends from the best of them. Subplex only compares scores, so
+ * it copes with the cliff at which a loop goes unstable, and the best gain usually lies there. */
+#ifndef MRAC_STUDY_SEARCH_H
+#define MRAC_STUDY_SEARCH_H
+
+#include "study/team.h"
+
+typedef struct {
+    double metric; /* NaN if the settings were refused */
+    /* The largest share of runs that broke a requirement, or else that failed with the delay. */
+    double failing;
+} mrac_score;
+
+typedef struct {
+    double *point;  /* [dimension] in the unit cube */
+    double *values; /* [dimension] the settings, rounded to few digits before they are tried */
+    mrac_score score;
+} mrac_trial;
+
+typedef struct mrac_search {
+    mrac_team *team;
+    size_t dimension, budget;
+    bool maximise;       /* then the survey also takes the cube's corners */
+    double allow;        /* a trial that is failing by more loses to any that is not */
+    const double *start; /* a point to try first, or NULL */
+    /* Any thread may call these two, with a scope that lasts for one trial. A trial whose metric is
+     * above `bar` loses anyway, and may leave its `failing` as NaN. */
+    void (*values_at)(mrac_scope *, const struct mrac_search *, const double *point,
+                      double *values);
+    mrac_score (*score)(mrac_scope *, const struct mrac_search *, const double *values, double bar);
+
+    mrac_trial *trials; /* [budget], of which `count` were made */
+    size_t count, best;
+} mrac_search;
+
+/* Gives the search room for its trials, which lasts as long as `scope`. */
+void mrac_search_allocate(mrac_scope *scope, mrac_search *search);
+void mrac_search_run(mrac_scope *scope, mrac_search *search);
+
+/* -1 or 1 if a coordinate is at the low or the high end of its range, and otherwise 0. */
+int mrac_edge_of(double coordinate);
+
+/* The shortest text that reads back as the value. */
+const char *mrac_decimal(mrac_scope *scope, double value);
+
+#endif

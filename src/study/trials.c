@@ -1,0 +1,167 @@
+#include "study/trials.h"
+
+#include "analysis/column.h"
+#include "base/model.h"
+#include "results/reader.h"
+#include "study/cases.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+mrac_case mrac_case_at(mrac_scope *scope, const mrac_case_search *self, const double *values) {
+    mrac_case item = self->item;
+    for (size_t i = 0; i < self->keys.count; i++)
+        item = mrac_case_with(scope, item, self->keys.items[i], mrac_decimal(scope, values[i]));
+    return item;
+}
+
+/* ---- All cases ---- */
+
+static double *values_along_diagonal(mrac_scope *scope, const mrac_search *search, double level) {
+    double *point = MRAC_NEW(scope, double, search->dimension);
+    double *values = MRAC_NEW(scope, double, search->dimension);
+    for (size_t i = 0; i < search->dimension; i++)
+        point[i] = level;
+    search->values_at(scope, search, point, values);
+    return values;
+}
+
+/* A mistake in any case should show before the first search takes its time. */
+static void check_middle(mrac_scope *scope, void *context) {
+    const mrac_case_search *self = context;
+    mrac_case item = mrac_case_at(scope, self, values_along_diagonal(scope, &self->search, 0.5));
+    const mrac_model *model = mrac_case_model(scope, self->plan, &item);
+    mrac_check_metric(scope, &model->info.layout, self->plan->origin.metric);
+    mrac_output_protect(scope, &self->plan->output, model->info.files);
+    for (size_t row = 0; row < self->seeds.count; row++)
+        if (mrac_model_check_seed(model, self->seeds.first + row * self->seeds.stride,
+                                  scope->error))
+            mrac_case_rethrow(scope, &item);
+}
+
+static void prepare(mrac_scope *scope, mrac_case_search *self) {
+    const mrac_plan *plan = self->plan;
+    mrac_search *search = &self->search;
+    search->budget = plan->search.trials;
+    search->maximise = plan->search.goal == MRAC_FIND_WORST;
+    search->allow = search->maximise ? 1 : plan->allow;
+    search->score = mrac_score_trial;
+    (search->maximise ? mrac_prepare_worst : mrac_prepare_tuning)(scope, self);
+    self->low = values_along_diagonal(scope, search, 0);
+    self->high = values_along_diagonal(scope, search, 1);
+    mrac_temporarily(scope, check_middle, self);
+    if (search->dimension == 0)
+        return;
+    mrac_search_allocate(scope, search);
+    mrac_team_expect(search->team, search->budget);
+}
+
+/* Two files hold the same search if they agree on this and on the scenario. */
+static const char *describe(mrac_scope *scope, const mrac_case_search *self) {
+    const mrac_plan *plan = self->plan;
+    const char *text =
+        mrac_format(scope, "the %s %s in %zu trials, on %" PRIu64 " seed%s from %" PRIu64,
+                    self->search.maximise ? "highest" : "lowest median", plan->origin.metric,
+                    plan->search.trials, self->seeds.count, self->seeds.count == 1 ? "" : "s",
+                    self->seeds.first);
+    for (size_t i = 0; i < self->keys.count; i++)
+        text = mrac_format(scope, "%s; %s from %.15g to %.15g", text, self->keys.items[i],
+                           self->low[i], self->high[i]);
+    return text;
+}
+
+static void search_each(mrac_scope *scope, mrac_queue *queue, void *context) {
+    mrac_case_search *all = context;
+    for (size_t i; mrac_queue_take(queue, &i);)
+        if (all[i].search.dimension)
+            mrac_search_run(scope, &all[i].search);
+}
+
+static mrac_case best_case(mrac_scope *scope, const mrac_case_search *self) {
+    const mrac_search *search = &self->search;
+    return search->count ? mrac_case_at(scope, self, search->trials[search->best].values)
+                         : self->item;
+}
+
+typedef struct {
+    const char *path;
+    mrac_case_search *all;
+    size_t count;
+} resumption;
+
+/* Each search gets one trial: the stored best. The writer checks the rest of the study later. */
+static void recall_settings(mrac_scope *scope, void *context) {
+    const resumption *job = context;
+    const mrac_contents *found = &mrac_results_borrow(scope, job->path)->contents;
+    for (size_t i = 0; i < job->count; i++) {
+        mrac_search *search = &job->all[i].search;
+        const mrac_case *stored = found->case_count == job->count ? &found->cases[i] : NULL;
+        if (!stored || strcmp(stored->search, job->all[i].item.search) != 0 ||
+            stored->values.count < search->dimension)
+            mrac_fail(scope, MRAC_BAD_INPUT,
+                      "%s: it has a different search from this study; it was made with: %s",
+                      job->path, found->origin.command);
+        const char **values = stored->values.items + stored->values.count - search->dimension;
+        for (size_t k = 0; k < search->dimension; k++)
+            search->trials[0].values[k] = strtod(values[k], NULL);
+        search->count = search->dimension > 0;
+    }
+}
+
+const mrac_case_search *mrac_search_cases(mrac_scope *scope, const mrac_plan *plan,
+                                          const mrac_output_file *file, mrac_contents *contents) {
+    if (plan->search.trials < 1 || plan->search.trials > MRAC_MAX_TRIALS)
+        mrac_fail(scope, MRAC_BAD_INPUT, "--trials: expected 1 to %d", MRAC_MAX_TRIALS);
+    size_t count = contents->case_count;
+    mrac_team *team = mrac_team_new(scope, plan->search.threads, file);
+    mrac_case_search *all = MRAC_NEW(scope, mrac_case_search, count);
+    for (size_t i = 0; i < count; i++) {
+        mrac_output_advance(scope, file, "cases checked", i, count);
+        all[i] = (mrac_case_search){{team}, plan, contents->cases[i]};
+        prepare(scope, &all[i]);
+        all[i].item.search = describe(scope, &all[i]);
+        all[i].item.searched = all[i].keys;
+    }
+    if (file->draft)
+        mrac_team_share(scope, team, count, search_each, all);
+    else
+        mrac_temporarily(scope, recall_settings, &(resumption){file->output.path, all, count});
+    for (size_t i = 0; i < count; i++)
+        contents->cases[i] = best_case(scope, &all[i]);
+    return all;
+}
+
+/* ---- Storing them ---- */
+
+static void store_trials(mrac_scope *scope, const mrac_search *search, mrac_record *record) {
+    size_t size = search->dimension, count = search->count;
+    double *settings = MRAC_NEW(scope, double, (count * size));
+    double *metric = MRAC_NEW(scope, double, count), *failing = MRAC_NEW(scope, double, count);
+    for (size_t k = 0; k < count; k++) {
+        memcpy(settings + k * size, search->trials[k].values, size * sizeof *settings);
+        metric[k] = search->trials[k].score.metric;
+        failing[k] = search->trials[k].score.failing;
+    }
+    const mrac_axis trial = {"trial", count}, setting = {"setting", size};
+    mrac_record_add(scope, record, "trials/settings", MRAC_AXES(trial, setting), settings);
+    mrac_record_add(scope, record, "trials/metric", MRAC_AXES(trial), metric);
+    mrac_record_add(scope, record, "trials/failing", MRAC_AXES(trial), failing);
+}
+
+void mrac_trials_store(mrac_scope *scope, const mrac_case_search *self, mrac_record *constants) {
+    const mrac_search *search = &self->search;
+    if (search->count == 0)
+        return;
+    double *edge = MRAC_NEW(scope, double, search->dimension);
+    for (size_t i = 0; i < search->dimension; i++)
+        edge[i] = mrac_edge_of(search->trials[search->best].point[i]);
+    mrac_record own = {0};
+    const mrac_axis setting = {"setting", search->dimension};
+    store_trials(scope, search, &own);
+    mrac_record_add(scope, &own, "trials/low", MRAC_AXES(setting), self->low);
+    mrac_record_add(scope, &own, "trials/high", MRAC_AXES(setting), self->high);
+    mrac_record_add(scope, &own, "trials/edge", MRAC_AXES(setting), edge);
+    mrac_record_add(scope, &own, "trials/best", NULL, &(double){(double)search->best});
+    mrac_record_add(scope, &own, "trials/seeds", NULL, &(double){(double)self->seeds.count});
+    *constants = mrac_record_joined(scope, constants, own.arrays, own.count);
+}

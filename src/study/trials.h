@@ -1,0 +1,38 @@
+/* The search of each case of a study: it runs the trials, and gives the case the best settings. */
+#ifndef MRAC_STUDY_TRIALS_H
+#define MRAC_STUDY_TRIALS_H
+
+#include "study/search.h"
+#include <mrac/study.h>
+
+typedef struct mrac_case_search {
+    mrac_search search; /* first, so that its callbacks reach the rest */
+    const mrac_plan *plan;
+    mrac_case item;         /* without the searched settings */
+    mrac_texts keys;        /* [dimension] */
+    mrac_seeds seeds;       /* those of each trial */
+    const void *space;      /* what `search.values_at` needs */
+    double *low, *high;     /* [dimension] the settings at the ends of the ranges */
+    _Atomic size_t weakest; /* the row of the seed that last failed with the delay */
+} mrac_case_search;
+
+/* Each sets the keys, the seeds and the space, and the search's dimension and `values_at`. */
+void mrac_prepare_tuning(mrac_scope *scope, mrac_case_search *self);
+void mrac_prepare_worst(mrac_scope *scope, mrac_case_search *self);
+
+/* The case with these settings. */
+mrac_case mrac_case_at(mrac_scope *scope, const mrac_case_search *self, const double *values);
+
+/* The `score` of a mrac_case_search. */
+mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const double *values,
+                            double bar);
+
+/* Searches every case of `contents`, and adds what it finds to the case's settings. A file that is
+ * being resumed has them already. */
+const mrac_case_search *mrac_search_cases(mrac_scope *scope, const mrac_plan *plan,
+                                          const mrac_output_file *file, mrac_contents *contents);
+
+/* Replaces `constants` by a copy that also has the arrays under trials/. */
+void mrac_trials_store(mrac_scope *scope, const mrac_case_search *self, mrac_record *constants);
+
+#endif

@@ -1,0 +1,227 @@
+/* What tuning searches: the ranges of the section `tune`, on the even seeds. */
+#include "scenario/reader.h"
+#include "study/cases.h"
+#include "study/contenders.h"
+#include "study/laws.h"
+#include "study/trials.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define GAIN "adaptation.gain"
+#define SHARPNESS MRAC_NETWORK ".sharpness"
+
+/* More keys than this could not be searched in any time that a user would wait. */
+enum { MAX_RANGES = 20 };
+
+typedef struct {
+    const char *key;
+    double low, high;
+    bool whole; /* the key takes whole numbers only, as a width does */
+} range;
+
+typedef struct {
+    size_t count;
+    range items[MAX_RANGES];
+} range_list;
+
+static bool is_logarithmic(const range *of) {
+    return of->low > 0 && of->high >= 10 * of->low;
+}
+
+static double value_in(const range *of, double level) {
+    double value = is_logarithmic(of) ? of->low * pow(of->high / of->low, level)
+                                      : of->low + (of->high - of->low) * level;
+    return level >= 1 ? of->high : of->whole ? round(value) : value;
+}
+
+static double level_in(const range *of, double value) {
+    return is_logarithmic(of) ? log(value / of->low) / log(of->high / of->low)
+                              : (value - of->low) / (of->high - of->low);
+}
+
+static void values_at(mrac_scope *scope, const mrac_search *search, const double *point,
+                      double *values) {
+    (void)scope;
+    const range_list *ranges = ((const mrac_case_search *)search)->space;
+    for (size_t i = 0; i < ranges->count; i++)
+        values[i] = value_in(&ranges->items[i], point[i]);
+}
+
+/* ---- Reading the ranges ---- */
+
+typedef struct {
+    mrac_case_search *self;
+    range_list *ranges;
+    const mrac_scenario *scenario; /* the contender's, before its settings */
+} range_reader;
+
+static void remove_range(range_list *list, const char *key) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcasecmp(list->items[i].key, key) != 0)
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+static bool is_setting(const mrac_case *item, const char *key) {
+    for (size_t i = 0; i < item->keys.count; i++)
+        if (strcasecmp(item->keys.items[i], key) == 0)
+            return true;
+    return false;
+}
+
+/* A key that --sweep or --against sets keeps that value. A contender's own range always applies. */
+static void add_range(mrac_scope *scope, const range_reader *reader, range added, bool own) {
+    const mrac_case_search *self = reader->self;
+    remove_range(reader->ranges, added.key);
+    if (is_setting(&self->item, added.key) ||
+        !(own || mrac_contender_takes(scope, self->plan, &self->item, reader->scenario, added.key)))
+        return;
+    if (reader->ranges->count == MAX_RANGES)
+        mrac_refuse(scope, "tune", "has more than the limit of %d ranges", MAX_RANGES);
+    reader->ranges->items[reader->ranges->count++] = added;
+}
+
+static range read_range(mrac_scope *scope, const mrac_edit *edit, const char *path) {
+    const mrac_node *pair = edit->value;
+    if (pair->kind != MRAC_SEQUENCE || pair->count != 2)
+        mrac_refuse(scope, path, "must be a range [low, high], such as [1, 1e4]");
+    if (strcasecmp(edit->key, "seed") == 0)
+        mrac_refuse(scope, path, "the seed is no setting; give seeds with --seeds");
+    mrac_symbols *symbols = mrac_symbols_new(scope, NULL);
+    range read = {edit->key, mrac_read_number(scope, symbols, pair->first, path),
+                  mrac_read_number(scope, symbols, pair->first->next, path)};
+    if (!(read.low < read.high && isfinite(read.high - read.low)))
+        mrac_refuse(scope, path, "the low end %g must be below the high end %g, and both finite",
+                    read.low, read.high);
+    return read;
+}
+
+static void read_section(mrac_scope *scope, const range_reader *reader, const mrac_edit *edits,
+                         const char *parent) {
+    for (const mrac_edit *edit = edits; edit; edit = edit->next) {
+        if (!mrac_is_under(edit->key, "tune"))
+            continue;
+        const char *path = mrac_path(scope, parent, edit->key);
+        if (strcasecmp(edit->key, "tune") == 0) {
+            if (edit->value->kind != MRAC_MAP && edit->value->kind != MRAC_EMPTY)
+                mrac_refuse(scope, path, "must be a map of ranges, such as {" GAIN ": [1, 1e4]}");
+            continue;
+        }
+        mrac_edit bare = {edit->key + strlen("tune."), edit->value};
+        if (edit->value->kind == MRAC_EMPTY)
+            remove_range(reader->ranges, bare.key);
+        else
+            add_range(scope, reader, read_range(scope, &bare, path), *parent);
+    }
+}
+
+static bool has_adaptation(const mrac_scenario *scenario) {
+    return mrac_scenario_get(scenario, "features") || mrac_scenario_get(scenario, GAIN);
+}
+
+/* A network's own gain takes the place of adaptation.gain. */
+static void add_default_ranges(mrac_scope *scope, const range_reader *reader) {
+    const char *own_gain = MRAC_NETWORK ".gain";
+    if (mrac_scenario_get(reader->scenario, own_gain))
+        add_range(scope, reader, (range){own_gain, 1, 1e4}, false);
+    else if (has_adaptation(reader->scenario))
+        add_range(scope, reader, (range){GAIN, 1, 1e4}, false);
+    if (mrac_scenario_get(reader->scenario, MRAC_NETWORK))
+        add_range(scope, reader, (range){SHARPNESS, 0.3, 30}, false);
+}
+
+static void read_ranges(mrac_scope *scope, const range_reader *reader) {
+    const mrac_plan *plan = reader->self->plan;
+    const mrac_case *item = &reader->self->item;
+    const mrac_node *section = mrac_node_entry(plan->scenario->root, "tune");
+    if (!section || section->kind == MRAC_EMPTY) {
+        add_default_ranges(scope, reader);
+    } else {
+        mrac_node alone = *section, parent = {MRAC_MAP, .count = 1, .first = &alone};
+        alone.next = NULL;
+        read_section(scope, reader, mrac_edits_list(scope, &parent, NULL), "");
+    }
+    read_section(scope, reader, mrac_edits_list(scope, mrac_contender_entry(plan, item), NULL),
+                 mrac_path(scope, "contenders", item->contender));
+}
+
+/* ---- Keys that take whole numbers ---- */
+
+typedef struct {
+    const mrac_case_search *self;
+    const double *values;
+} attempt;
+
+static void build_attempt(mrac_scope *scope, void *context) {
+    const attempt *job = context;
+    mrac_case item = mrac_case_at(scope, job->self, job->values);
+    mrac_case_model_with(scope, job->self->plan, &item, MRAC_SAVE_METRICS, 0);
+}
+
+/* Only the reader knows which keys are counts, a law's parameters among them. So it is offered a
+ * fraction for each key whose range has whole ends. */
+static void find_whole_keys(const mrac_case_search *self, range_list *ranges) {
+    double values[MAX_RANGES];
+    for (size_t i = 0; i < ranges->count; i++) {
+        range *of = &ranges->items[i];
+        of->whole = of->low == round(of->low) && of->high == round(of->high);
+        values[i] = value_in(of, 0.5);
+    }
+    for (size_t i = 0; i < ranges->count; i++) {
+        range *of = &ranges->items[i];
+        if (!of->whole)
+            continue;
+        values[i] += values[i] < of->high ? 0.5 : -0.5;
+        mrac_error error;
+        of->whole = mrac_try_apart(&error, build_attempt, &(attempt){self, values}) != MRAC_OK;
+        values[i] = value_in(of, 0.5);
+    }
+}
+
+/* The scenario's own settings where they are plain numbers in range, so that tuning cannot end
+ * worse than it began; and otherwise the middle. */
+static double *start_point(mrac_scope *scope, const mrac_scenario *scenario,
+                           const range_list *ranges) {
+    double *point = MRAC_NEW(scope, double, ranges->count);
+    bool central = true;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const char *text = mrac_scenario_get(scenario, ranges->items[i].key);
+        char *end = NULL;
+        double level = text && *text ? level_in(&ranges->items[i], strtod(text, &end)) : NAN;
+        point[i] = level >= 0 && level <= 1 && end && !*end ? level : 0.5;
+        central &= point[i] == 0.5;
+    }
+    return central ? NULL : point;
+}
+
+static mrac_seeds even_seeds(mrac_scope *scope, mrac_seeds all) {
+    uint64_t odd = all.first % 2, count = all.count > odd ? (all.count - odd + 1) / 2 : 0;
+    if (all.count < 2 || all.stride != 1)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "--seeds: tuning chooses on the even seeds and reports on the odd ones, so it "
+                  "needs at least 2 in a row");
+    return (mrac_seeds){all.first + odd,
+                        count < MRAC_MAX_TUNING_SEEDS ? count : MRAC_MAX_TUNING_SEEDS, 2};
+}
+
+void mrac_prepare_tuning(mrac_scope *scope, mrac_case_search *self) {
+    range_list *ranges = MRAC_NEW(scope, range_list, 1);
+    const mrac_scenario *scenario = mrac_contender_start(scope, self->plan, &self->item);
+    read_ranges(scope, &(range_reader){self, ranges, scenario});
+    if (ranges->count == 0 && !*self->item.contender)
+        mrac_refuse(scope, "tune",
+                    "there is nothing to tune; give a range for each key, such as "
+                    "tune: {" GAIN ": [1, 1e4]}");
+    self->keys = (mrac_texts){ranges->count, MRAC_NEW(scope, const char *, ranges->count)};
+    for (size_t i = 0; i < ranges->count; i++)
+        self->keys.items[i] = ranges->items[i].key;
+    self->seeds = even_seeds(scope, self->plan->search.seeds);
+    self->space = ranges;
+    self->search.dimension = ranges->count;
+    self->search.values_at = values_at;
+    find_whole_keys(self, ranges);
+    self->search.start = start_point(scope, scenario, ranges);
+}

@@ -1,0 +1,102 @@
+/* How often each requirement is broken, and which parameters drive the metric and the failures. */
+#include "show.h"
+
+#include <string.h>
+
+/* More parameters than this would bury the strong ones; --json has them all. */
+enum { INFLUENCES_SHOWN = 6 };
+
+void cli_print_requirements(const cli_view *view, const mrac_summary *summaries, size_t count) {
+    if (summaries->requirement_count == 0)
+        return;
+    cli_table table = {0};
+    const char *indent = count > 1 ? "" : "  ";
+    cli_row(&table, "%srequirement\t%s\tbroken\t95%% interval\tworst seeds", indent,
+            count > 1 ? "case" : "condition");
+    for (size_t k = 0; k < summaries->requirement_count; k++)
+        for (const mrac_summary *each = summaries; each < summaries + count; each++) {
+            if (k >= each->requirement_count)
+                continue;
+            const mrac_requirement *of = &each->requirements[k];
+            const char *contender = view->contents->cases[each->case_index].contender;
+            cli_row(&table, "%s%s\t%s\t%zu of %zu: %.3g%%\t%.3g%% to %.3g%%\t%s", indent, of->name,
+                    cli_plain(count > 1 ? contender : of->condition), of->broken.count, each->runs,
+                    100 * of->broken.share, 100 * of->broken.interval.low,
+                    100 * of->broken.interval.high,
+                    of->worst_count ? cli_seed_list(of->worst_seeds, of->worst_count) : "-");
+        }
+    cli_print_table(&table);
+    putchar('\n');
+}
+
+static const char *trend(const mrac_influence *of) {
+    static const char *const words[2][2] = {{"low values", "high values"},
+                                            {"middling values", "both extremes"}};
+    return of->interval.low * of->interval.high > 0 ? words[of->two_sided][of->correlation > 0]
+                                                    : "-";
+}
+
+void cli_print_drivers(const mrac_summary *summary) {
+    if (summary->driver_count == 0)
+        return;
+    cli_table table = {0};
+    cli_row(&table, "  what drives\tparameter\trank correlation\t95%% interval\traised by");
+    for (const mrac_drivers *each = summary->drivers;
+         each < summary->drivers + summary->driver_count; each++)
+        for (size_t i = 0; i < each->count && i < INFLUENCES_SHOWN; i++) {
+            const mrac_influence *of = &each->influences[i];
+            bool requirement = each->failure && !strchr(each->outcome, ' ');
+            cli_row(&table, "  %s%s\t%s\t%+.2f\t%+.2f to %+.2f\t%s",
+                    requirement && !i ? "breaking " : "", i ? "" : each->outcome, of->parameter,
+                    of->correlation, of->interval.low, of->interval.high, trend(of));
+        }
+    putchar('\n');
+    cli_print_table(&table);
+}
+
+static void add_requirement(json_object *object, const mrac_requirement *of) {
+    cli_json_text(object, "condition", of->condition);
+    cli_json_share(object, "broken", of->broken);
+    cli_json_number(object, "share", of->broken.share);
+    json_object *seeds = cli_json_list(object, "worst_seeds"),
+                *limits = cli_json_list(object, "limits");
+    for (size_t i = 0; i < of->worst_count; i++)
+        cli_json_integer(seeds, NULL, of->worst_seeds[i]);
+    for (const mrac_signal_limit *each = of->limits; each < of->limits + of->limit_count; each++) {
+        json_object *limit = cli_json_object(limits, NULL);
+        cli_json_text(limit, "signal", each->signal);
+        cli_json_interval(limit, "range", (mrac_interval){each->low, each->high});
+        cli_json_interval(limit, "time", (mrac_interval){each->from, each->to});
+    }
+}
+
+void cli_json_requirements(json_object *object, const mrac_summary *summary) {
+    json_object *all = cli_json_object(object, "requirements");
+    for (size_t i = 0; i < summary->requirement_count; i++)
+        add_requirement(cli_json_object(all, summary->requirements[i].name),
+                        &summary->requirements[i]);
+    if (summary->delay_margin > 0) {
+        cli_json_number(object, "required_delay", summary->delay_margin);
+        cli_json_number(object, "median_with_delay", summary->delayed_median);
+        cli_json_share(object, "failed_with_delay", summary->delay_failures);
+    }
+}
+
+void cli_json_drivers(json_object *object, const mrac_summary *summary) {
+    json_object *all = cli_json_list(object, "drivers");
+    for (const mrac_drivers *each = summary->drivers;
+         each < summary->drivers + summary->driver_count; each++) {
+        json_object *drivers = cli_json_object(all, NULL);
+        cli_json_text(drivers, "outcome", each->outcome);
+        cli_json_flag(drivers, "failure", each->failure);
+        json_object *parameters = cli_json_list(drivers, "parameters");
+        for (const mrac_influence *of = each->influences; of < each->influences + each->count;
+             of++) {
+            json_object *influence = cli_json_object(parameters, NULL);
+            cli_json_text(influence, "name", of->parameter);
+            cli_json_number(influence, "correlation", of->correlation);
+            cli_json_interval(influence, "interval", of->interval);
+            cli_json_flag(influence, "two_sided", of->two_sided);
+        }
+    }
+}

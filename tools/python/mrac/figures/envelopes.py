@@ -1,0 +1,116 @@
+"""Each output over all seeds, with the limits that the requirements put on it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..command import Json
+from ..labels import axis_label, time_label
+from ..results import Array, Case
+from .style import BLUE, GREY, VERMILION, literal
+
+LEVELS = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
+VALUES_AT_ONCE = 1_000_000  # 8 MB, so that memory does not grow with the study
+RASTER_FROM = 3000  # more points than this would bloat a vector file
+SIGNALS_SHOWN, COLUMNS = 4, 2  # two rows of panels
+
+
+@dataclass
+class Signal:
+    """One column of a stored array. Each limit comes with its requirement's label."""
+
+    name: str
+    path: str
+    column: int = 0
+    limits: list[tuple[str, Json]] = field(default_factory=list)
+
+
+def stored(case: Case, name: str) -> Signal | None:
+    if name in case.signals:
+        return Signal(name, f"signals/{name}")
+    if name in case.states and "x" in case.signals:
+        return Signal(name, "signals/x", case.states.index(name))
+    return None
+
+
+def pick(case: Case, requirements: Json) -> list[Signal]:
+    """The signals that have limits, and then the other outputs."""
+    limits = [(f"{name}: {of['condition']}", limit)
+              for name, of in requirements.items() for limit in of["limits"]]
+    names = dict.fromkeys([*(limit["signal"] for _, limit in limits), *case.outputs])
+    signals = list(filter(None, (stored(case, name) for name in names)))[:SIGNALS_SHOWN]
+    for signal in signals:
+        signal.limits = [each for each in limits if each[1]["signal"] == signal.name]
+    return signals
+
+
+def height(signals: list[Signal]) -> float:
+    return 0.3 + 2.1 * -(-len(signals) // COLUMNS) if signals else 0
+
+
+def quantiles(case: Case, signal: Signal, done: Array) -> Array:
+    """LEVELS at each time, of the runs that have not diverged by then."""
+    step = max(1, VALUES_AT_ONCE // (len(case.seeds) * len(case.states)))
+    blocks = []
+    for first in range(0, len(case.time), step):
+        values = case.read(signal.path, samples=slice(first, first + step))[done]
+        values = values.reshape(*values.shape[:2], -1)[:, :, signal.column]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)  # at a time that no run reaches
+            blocks.append(np.nanquantile(values, LEVELS, axis=0))
+    return np.hstack(blocks)
+
+
+def draw_bands(axes: Axes, time: Array, bands: Sequence[Array]) -> None:
+    """`bands` are the quantiles at 5%, 25%, 50%, 75% and 95%."""
+    low, lower, median, upper, high = bands
+    axes.plot(time, median, color=BLUE, label="median", zorder=3)
+    for bottom, top, alpha, label in (lower, upper, 0.35, "25–75%"), (low, high, 0.16, "5–95%"):
+        axes.fill_between(time, bottom, top, color=BLUE, alpha=alpha, linewidth=0, label=label,
+                          rasterized=len(time) > RASTER_FROM)
+
+
+def draw_limit(axes: Axes, label: str, limit: Json, end: float) -> None:
+    start, stop = limit["time"][0], min(end, limit["time"][1] or end)
+    levels = [level for level in limit["range"] if level is not None]
+    for level in levels:
+        axes.plot([start, stop], [level, level], color=VERMILION, linestyle=(0, (4, 2)),
+                  linewidth=0.9, label="requirement")
+    axes.annotate(literal(label, 50), (stop, levels[-1]), (-2, 2), textcoords="offset points",
+                  ha="right", va="bottom", color=VERMILION, fontsize=7)
+
+
+def draw_signal(axes: Axes, case: Case, signal: Signal, done: Array) -> None:
+    time = case.time
+    least, *bands, most = quantiles(case, signal, done)
+    draw_bands(axes, time, bands)
+    for label, limit in signal.limits:
+        draw_limit(axes, label, limit, time[-1])
+    axes.margins(y=0.12)
+    if np.any(case.status[done] != "ok"):  # a run that blows up would flatten the rest
+        axes.set_ylim(axes.get_ylim())
+    for extreme in least, most:
+        axes.plot(time, extreme, color=GREY, linewidth=0.5, label="extremes")
+    axes.set(xlabel=literal(time_label(case.units)), xlim=(0, time[-1]),
+             ylabel=literal(axis_label(case.units, signal.name), 24))
+
+
+def draw(figure: Figure, case: Case, signals: list[Signal], done: Array) -> None:
+    columns = min(len(signals), COLUMNS)
+    rows = -(-len(signals) // columns)
+    grid = figure.add_gridspec(rows + 1, columns, height_ratios=[0.02] + [1] * rows)
+    entries: Json = {}
+    for i, signal in enumerate(signals):
+        axes = figure.add_subplot(grid[columns + i])
+        draw_signal(axes, case, signal, done)
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles))
+    key = figure.add_subplot(grid[0, :])
+    key.set_axis_off()
+    key.legend(entries.values(), entries.keys(), loc="lower right", ncol=5)
