@@ -297,7 +297,7 @@ void mrac_criteria_lay_out(mrac_scope *scope, const mrac_criteria *criteria, mra
                            size_t samples, mrac_save save) {
     add_scalars(scope, layout, "metrics", criteria->metrics);
     add_scalars(scope, layout, "requirements", criteria->requirements);
-    for (size_t i = 0; save >= MRAC_SAVE_ALL && i < criteria->outputs.count; i++) {
+    for (size_t i = 0; save >= MRAC_SAVE_ERROR && i < criteria->outputs.count; i++) {
         const mrac_definition *output = &criteria->outputs.items[i];
         size_t size = mrac_eq_size(output->value);
         const char *axis = size > 1 ? mrac_format(scope, "%s_entry", output->name) : NULL;

@@ -68,12 +68,14 @@ void mrac_store_arrays(const mrac_samples *samples, mrac_stored_when when, const
 /* The error alone follows from the small states, so it needs no evaluation of the loop. */
 void mrac_samples_store(mrac_samples *samples, mrac_integrator *integrator, double until) {
     const mrac_clock *clock = &samples->loop->design->clock;
+    const mrac_criteria *criteria = samples->loop->design->criteria;
+    bool error_alone = samples->save == MRAC_SAVE_ERROR && !(criteria && criteria->outputs.count);
     for (; samples->save > MRAC_SAVE_METRICS && samples->next < clock->count; samples->next++) {
         double t = mrac_sample_time(clock, samples->next);
         if (t > until)
             break;
-        const double *z = samples->save == MRAC_SAVE_ERROR ? mrac_integrator_small_at(integrator, t)
-                                                           : mrac_integrator_observe(integrator, t);
+        const double *z = error_alone ? mrac_integrator_small_at(integrator, t)
+                                      : mrac_integrator_observe(integrator, t);
         mrac_store_arrays(samples, MRAC_EACH_SAMPLE, z);
         if (samples->assessment)
             mrac_assessment_sample(samples->assessment, samples->next, z);
