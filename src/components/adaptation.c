@@ -14,8 +14,11 @@ static const mrac_key projection_keys[] = {
 
 #define OWNER mrac_adaptation_spec
 const mrac_key mrac_adaptation_keys[] = {
-    {KEY_TEXT(law), .fallback = "standard", .help = "The adaptive law, by name."},
-    {.name = "parameters", .type = MRAC_KEY_OPEN, .help = "The law's own parameters."},
+    {"law", MRAC_KEY_OPEN, .fallback = "standard",
+     .help = "The adaptive law: a name from mrac list laws, or a YAML file."},
+    {KEY_TEXT(equations),
+     .help = "In place of law: your own, as equations that define f_hat or u."},
+    {"parameters", MRAC_KEY_OPEN, .help = "The law's own parameters."},
     {KEY_NON_NEGATIVE(gain),
      .help = "The gain Gamma of each feature block that has none of its own."},
     {KEY_MATRIX(Q), .fallback = "1", .help = "The positive definite Q of the Lyapunov equation."},
@@ -62,9 +65,6 @@ mrac_adaptation mrac_adaptation_new(mrac_scope *scope, const mrac_adaptation_spe
     for (size_t b = 0; b < regressor->block_count; b++) {
         const mrac_block *block = &regressor->blocks[b];
         double gain = isnan(block->gain) ? spec->gain : block->gain;
-        if (isnan(gain))
-            mrac_refuse(scope, "adaptation.gain", "is missing, and %s has no gain of its own",
-                        block->setup.path);
         self.blocks[b] = (mrac_gain_block){block->offset, block->padded, gain};
         self.top_gain = fmax(self.top_gain, gain);
         for (size_t j = 0; j < block->padded; j++)
@@ -76,6 +76,13 @@ mrac_adaptation mrac_adaptation_new(mrac_scope *scope, const mrac_adaptation_spe
     design->gain = spec->gain;
     design->Gamma = Gamma;
     return self;
+}
+
+void mrac_require_gains(mrac_scope *scope, const mrac_adaptation *adaptation) {
+    for (size_t b = 0; b < adaptation->regressor->block_count; b++)
+        if (isnan(adaptation->blocks[b].gain))
+            mrac_refuse(scope, "adaptation.gain", "is missing, and %s has no gain of its own",
+                        adaptation->regressor->blocks[b].setup.path);
 }
 
 double *mrac_metric_power(mrac_scope *scope, const mrac_adaptation *adaptation, double power,

@@ -11,7 +11,7 @@ typedef struct {
 } mrac_projection;
 
 typedef struct {
-    const char *law;
+    const char *equations;
     double gain, freeze_at, filter;
     mrac_matrix Q;
     mrac_projection projection;
@@ -39,6 +39,9 @@ void mrac_solve_for_P(mrac_scope *scope, const mrac_adaptation_spec *spec, mrac_
 /* Also sets the design's `features`, `gain` and Gamma. */
 mrac_adaptation mrac_adaptation_new(mrac_scope *scope, const mrac_adaptation_spec *spec,
                                     const mrac_regressor *regressor, mrac_design *design);
+
+/* Refuses a block that has no gain, which is NaN until then. */
+void mrac_require_gains(mrac_scope *scope, const mrac_adaptation *adaptation);
 
 /* A block's gain as the Lyapunov function has it: the largest gain stands in for a 0. */
 static inline double mrac_metric_gain(const mrac_adaptation *adaptation, size_t block) {

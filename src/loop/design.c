@@ -115,12 +115,13 @@ static void design_reference(mrac_scope *scope, mrac_loop_design *design) {
 static void design_law(mrac_scope *scope, mrac_loop_design *design) {
     mrac_design *nominal = &design->nominal;
     mrac_adaptation_spec spec = mrac_adaptation_spec_read(scope, design->symbols);
+    mrac_law law = mrac_law_choose(scope, design->catalog, &spec);
     design->regressor = mrac_regressor_read(scope, design->symbols, design->catalog,
                                             nominal->commands, design->domain.extent);
     mrac_solve_for_P(scope, &spec, nominal);
     design->adaptation = mrac_adaptation_new(scope, &spec, &design->regressor, nominal);
     design->law_traits = (mrac_setup){nominal, .scope = scope, .adaptation = &design->adaptation};
-    design->law = mrac_law_read(design->symbols, design->catalog, &design->law_traits);
+    design->law = mrac_law_read(&law, design->symbols, &design->law_traits);
     if (design->law_traits.ignores_features) {
         design->regressor = (mrac_regressor){0};
         design->adaptation = mrac_adaptation_new(scope, &spec, &design->regressor, nominal);

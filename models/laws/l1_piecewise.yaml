@@ -1,0 +1,35 @@
+# Hovakimyan and Cao, L1 Adaptive Control Theory (2010).
+# At each period, the estimate is the constant input that would undo the predictor's error.
+# Its matched part is cancelled through a low-pass filter. To cancel its unmatched part in an
+# output C x, let (Af, Bf, Cf, Df) realise bandwidth/(p + bandwidth) Hm(p)^-1 Hu(p), where
+# [Hm Hu] = C (pI - Ar)^-1 [B Bu]. That needs a minimum-phase Hm.
+help: L1 control with the piecewise-constant adaptation law
+parameters:
+  bandwidth: 60            # Of the control's low-pass filter, in rad/s.
+  period: "Ts > 0 ? Ts * max(1, round(0.01/Ts)) : 0.01"  # Between estimates, in s.
+  Bu: null(B')             # The unmatched directions.
+  Af: -1                   # The filter of the unmatched estimate: its state matrix,
+  Bf: zeros(size(Af, 1), n - l)  # its input matrix,
+  Cf: zeros(l, size(Af, 1))      # its output matrix,
+  Df: zeros(l, n - l)            # and its direct term.
+requires:
+  bandwidth > 0:
+  period > 0:
+equations: |
+  x_hat(0) = x
+  sigma(0) = zeros(n, 1)
+  v(0) = zeros(l, 1)
+  w(0) = zeros(size(Af, 1), 1)
+
+  directions = [B*effectiveness, Bu]
+  E = expm(Ar * period)
+  Psi = Ar \ (E - eye(n))
+  estimate = inv(Psi * directions) * E * (x - x_hat)
+  next(sigma, period) = learning ? estimate : sigma
+  dx_hat/dt = Ar*x_hat + Bc*r + B*effectiveness * (u_applied - Kx*x) + directions * sigma
+
+  matched = sigma(1:l)
+  unmatched = reshape(sigma(l+1:n), n - l, 1)
+  dv/dt = -bandwidth * (v + matched - Kr*r)
+  dw/dt = Af*w + Bf*unmatched
+  u = Kx*x + v - (Cf*w + Df*unmatched)

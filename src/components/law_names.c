@@ -1,0 +1,176 @@
+#include "components/law_names.h"
+
+#include "components/law_functions.h"
+#include "equations/algebra.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const signal_names[MRAC_LAW_SIGNALS] = {
+    "t", "x", "e", "xr", "y", "r", "Phi", "Phi_f", "y_f", "learning", "u_applied"};
+
+#define MATRIX(name)                                                                               \
+    { #name, offsetof(mrac_design, name) }
+static const struct {
+    const char *name;
+    size_t offset;
+} matrices[] = {MATRIX(A),  MATRIX(B),  MATRIX(Bc), MATRIX(Ar), MATRIX(Br),
+                MATRIX(Kx), MATRIX(Kr), MATRIX(P),  MATRIX(Q),  MATRIX(C)};
+
+enum { FEATURES, STATES, INPUTS, COMMANDS, PERIOD, GAIN, GAMMA, EFFECTIVENESS, CONSTANTS };
+static const char *const constant_names[CONSTANTS] = {"N",  "n",    "l",     "m",
+                                                      "Ts", "gain", "Gamma", "effectiveness"};
+
+bool mrac_has_text(mrac_texts texts, const char *text) {
+    for (size_t i = 0; i < texts.count; i++)
+        if (strcmp(texts.items[i], text) == 0)
+            return true;
+    return false;
+}
+
+static void add_text(mrac_scope *scope, mrac_texts *texts, const char *text) {
+    if (mrac_has_text(*texts, text))
+        return;
+    texts->items = mrac_eq_grow(scope, texts->items, texts->count, sizeof(char *));
+    texts->items[texts->count++] = text;
+}
+
+static mrac_value new_signal(mrac_graph *graph, const mrac_setup *setup, mrac_law_signal signal) {
+    const mrac_design *design = setup->design;
+    size_t n = design->states, l = design->inputs, N = setup->adaptation->regressor->count;
+    const size_t lengths[MRAC_LAW_SIGNALS] = {1, n, n, n, design->measurements, design->commands, N,
+                                              N, l, 1, l};
+    if (signal == MRAC_LAW_LEARNING && isinf(setup->adaptation->spec.freeze_at))
+        return mrac_eq_number(graph, 1);
+    return mrac_eq_input(graph, signal_names[signal], lengths[signal], 1, MRAC_LAW_USES(signal));
+}
+
+static mrac_value find_signal(mrac_graph *graph, mrac_law_symbols *self, mrac_law_signal signal) {
+    if (!self->signals[signal])
+        self->signals[signal] = new_signal(graph, self->setup, signal);
+    return self->signals[signal];
+}
+
+static mrac_value diagonal(mrac_graph *graph, const double *entries, size_t count) {
+    return mrac_eq_diagonal(graph, mrac_eq_constant(graph, count, 1, entries), count);
+}
+
+static mrac_value gain_matrix(mrac_graph *graph, const mrac_setup *setup) {
+    const mrac_regressor *regressor = setup->adaptation->regressor;
+    double *entries = mrac_eq_reserve(graph, regressor->count, 1);
+    mrac_require_gains(graph->scope, setup->adaptation);
+    mrac_regressor_pack(regressor, setup->design->Gamma, entries, 1);
+    return diagonal(graph, entries, regressor->count);
+}
+
+static mrac_value find_constant(mrac_graph *graph, const mrac_setup *setup, size_t index) {
+    const mrac_design *design = setup->design;
+    const double numbers[] = {(double)setup->adaptation->regressor->count,
+                              (double)design->states,
+                              (double)design->inputs,
+                              (double)design->commands,
+                              design->period,
+                              design->gain};
+    if (index == GAMMA)
+        return gain_matrix(graph, setup);
+    if (index == EFFECTIVENESS)
+        return diagonal(graph, design->effectiveness, design->inputs);
+    if (index == GAIN && isnan(design->gain))
+        mrac_refuse(graph->scope, "adaptation.gain", "is missing, and the law uses it");
+    return mrac_eq_number(graph, numbers[index]);
+}
+
+static mrac_value look_up(mrac_graph *graph, mrac_law_symbols *self, const char *name) {
+    const mrac_design *design = self->setup->design;
+    for (size_t i = 0; i < MRAC_LAW_SIGNALS; i++)
+        if (strcmp(signal_names[i], name) == 0)
+            return find_signal(graph, self, i);
+    for (size_t i = 0; i < MRAC_LENGTH(matrices); i++)
+        if (strcmp(matrices[i].name, name) == 0)
+            return mrac_eq_matrix(
+                graph, *(const mrac_matrix *)((const char *)design + matrices[i].offset));
+    for (size_t i = 0; i < CONSTANTS; i++)
+        if (strcmp(constant_names[i], name) == 0)
+            return find_constant(graph, self->setup, i);
+    size_t number = mrac_state_number(name);
+    if (number == 0 || number > design->states)
+        return NULL;
+    return mrac_eq_entry(graph, find_signal(graph, self, MRAC_LAW_X), number - 1);
+}
+
+static mrac_value find(mrac_graph *graph, void *context, const char *name) {
+    mrac_law_symbols *self = context;
+    mrac_value value = look_up(graph, self, name);
+    if (value) {
+        add_text(graph->scope, &self->used, name);
+        mrac_eq_name(value, name);
+    }
+    return value;
+}
+
+static mrac_texts list(mrac_scope *scope, void *context) {
+    (void)context;
+    mrac_texts names = {0};
+    for (size_t i = 0; i < MRAC_LAW_SIGNALS; i++)
+        add_text(scope, &names, signal_names[i]);
+    for (size_t i = 0; i < MRAC_LENGTH(matrices); i++)
+        add_text(scope, &names, matrices[i].name);
+    for (size_t i = 0; i < CONSTANTS; i++)
+        add_text(scope, &names, constant_names[i]);
+    return names;
+}
+
+static mrac_value features(mrac_graph *graph, const mrac_function *function, mrac_value_list x) {
+    const mrac_law_symbols *self = function->context;
+    const mrac_setup *setup = self->setup;
+    if (!mrac_eq_is_vector(x.items[0]) || mrac_eq_size(x.items[0]) != setup->design->states)
+        mrac_eq_refuse(graph, "features(z) needs a vector of %zu entries, like x, but z is %s",
+                       setup->design->states, mrac_eq_shape(graph, x.items[0]));
+    return mrac_eq_call(graph, &mrac_features_call, setup->adaptation->regressor->count, 1, x.items,
+                        1);
+}
+
+/* The direction along which the rate is corrected: the adaptation's gain times the weights. Its
+ * length does not matter, so a gain that is a multiple of I is left out. */
+static mrac_value correction(mrac_graph *graph, const mrac_law_symbols *self, mrac_value_list x) {
+    mrac_value weights = x.items[0], gain = x.count > 2 ? x.items[2] : NULL;
+    if (!gain && mrac_has_text(self->used, "Gamma") &&
+        weights->rows == self->setup->adaptation->regressor->count)
+        gain = gain_matrix(graph, self->setup);
+    if (!gain || mrac_eq_is_scalar(gain->operation == MRAC_OP_DIAGONAL ? gain->operands[0] : gain))
+        return weights;
+    if (gain->rows != weights->rows || gain->columns != weights->rows)
+        mrac_eq_refuse(graph, "proj(Theta, rate, G) needs a %zu by %zu G, but has a %s one",
+                       weights->rows, weights->rows, mrac_eq_shape(graph, gain));
+    return mrac_eq_product(graph, gain, weights);
+}
+
+static mrac_value project(mrac_graph *graph, const mrac_function *function, mrac_value_list x) {
+    mrac_law_symbols *self = function->context;
+    mrac_value weights = x.items[0], rate = x.items[1];
+    add_text(graph->scope, &self->used, function->name);
+    if (weights->rows != rate->rows || weights->columns != rate->columns)
+        mrac_eq_refuse(graph, "proj(Theta, rate) needs equal shapes, but has %s and %s",
+                       mrac_eq_shape(graph, weights), mrac_eq_shape(graph, rate));
+    if (mrac_eq_size(weights) == 0)
+        return rate;
+    if (weights->operation != MRAC_OP_INPUT || weights->uses != MRAC_LAW_USES(MRAC_LAW_STATE))
+        mrac_eq_refuse(graph, "in proj(Theta, rate), Theta must be one of the law's states");
+    mrac_value arguments[] = {weights, rate, correction(graph, self, x)};
+    if (isinf(self->setup->adaptation->spec.projection.bound))
+        return rate;
+    mrac_value_list *list = &self->projected;
+    list->items = mrac_eq_grow(graph->scope, list->items, list->count, sizeof(void *));
+    list->items[list->count++] = weights;
+    return mrac_eq_call(graph, mrac_projection_call(graph->scope, weights), weights->rows,
+                        weights->columns, arguments, MRAC_LENGTH(arguments));
+}
+
+mrac_law_symbols *mrac_law_symbols_new(const mrac_setup *setup) {
+    mrac_law_symbols *self = MRAC_NEW(setup->scope, mrac_law_symbols, 1);
+    mrac_function *functions = MRAC_NEW(setup->scope, mrac_function, 3);
+    functions[0] = (mrac_function){"features", 1, 1, features, self};
+    functions[1] = (mrac_function){"proj", 2, 3, project, self};
+    *self = (mrac_law_symbols){{find, list, self, functions}, setup};
+    return self;
+}

@@ -1,0 +1,41 @@
+/* What a law's equations may name: the controller's signals, the design, and two functions. */
+#ifndef MRAC_COMPONENTS_LAW_NAMES_H
+#define MRAC_COMPONENTS_LAW_NAMES_H
+
+#include "components/adaptation.h"
+#include "equations/names.h"
+
+/* The inputs of a law's graph, besides its own states. Each has the name of its wire, and the bit
+ * MRAC_LAW_USES(signal). Phi and Phi_f have N entries, without the padding of their wires. */
+typedef enum {
+    MRAC_LAW_T,
+    MRAC_LAW_X,
+    MRAC_LAW_E,
+    MRAC_LAW_XR,
+    MRAC_LAW_Y,
+    MRAC_LAW_R,
+    MRAC_LAW_PHI,
+    MRAC_LAW_PHI_F,
+    MRAC_LAW_Y_F,
+    MRAC_LAW_LEARNING,
+    MRAC_LAW_U_APPLIED,
+    MRAC_LAW_SIGNALS,
+    MRAC_LAW_STATE = MRAC_LAW_SIGNALS, /* these two are only bits */
+    MRAC_LAW_FEATURES
+} mrac_law_signal;
+
+#define MRAC_LAW_USES(signal) (1U << (signal))
+
+typedef struct {
+    mrac_names names;
+    const mrac_setup *setup;
+    mrac_value signals[MRAC_LAW_SIGNALS]; /* NULL until a text names it */
+    mrac_texts used;                      /* the names that texts have used, each once */
+    mrac_value_list projected;            /* the states that proj keeps in a ball */
+} mrac_law_symbols;
+
+mrac_law_symbols *mrac_law_symbols_new(const mrac_setup *setup);
+
+bool mrac_has_text(mrac_texts texts, const char *text);
+
+#endif
