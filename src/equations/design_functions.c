@@ -51,6 +51,8 @@ static mrac_value lyap(mrac_graph *graph, const mrac_function *self, mrac_value_
 }
 
 static mrac_value lqr(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
+    if (mrac_eq_size(x.items[1]) == 0 && x.items[0]->rows == x.items[1]->rows)
+        return mrac_eq_transpose(graph, x.items[1]);
     mrac_matrix B = constant(graph, self, x.items[1]), A = square(graph, self, x.items[0], B.rows);
     mrac_matrix Q = weight(graph, self, x.items[2], B.rows);
     mrac_matrix R = weight(graph, self, x.items[3], B.columns);
@@ -74,6 +76,8 @@ static mrac_value pinv(mrac_graph *graph, const mrac_function *self, mrac_value_
 }
 
 static mrac_value null_space(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
+    if (mrac_eq_size(x.items[0]) == 0)
+        return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), x.items[0]->columns);
     return result(graph, mrac_null_space(graph->scope, constant(graph, self, x.items[0])),
                   "null overflows");
 }

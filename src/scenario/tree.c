@@ -29,11 +29,15 @@ mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text) {
     return node;
 }
 
+static bool holds_own_names(const mrac_node *root, const mrac_node *map) {
+    return map == mrac_node_entry(root, "parameters") ||
+           map == mrac_node_entry(mrac_node_entry(root, "adaptation"), "parameters");
+}
+
 /* Keys match in any letter case, but the user's own parameters `k` and `K` are two. */
 static mrac_node *entry(const mrac_node *root, const mrac_node *map, const char *key,
                         size_t length) {
-    bool exact = root && map->key && strcasecmp(map->key, "parameters") == 0 &&
-                 map == entry(NULL, root, map->key, strlen(map->key));
+    bool exact = root && holds_own_names(root, map);
     MRAC_EACH (child, map)
         if ((exact ? strncmp : strncasecmp)(child->key, key, length) == 0 && !child->key[length])
             return child;

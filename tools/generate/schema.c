@@ -35,6 +35,7 @@ static const struct {
      "'loguniform': {'description': '[low, high]'}}}}"},
     {"adaptation.initial", "{'type': [" SCALAR ", 'array', 'object', 'null'], 'items': " CELLS
                            ", 'properties': {'file': {}, 'case': {}, 'seed': {}}}"},
+    {"adaptation.law", "{'type': ['string', 'object', 'null']}"},
     {"target", "{'type': [" SCALAR ", 'array', 'object', 'null'], 'items': {'properties': "
                "{'amplitude': {}, 'omega': {}, 'phase': {}}}}"}};
 
