@@ -68,10 +68,10 @@ static void measure_wires(const mrac_metrics *m, const mrac_integrator *integrat
         u[i] = outer->u[i];
     for (size_t k = 0; k < m->levels && k < MRAC_LEVELS; k++)
         extras[FIRST_LEVEL + k] = levels[k];
-    extras[ENERGY] =
-        integrator->method == MRAC_ADAMS_IN_BASIS
-            ? integrator->basis->energy
-            : mrac_simd_kernels()->dot(inner->phi, inner->phi, m->loop->design->nominal.features);
+    size_t features = inner->phi ? m->loop->design->nominal.features : 0;
+    extras[ENERGY] = integrator->method == MRAC_ADAMS_IN_BASIS
+                         ? integrator->basis->energy
+                         : mrac_simd_kernels()->dot(inner->phi, inner->phi, features);
 }
 
 /* Moves a trace on to `value`. If its latest value was a turning point, returns how far beyond that

@@ -1,0 +1,299 @@
+"""The field's laws against figures from an independent simulation, and their defining properties.
+
+The figures were computed with SciPy at two tolerances, 1e-9 or tighter, and have six digits."""
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+from scipy.linalg import expm, solve_continuous_lyapunov
+
+from reference.compare import DIVERGED, DONE, misfit
+from reference.laws import AR, TRUE_WEIGHTS, cost, error_energy, loop_w, never_rises
+
+HISTORY = ("--save", "weights")
+
+
+def six_digits(value):
+    return pytest.approx(value, rel=1e-5)
+
+
+def weight_error(run, name="Theta"):
+    return run["signals/states/" + name] - TRUE_WEIGHTS
+
+
+# ---- Laws on the true features ----
+
+COMPOSITE = """
+Theta(0) = zeros(N, l)
+dTheta/dt = Gamma * (Phi*e'*P*B - Phi_f * (Theta'*Phi_f - y_f)')
+f_hat = Theta' * Phi
+"""
+# The adjugate comes from Cramer's rule, since Omega starts singular.
+DREM = """
+Omega(0) = zeros(N, N)
+Y(0) = zeros(N, 1)
+Theta(0) = zeros(N, 1)
+dOmega/dt = Phi_f*Phi_f' - 0.1*Omega
+dY/dt = Phi_f*y_f - 0.1*Y
+D = det(Omega)
+mixed = [%s]
+dTheta/dt = -0.2 * D * (D*Theta - mixed) / (0.001^2 + D^2)
+f_hat = Theta' * Phi
+""" % "; ".join(f"det([Omega(:, 1:{i}), Y, Omega(:, {i + 2}:N)])" for i in range(6))
+
+
+@pytest.mark.parametrize("adaptation, J, distance", [
+    ({"law": "gradient"}, 0.106720, 0.701421),
+    ({"equations": COMPOSITE, "gain": 10}, 0.0248084, 0.713323),
+    ({"law": "least_squares"}, 0.0187465, 0.000550932),
+    ({"equations": DREM}, 0.508647, 0.0369442),
+    ({"law": "momentum"}, 0.191086, 0.763489),
+    ({"law": "optimal_modification"}, 0.114124, 0.715093),
+    ({"law": "low_frequency"}, 0.175515, 0.804533),
+    ({"law": "set_theoretic"}, 0.0289680, 0.656328),
+], ids=["gradient", "composite", "least_squares", "drem", "momentum", "optimal", "low", "barrier"])
+def test_the_cost_and_the_last_weights(mrac, adaptation, J, distance):
+    run = mrac.run(loop_w(**adaptation))
+    assert cost(run) == six_digits(J)
+    assert np.linalg.norm(run["states/Theta"] - TRUE_WEIGHTS) == pytest.approx(
+        distance, rel=1e-5, abs=2e-8)
+
+
+def test_the_gradient_laws_lyapunov_function_never_rises(mrac):
+    run = mrac.run(loop_w(law="gradient"), *HISTORY)
+    assert never_rises(error_energy(run) + (weight_error(run)**2).sum(axis=1) / 10)
+
+
+def test_least_squares_keeps_its_gain_bounded_and_its_lyapunov_function_falling(mrac):
+    run = mrac.run(loop_w(law="least_squares"), *HISTORY)
+    G, error = run["signals/states/G"], weight_error(run)
+    assert np.linalg.norm(G, axis=(1, 2)).max() < 100 and np.linalg.eigvalsh(G).min() > 0
+    assert never_rises(error_energy(run) + np.einsum("ti,tij,tj->t", error, np.linalg.inv(G), error))
+
+
+def test_drem_shrinks_every_error_by_one_factor(mrac):
+    shares = -weight_error(mrac.run(loop_w(equations=DREM), *HISTORY)) / TRUE_WEIGHTS
+    assert shares[-1] == pytest.approx(np.full(6, 0.0295537), rel=1e-4)
+    assert np.diff(shares, axis=0).max() < 1e-6
+
+
+def test_momentums_lyapunov_function_never_rises(mrac):
+    run = mrac.run(loop_w(law="momentum"), *HISTORY)
+    xi, theta = weight_error(run, "Xi"), weight_error(run)
+    assert never_rises(error_energy(run) + (xi**2 + (theta - xi)**2).sum(axis=1) / 10)
+
+
+@pytest.mark.parametrize("law, share", [("optimal_modification", 1 / 1.1), ("low_frequency", 1)])
+def test_where_a_lone_bias_settles(mrac, law, share):
+    run = mrac.run({**loop_w(law=law), "features": {"bias": {}}, "command": []},
+                   "--set", "plant.f=0.7", "--set", "simulation.duration=200")
+    assert run["states/Theta"] == six_digits(0.7 * share)
+
+
+def test_low_frequency_learnings_lyapunov_function_never_rises(mrac):
+    run = mrac.run(loop_w(law="low_frequency"), *HISTORY)
+    squares = weight_error(run)**2 / 10 + weight_error(run, "Theta_f")**2 * 0.1 / 0.5
+    assert never_rises(error_energy(run) + squares.sum(axis=1))
+
+
+@pytest.mark.parametrize("law, variation", [
+    ("low_frequency", 4.39), ("gradient", 27.9), ("optimal_modification", 9.45)])
+def test_how_much_fast_adaptation_rings(mrac, law, variation):
+    run = mrac.run(loop_w(law=law, gain=250), "--set", "simulation.sample=0.002")
+    miss = run["signals/f_hat"] - run["signals/f"]
+    assert np.abs(np.diff(miss, axis=0)).sum() == pytest.approx(variation, rel=2e-3)
+
+
+@pytest.mark.parametrize("law, peak", [("set_theoretic", 0.0870), ("gradient", 0.205)])
+def test_the_peak_of_the_weighted_error(mrac, law, peak):
+    run = mrac.run(loop_w(law=law), "--set", "simulation.sample=0.002")
+    assert np.sqrt(error_energy(run).max()) == pytest.approx(peak, rel=3e-3)
+
+
+@pytest.mark.parametrize("epsilon", [0.1, 0.003])
+def test_the_barrier_holds_and_its_lyapunov_function_never_rises(mrac, epsilon):
+    run = mrac.run(loop_w(law="set_theoretic", parameters={"epsilon": epsilon}), *HISTORY)
+    z = np.sqrt(error_energy(run))
+    assert run["status"] == DONE and z.max() < epsilon
+    assert never_rises(z**2 / (epsilon - z) + (weight_error(run)**2).sum(axis=1))
+
+
+# ---- Random Fourier features ----
+
+FOURIER = """
+w(0) = randn(K, n)
+b(0) = 2*pi * rand(K, 1)
+Theta(0) = zeros(K, l)
+phi = sqrt(2/K) * cos(w*x + b)
+dTheta/dt = 10 * phi * e'*P*B
+f_hat = Theta' * phi
+"""
+
+
+def kernel_limit(times):
+    """x and J with infinitely many features: Gauss-Hermite quadrature of the Gaussian kernel."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(24)
+    w = np.stack(np.meshgrid(nodes, nodes), axis=-1).reshape(-1, 2)
+    size = np.sqrt(np.outer(weights, weights).ravel()) / np.sqrt(2 * np.pi)
+    PB = solve_continuous_lyapunov(AR.T, -np.eye(2))[:, 1]
+
+    def rate(t, z):
+        (a, p), e, theta = z[:2], z[2:4], z[5:]
+        phi = np.r_[size * np.cos(w @ z[:2]), size * np.sin(w @ z[:2])]
+        miss = TRUE_WEIGHTS @ [1, a, p, abs(a) * p, abs(p) * p, a**3] - theta @ phi
+        command = np.sin(t) + 0.5 * np.sin(2.3 * t)
+        return np.r_[AR @ z[:2] + [0, 4 * command + miss], AR @ e + [0, miss], e @ e,
+                     10 * phi * (PB @ e)]
+    z = solve_ivp(rate, (0, 20), np.zeros(5 + 2 * len(w)), t_eval=times, rtol=1e-6, atol=1e-8).y
+    return z[:2].T, z[4, -1]
+
+
+def test_random_fourier_features_near_their_kernel_as_one_over_root_k(mrac):
+    widths = [16, 64, 256, 1024]
+    cases = mrac.results("batch", loop_w(equations=FOURIER, parameters={"K": 16}), "--seeds", 32,
+                         "--save", "all", "--set", "simulation.tolerance=1e-5",
+                         "--sweep", "adaptation.parameters.K=" + ",".join(map(str, widths)))
+    limit, J = kernel_limit(cases[0]["time"])
+    gaps = [np.median(np.sqrt(((case["signals/x"] - limit)**2).sum(axis=2).mean(axis=1)))
+            for case in cases]
+    assert J == pytest.approx(0.424, abs=1e-3)
+    assert gaps == pytest.approx([0.054, 0.025, 0.013, 0.0063], rel=0.3)  # these are other draws
+    assert np.polyfit(np.log(widths), np.log(gaps), 1)[0] == pytest.approx(-0.51, abs=0.08)
+
+
+# ---- L1 control ----
+
+L1_A = np.array([[0, 1], [-1, -1.4]])
+
+
+def l1_example(duration, plant, command, **adaptation):
+    return {"plant": {"A": L1_A, "B": [0, 1], **plant}, "reference": {"A": L1_A, "B": [0, 1]},
+            "command": command, "adaptation": adaptation,
+            "simulation": {"duration": duration, "sample": 0.1, "tolerance": 1e-8}}
+
+
+def test_l1_nears_its_ideal_loop_as_the_gain_grows(mrac):
+    f = "(2 + cos(pi*t))*x1 + (2 + 0.3*sin(pi*t) + 0.2*cos(2*t))*x2 + sin(pi*t)"
+    scenario = l1_example(10, {"f": f}, {"type": "expression", "value": "cos(2*t/pi)"}, law="l1")
+
+    def ideal_rate(t, z):
+        term = ((2 + np.cos(np.pi * t)) * z[0] + np.sin(np.pi * t) + z[2]
+                + (2 + 0.3 * np.sin(np.pi * t) + 0.2 * np.cos(2 * t)) * z[1])
+        return np.r_[L1_A @ z[:2] + [0, term], -60 * (term - np.cos(2 * t / np.pi))]
+    ideal = solve_ivp(ideal_rate, (0, 10), np.zeros(3), "LSODA", np.linspace(0, 10, 101),
+                      rtol=1e-10, atol=1e-12).y[:2].T
+    x = [mrac.run(scenario, "--set", f"adaptation.gain={gain}")["signals/x"] for gain in (1e4, 1e5)]
+    assert [x[0][-1, 0], x[1][-1, 0], ideal[-1, 0]] == pytest.approx(
+        [0.590439, 0.590204, 0.590178], abs=1e-6)
+    assert misfit(x[1], ideal) < misfit(x[0], ideal) / np.sqrt(10)
+
+
+def test_l1s_predictor_has_a_lyapunov_function_and_its_input_gain_stays_in_range(mrac):
+    scenario = l1_example(10, {"f": "2*x1 + x2 - 1", "effectiveness": 0.5},
+                          {"type": "sine", "omega": 2, "amplitude": 5}, law="l1", gain=100)
+    run = mrac.run(scenario, *HISTORY, "--set", "adaptation.parameters.lowest=0.45")
+    miss, gain = run["signals/x"] - run["signals/states/x_hat"], run["signals/states/Lambda"]
+    squares = ((run["signals/states/Theta"] - [1, 0.5, -0.5])**2).sum(axis=1) + (gain - 0.5)**2
+    assert never_rises(np.einsum("ti,ij,tj->t", miss, run["design/P"], miss) + squares / 100)
+    assert 0.45 <= gain.min() < 0.6
+
+
+def test_piecewise_constant_l1_with_an_unmatched_disturbance(mrac):
+    """Here Hm^-1 Hu is p + 1.4, so the filter is 60 + 60 (1.4 - 60)/(p + 60)."""
+    parameters = {"Bu": [1, 0], "Af": -60, "Bf": 1, "Cf": "60*(1.4 - 60)", "Df": 60}
+    run = mrac.run(l1_example(25, {"d": [0.5, 1]}, {"type": "constant"}, law="l1_piecewise",
+                              parameters=parameters))
+    E = expm(0.01 * L1_A)
+    assert run["signals/x"][20, 0] == six_digits(0.733096)
+    assert run["signals/x"][-1, 0] == six_digits(1.00505)
+    assert run["signals/x"][-1, 0] == six_digits(
+        1 + np.linalg.solve(L1_A, (E - np.eye(2)) @ [0.5, 1])[0])
+    assert run["states/sigma"][::-1] == six_digits(E @ [0.5, 1])
+
+
+# ---- Indirect MRAC ----
+
+def first_order(b, **parameters):
+    return {"plant": {"A": 1, "B": b}, "reference": {"A": -4, "B": 4},
+            "command": {"type": "sine", "amplitude": 4, "omega": 3},
+            "adaptation": {"law": "indirect", "parameters": {"A0": 0, "B0": 1, **parameters}},
+            "simulation": {"duration": 5, "sample": 0.01, "tolerance": 1e-8}}
+
+
+def test_indirect_identifies_mathworks_plant(mrac):
+    run = mrac.run(first_order(3), *HISTORY)
+    a, b, x_hat = (run["signals/states/" + name] for name in ("A_hat", "B_hat", "x_hat"))
+    assert [a[-1], b[-1]] == six_digits([0.995081, 3.00613])
+    assert never_rises((run["signals/x"][:, 0] - x_hat)**2 / 8 + ((a - 1)**2 + (b - 3)**2) / 10)
+
+
+def test_indirect_keeps_its_input_matrix_invertible(mrac):
+    run = mrac.run(first_order(0.2, gamma_b=1000, least=0.15), *HISTORY)
+    assert run["status"] == DONE and 0.15 - 1e-6 < run["signals/states/B_hat"].min() < 0.2
+
+
+def test_indirects_predictor_is_the_reference_model(mrac):
+    run = mrac.run(loop_w(law="indirect"), *HISTORY)
+    assert misfit(run["signals/states/x_hat"], run["signals/x_ref"]) < 1e-6
+    assert run["states/A_hat"][0].tolist() == [0, 1] and run["states/A_hat"][1].all()
+
+
+# ---- Networks ----
+
+def test_one_hidden_layer(mrac, root):
+    def J(law="hidden_layer", **parameters):
+        return cost(mrac.run(loop_w(law=law, parameters=parameters)))
+    text = (root / "models/laws/hidden_layer.yaml").read_text()
+    plain = mrac.write(text.replace("h - slope .* a", "h"), "plain.yaml").name
+    assert J() == six_digits(0.0374556)
+    assert J(kappa=0.01) == six_digits(0.0357991)
+    assert J(plain, kappa=0.01) == six_digits(0.0276160)
+    assert J(plain, kappa=0.01, inner_gain=0) == six_digits(0.0275080)
+
+
+def patil(**parameters):
+    """With these matrices P is I, and u is dxd/dt - 5 e - f_hat."""
+    return {"plant": {"A": np.zeros((2, 2)), "B": np.eye(2), "x0": [1, 2],
+                      "f": ["x1*x2*tanh(x2) + sech(x1)", "sech(x1 + x2)^2 - sech(x2)^2"]},
+            "reference": {"A": -5 * np.eye(2), "B": np.eye(2), "x0": [0, -1]},
+            "command": [{"type": "expression", "value": "2*cos(2*t) + 5*sin(2*t)"},
+                        {"type": "expression", "value": "sin(t) - 5*cos(t)", "channel": 2}],
+            "adaptation": {"law": "deep", "Q": 10, "parameters": parameters},
+            "metrics": {"J": "integral(e'*e, 10, 20)"},
+            "simulation": {"duration": 20, "sample": 0.1, "tolerance": 1e-9}}
+
+
+@pytest.mark.parametrize("parameters, J", [({}, 0.00258047), ({"inner_gain": 0}, 0.00918599)])
+def test_three_hidden_layers(mrac, parameters, J):
+    assert mrac.run(patil(**parameters))["metrics/J"] == six_digits(J)
+
+
+# ---- Output feedback ----
+
+def missile(**adaptation):
+    """Wise's example. The uncertainty cancels the whole baseline, and the plant is unstable."""
+    return {
+        "parameters": {"V0": 886.78, "Ap": "[0 -1.3046*V0 0; 0 -1.3046 1; 0 47.711 0]",
+                       "Bp": "[-0.2142*V0; -0.2142; -104.83]",
+                       "K": "lqr(Ap, Bp, diag([9.374e-5, 0, 0]), 1)"},
+        "plant": {"A": "Ap", "B": "Bp", "Bc": [-1, 0, 0], "f": "K*x"},
+        "reference": {"A": "Ap - Bp*K"}, "command": {"type": "constant", "amplitude": -100},
+        "sensor": {"output": ["x1", "x3"]},
+        "features": {"expressions": {"terms": ["-K*x", "x2", "x3"]}},
+        "adaptation": {"law": "observer", **adaptation},
+        "simulation": {"duration": 10, "sample": 0.1, "tolerance": 1e-8}}
+
+
+WISE = {"v": 0.0004, "Q0": "diag([0.001, 0.0014, 0.005])", "R0": "diag([0.625, 0.001])"}
+
+
+def test_the_observer_recovers_a_cancelled_baseline(mrac):
+    parameters = {**WISE, "B2": [-104.82, 3.49, 189.92]}
+    run = mrac.run(missile(parameters=parameters))
+    assert run["signals/x"][-1, 1] == pytest.approx(0.0804244, abs=2e-7)
+    assert run["signals/x_ref"][-1, 1] == pytest.approx(0.0804283, abs=2e-7)
+    assert mrac.run(missile(parameters=parameters, gain=0))["status"] == DIVERGED
+
+
+def test_the_observer_squares_the_plant_up_by_itself(mrac):
+    run = mrac.run(missile(parameters=WISE))
+    assert run["signals/x"][-1, 1] == pytest.approx(0.0804283, rel=1e-2)
