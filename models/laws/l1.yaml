@@ -6,7 +6,7 @@ gain: 1e4
 parameters:
   bandwidth: 60            # Of the control's low-pass filter, in rad/s.
   lowest: 0.1              # The least input gain that is estimated, relative to the assumed one.
-  highest: 2               # The largest.
+  highest: 3               # The largest.
 requires:
   bandwidth > 0:
   0 < lowest && lowest < 1 && 1 < highest: the estimate starts at 1, and must stay positive

@@ -19,12 +19,18 @@ mrac_texts mrac_shipped_names(mrac_scope *scope, const char *folder) {
     return names;
 }
 
+static mrac_node *read_tree(mrac_scope *scope, const char *text, size_t length, const char *file) {
+    mrac_node *root = mrac_yaml_read(scope, text, length, file);
+    root->text = file;
+    return root;
+}
+
 mrac_node *mrac_shipped_read(mrac_scope *scope, const char *folder, const char *name) {
     const char *file = mrac_format(scope, "%s.yaml", name);
     for (const mrac_shipped_file *shipped = mrac_shipped_files(); shipped->file; shipped++)
         if (strcmp(shipped->folder, folder) == 0 && strcmp(shipped->file, file) == 0)
-            return mrac_yaml_read(scope, shipped->text, strlen(shipped->text),
-                                  mrac_format(scope, "models/%s/%s", folder, file));
+            return read_tree(scope, shipped->text, strlen(shipped->text),
+                             mrac_format(scope, "models/%s/%s", folder, file));
     return NULL;
 }
 
@@ -39,5 +45,5 @@ mrac_node *mrac_model_file_read(mrac_scope *scope, const mrac_node *name, const 
     if (!text)
         mrac_refuse(scope, path, "cannot read %s: %s", file, problem);
     mrac_note_file(scope, file);
-    return mrac_yaml_read(scope, text, length, file);
+    return read_tree(scope, text, length, file);
 }

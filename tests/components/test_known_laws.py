@@ -194,7 +194,7 @@ def test_l1s_predictor_has_a_lyapunov_function_and_its_input_gain_stays_in_range
     miss, gain = run["signals/x"] - run["signals/states/x_hat"], run["signals/states/Lambda"]
     squares = ((run["signals/states/Theta"] - [1, 0.5, -0.5])**2).sum(axis=1) + (gain - 0.5)**2
     assert never_rises(np.einsum("ti,ij,tj->t", miss, run["design/P"], miss) + squares / 100)
-    assert 0.45 <= gain.min() < 0.6
+    assert 0.45 - 1e-6 < gain.min() < 0.46
 
 
 def test_piecewise_constant_l1_with_an_unmatched_disturbance(mrac):
