@@ -79,57 +79,6 @@ static void product(mrac_value node, const double *a, const double *b, double *o
             kernels->transposed_product(a, inner, node->rows, b + j * inner, out + j * node->rows);
 }
 
-/* One step of Gaussian elimination on `count` columns of n entries: row `pivot` changes places
- * with row k, and its `multipliers` [n] are taken from the rows below. */
-static void reduce(double *columns, size_t n, size_t count, size_t k, size_t pivot,
-                   const double *multipliers) {
-    for (double *column = columns; column < columns + count * n; column += n) {
-        double top = column[pivot];
-        column[pivot] = column[k];
-        column[k] = top;
-        for (size_t i = k + 1; i < n; i++)
-            column[i] -= multipliers[i] * top;
-    }
-}
-
-/* Makes a [n, n] upper triangular with partial pivoting, does the same to b [n, count], and
- * returns the determinant. GSL's factorisation allocates, which a running program may not. */
-static double eliminate(double *a, size_t n, double *b, size_t count) {
-    double determinant = 1;
-    for (size_t k = 0; k < n; k++) {
-        double *column = a + k * n;
-        size_t pivot = k;
-        for (size_t i = k + 1; i < n; i++)
-            if (fabs(column[i]) > fabs(column[pivot]) || isnan(column[i]))
-                pivot = i;
-        double top = column[pivot];
-        column[pivot] = column[k];
-        column[k] = top;
-        determinant *= pivot == k ? top : -top;
-        for (size_t i = k + 1; i < n && top != 0; i++)
-            column[i] /= top;
-        reduce(column + n, n, n - k - 1, k, pivot, column);
-        reduce(b, n, count, k, pivot, column);
-    }
-    return determinant;
-}
-
-static void solve(mrac_value node, const double *const *operands, double *out) {
-    size_t n = node->rows, size = mrac_eq_size(node);
-    double *upper = memcpy(out + size, operands[0], n * n * sizeof(double));
-    eliminate(upper, n, memcpy(out, operands[1], size * sizeof(double)), node->columns);
-    for (double *x = out; x < out + size; x += n)
-        for (size_t k = n; k-- > 0;) {
-            x[k] /= upper[k + k * n];
-            for (size_t i = 0; i < k; i++)
-                x[i] -= upper[i + k * n] * x[k];
-        }
-}
-
-static double determinant(size_t n, const double *a, double *scratch) {
-    return eliminate(memcpy(scratch, a, n * n * sizeof(double)), n, scratch, 0);
-}
-
 void mrac_eq_compute(mrac_value node, const double *const *operands, double *out) {
     switch (node->operation) {
     case MRAC_OP_VIEW:
@@ -146,10 +95,11 @@ void mrac_eq_compute(mrac_value node, const double *const *operands, double *out
         product(node, operands[0], operands[1], out);
         break;
     case MRAC_OP_SOLVE:
-        solve(node, operands, out);
+        mrac_solve_square(operands[0], operands[1], node->rows, node->columns,
+                          out + mrac_eq_size(node), out);
         break;
     case MRAC_OP_DETERMINANT:
-        *out = determinant(node->operands[0]->rows, operands[0], out + 1);
+        *out = mrac_determinant(operands[0], node->operands[0]->rows, out + 1);
         break;
     case MRAC_OP_SEGMENT:
         *out = mrac_table_segment(node->operands[1], *operands[0]);

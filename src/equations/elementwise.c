@@ -140,7 +140,7 @@ mrac_value mrac_eq_apply(mrac_graph *graph, mrac_operation operation, const mrac
     node.operands = dense;
     if (!constant && (result = simpler(graph, operation, dense)))
         return mrac_eq_spread(graph, result, node.rows, node.columns);
-    if (!constant && !mrac_eq_is_scalar(&node) && goes_by_entries(&node))
+    if (!constant && !graph->keeps_form && !mrac_eq_is_scalar(&node) && goes_by_entries(&node))
         return by_entries(graph, &node);
     return mrac_eq_make(graph, node);
 }

@@ -27,6 +27,9 @@ typedef struct {
 
 typedef struct {
     mrac_scope *scope;
+    /* For a graph that is written out as C: arrays are not split into scalars, and each constant
+     * that a text names is a node of its own, with that name. */
+    bool keeps_form;
     mrac_text_place place;      /* of what is being built */
     const char *first_value_of; /* the state whose first value is being built, or NULL */
     size_t draws;               /* calls of rand and randn in that first value so far */

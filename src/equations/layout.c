@@ -37,7 +37,7 @@ static mrac_value make_join(mrac_graph *graph, size_t rows, size_t columns, cons
 mrac_value mrac_eq_join(mrac_graph *graph, size_t rows, size_t columns, const mrac_value *parts,
                         size_t count) {
     size_t size = rows * columns, used = 0;
-    bool apart = size <= MRAC_EQ_SEPARATE;
+    bool apart = size <= MRAC_EQ_SEPARATE && !graph->keeps_form;
     mrac_eq_check_size(graph, rows, columns);
     for (size_t k = 0; k < count; k++)
         apart &= mrac_eq_size(parts[k]) <= MRAC_EQ_SMALL || mrac_eq_is_packed(parts[k]);
@@ -131,7 +131,7 @@ mrac_value mrac_eq_view(mrac_graph *graph, mrac_value a, size_t rows, size_t col
     if (mrac_eq_is_slice(&view) && rows == a->rows && columns == a->columns)
         return a;
     bool apart = a->operation == MRAC_OP_JOIN || a->operation == MRAC_OP_DIAGONAL;
-    if (apart && rows * columns <= MRAC_EQ_SEPARATE)
+    if (apart && !graph->keeps_form && rows * columns <= MRAC_EQ_SEPARATE)
         return view_by_entries(graph, a, &view);
     a = mrac_eq_dense(graph, a);
     return mrac_eq_make(graph, view);
@@ -185,7 +185,7 @@ mrac_value mrac_eq_dense(mrac_graph *graph, mrac_value a) {
         return a;
     size_t n = a->rows;
     mrac_eq_check_size(graph, n, n);
-    if (n * n <= MRAC_EQ_SEPARATE)
+    if (n * n <= MRAC_EQ_SEPARATE && !graph->keeps_form)
         return view_by_entries(graph, a, &(mrac_graph_node){.rows = n, n, .detail = {0, 1, n}});
     mrac_value entries = mrac_eq_diagonal_of(graph, a);
     return mrac_eq_make(

@@ -1,15 +1,7 @@
 #include "equations/lookup.h"
 
 double mrac_table_segment(mrac_value knots, double z) {
-    size_t low = 0, high = mrac_eq_size(knots);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (knots->numbers[middle] <= z)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return isnan(z) ? z : (double)low;
+    return isnan(z) ? z : (double)mrac_knots_up_to(knots->numbers, mrac_eq_size(knots), z);
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef MRAC_EQUATIONS_OPERATIONS_H
 #define MRAC_EQUATIONS_OPERATIONS_H
 
+#include "equations/portable.h"
 #include "simd/arrays.h"
 
 #include <math.h>
@@ -89,10 +90,6 @@ extern const mrac_operation_info mrac_operations[MRAC_OP_COUNT];
 
 static inline bool mrac_is_elementwise(mrac_operation operation) {
     return operation >= MRAC_OP_ADD;
-}
-
-static inline double mrac_select(double share, double taken, double other) {
-    return share == 1 ? taken : share == 0 ? other : share * taken + (1 - share) * other;
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "equations/translate.h"
 
+#include "base/random.h"
 #include "base/suggest.h"
 #include "equations/elementwise.h"
 #include "equations/functions.h"
@@ -38,11 +39,23 @@ static const mrac_function *find_function(const mrac_function *table, const char
     return NULL;
 }
 
+/* The name makes the node's `detail`, so that equal numbers with different names stay apart. */
+static mrac_value named_constant(mrac_graph *graph, mrac_value value, const char *name) {
+    if (value->operation == MRAC_OP_DIAGONAL)
+        return mrac_eq_diagonal(graph, named_constant(graph, value->operands[0], name),
+                                value->rows);
+    if (!value->numbers)
+        return value;
+    return mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_CONSTANT, value->rows, value->columns,
+                                                 .numbers = value->numbers, .name = name,
+                                                 .detail.first = (size_t)mrac_stream(0, name)});
+}
+
 static meaning look_up(mrac_graph *graph, const mrac_names *names, const char *name) {
     meaning found = {0};
     for (const mrac_names *layer = names; layer; layer = layer->behind)
         if (layer->find && (found.value = layer->find(graph, layer->context, name)))
-            return found;
+            return graph->keeps_form ? (meaning){named_constant(graph, found.value, name)} : found;
     for (const mrac_names *layer = names; layer; layer = layer->behind)
         if ((found.function = find_function(layer->functions, name)))
             return found;

@@ -42,6 +42,8 @@ static void read_command(mrac_digital *self, double t, bool learning) {
 
 /* The rates are taken now, while every wire holds its value at this tick. */
 static void finish_tick(mrac_digital *self) {
+    if (self->observe)
+        self->observe(self->observer, &self->controller->wires);
     mrac_controller_rate(self->controller, self->z, self->rate);
     MRAC_EACH_ITEM (mrac_delay_line *const, line, self->declared.delay_lines)
         mrac_delay_line_record(*line, self->controller->wires.t, 0);

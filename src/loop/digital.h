@@ -15,6 +15,9 @@ typedef struct {
     size_t commands;
     double *z;                     /* [length] the states at the latest tick */
     double *rate, *stage, *change; /* [length] scratch */
+    /* May be NULL. It is shown each tick, once u is known. */
+    void (*observe)(void *observer, const mrac_wires *wires);
+    void *observer;
 } mrac_digital;
 
 /* Creates *controller with states apart from the plant's. Its stored arrays and delay lines join

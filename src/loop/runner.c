@@ -105,4 +105,8 @@ bool mrac_runner_perturb(mrac_runner *base, double delay, double gain) {
     return true;
 }
 
+mrac_loop *mrac_runner_loop(mrac_runner *base) {
+    return ((loop_runner *)base)->full.loop;
+}
+
 const mrac_model_kind mrac_loop_kind = {sizeof(loop_runner), start, run, check, check_seed};

@@ -3,7 +3,7 @@
 #define MRAC_LOOP_RUNNER_H
 
 #include "base/model.h"
-#include "loop/design.h"
+#include "loop/loop.h"
 
 typedef struct {
     mrac_model base;
@@ -11,5 +11,8 @@ typedef struct {
 } mrac_loop_model;
 
 extern const mrac_model_kind mrac_loop_kind;
+
+/* The loop that a runner of this kind solves, as drawn for its latest seed. */
+mrac_loop *mrac_runner_loop(mrac_runner *base);
 
 #endif

@@ -1,0 +1,142 @@
+/* The arithmetic of those operations that C lacks. Every function here passes a NaN on, which C's
+ * comparisons, fmax, pow and hypot do not. This is portable code. */
+#ifndef MRAC_EQUATIONS_PORTABLE_H
+#define MRAC_EQUATIONS_PORTABLE_H
+
+#include <math.h>
+#include <string.h>
+
+/* Up to this power, repeated multiplication is faster than pow and loses at most a few bits. */
+enum { LARGEST_MULTIPLIED_POWER = 16 };
+
+static inline double mrac_power(double a, double b) {
+    if (isunordered(a, b))
+        return NAN;
+    if (!(b >= 1 && b <= LARGEST_MULTIPLIED_POWER && b == (int)b))
+        return pow(a, b);
+    double result = a;
+    for (int i = 1; i < (int)b; i++)
+        result *= a;
+    return result;
+}
+
+static inline double mrac_chain_rule(double a, double b) {
+    return a == 0 || b == 0 ? 0 : a * b;
+}
+
+static inline double mrac_equal(double a, double b) {
+    return isunordered(a, b) ? NAN : (double)(a == b);
+}
+
+static inline double mrac_modulo(double a, double b, double quotient) {
+    return a - b * quotient;
+}
+
+static inline double mrac_hypot(double a, double b) {
+    return isunordered(a, b) ? NAN : hypot(a, b);
+}
+
+static inline double mrac_less(double a, double b) {
+    return isunordered(a, b) ? NAN : (double)(a < b);
+}
+
+static inline double mrac_less_equal(double a, double b) {
+    return isunordered(a, b) ? NAN : (double)(a <= b);
+}
+
+static inline double mrac_signum(double a) {
+    return a > 0 ? 1 : a < 0 ? -1 : fabs(a);
+}
+
+static inline double mrac_min(double a, double b) {
+    return a < b || isnan(a) ? a : b;
+}
+
+static inline double mrac_max(double a, double b) {
+    return a > b || isnan(a) ? a : b;
+}
+
+static inline double mrac_sech(double a) {
+    return 1 / cosh(a);
+}
+
+static inline double mrac_sigmoid(double a) {
+    return 1 / (1 + exp(-a));
+}
+
+static inline double mrac_softplus(double a) {
+    return mrac_max(a, 0) + log1p(exp(-fabs(a)));
+}
+
+static inline double mrac_select(double share, double taken, double other) {
+    return share == 1 ? taken : share == 0 ? other : share * taken + (1 - share) * other;
+}
+
+/* How many of the rising knots are at or below z, by bisection. */
+static inline size_t mrac_knots_up_to(const double *knots, size_t count, double z) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (knots[middle] <= z)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* One step of Gaussian elimination on `count` columns of n entries: row `pivot` changes places
+ * with row k, and its `multipliers` [n] are taken from the rows below. */
+static inline void mrac_reduce_columns(double *columns, size_t n, size_t count, size_t k,
+                                       size_t pivot, const double *multipliers) {
+    for (double *column = columns; column < columns + count * n; column += n) {
+        double top = column[pivot];
+        column[pivot] = column[k];
+        column[k] = top;
+        for (size_t i = k + 1; i < n; i++)
+            column[i] -= multipliers[i] * top;
+    }
+}
+
+/* Makes a [n, n] upper triangular with partial pivoting, does the same to b [n, count], and
+ * returns the determinant. It needs no memory of its own, unlike a library's. */
+static inline double mrac_eliminate(double *a, size_t n, double *b, size_t count) {
+    double determinant = 1;
+    for (size_t k = 0; k < n; k++) {
+        double *column = a + k * n;
+        size_t pivot = k;
+        for (size_t i = k + 1; i < n; i++)
+            if (fabs(column[i]) > fabs(column[pivot]) || isnan(column[i]))
+                pivot = i;
+        double top = column[pivot];
+        column[pivot] = column[k];
+        column[k] = top;
+        determinant *= pivot == k ? top : -top;
+        for (size_t i = k + 1; i < n && top != 0; i++)
+            column[i] /= top;
+        mrac_reduce_columns(column + n, n, n - k - 1, k, pivot, column);
+        mrac_reduce_columns(b, n, count, k, pivot, column);
+    }
+    return determinant;
+}
+
+/* Solves a out = b, for a [n, n] and b [n, columns]. `upper` [n, n] is scratch. */
+static inline void mrac_solve_square(const double *a, const double *b, size_t n, size_t columns,
+                                     double *upper, double *out) {
+    memcpy(upper, a, n * n * sizeof *a);
+    memcpy(out, b, n * columns * sizeof *b);
+    mrac_eliminate(upper, n, out, columns);
+    for (double *x = out; x < out + n * columns; x += n)
+        for (size_t k = n; k-- > 0;) {
+            x[k] /= upper[k + k * n];
+            for (size_t i = 0; i < k; i++)
+                x[i] -= upper[i + k * n] * x[k];
+        }
+}
+
+static inline double mrac_determinant(const double *a, size_t n, double *scratch) {
+    memcpy(scratch, a, n * n * sizeof *a);
+    return mrac_eliminate(scratch, n, scratch, 0);
+}
+
+#endif
