@@ -1,0 +1,3 @@
+# The package runs on any Linux whose glibc is at least this new.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
