@@ -35,4 +35,5 @@ dependencies:
   - pyyaml
   - scipy
   - setuptools
+  - sympy
   - wheel

@@ -25,7 +25,7 @@ packages() {
             python3-h5py python3-matplotlib python3-numpy ;;
         test) echo git hdf5-tools libcmocka-dev openmpi-bin python3-h5netcdf python3-jsonschema \
             python3-pandas python3-pip python3-pytest python3-pytest-xdist python3-scipy \
-            python3-setuptools python3-wheel python3-xarray python3-yaml ;;
+            python3-setuptools python3-sympy python3-wheel python3-xarray python3-yaml ;;
         lint) echo clang clang-format clang-tidy libclang-rt-dev flake8 mypy shellcheck ;;
         esac
     done

@@ -11,7 +11,7 @@ endforeach
 python_dir = get_option('datadir') / 'mrac' / 'python'
 install_data('launch.py', install_dir: python_dir)
 install_subdir('mrac', install_dir: python_dir,
-  exclude_directories: ['__pycache__', 'figures/__pycache__'])
+  exclude_directories: ['__pycache__', 'figures/__pycache__', 'symbolic/__pycache__'])
 
 # The command finds the script relative to its own path, so an installed tree can be moved.
 python_dir_from_bin = run_command('realpath', '--canonicalize-missing', '--no-symlinks',

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -25,14 +26,43 @@ def names_file(key: str, value: Any) -> bool:
     return isinstance(value, str) and (key == "file" or key == "initial" and os.path.isfile(value))
 
 
+def is_symbolic(value: Any) -> bool:
+    """Whether it is SymPy's. It cannot be unless the caller has imported SymPy."""
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(value, (sympy.Basic, sympy.MatrixBase, sympy.NDimArray))
+
+
+def is_symbolic_block(key: str, value: Any) -> bool:
+    if key.lower() != "equations":
+        return False
+    parts = [*value, *value.values()] if isinstance(value, Mapping) else value
+    return any(map(is_symbolic, parts if isinstance(parts, (list, tuple)) else [parts]))
+
+
+def from_sympy(value: Any, key: str) -> Any:
+    from .symbolic.values import block_of, value_of
+    try:
+        return block_of(value) if is_symbolic_block(key, value) else value_of(value)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def key_text(name: Any) -> str:
+    return str(from_sympy(name, "a key") if is_symbolic(name) else name)
+
+
 def plain(value: Any, key: str, anchor_files: bool) -> Any:
+    key = key.rpartition(".")[2]
     if is_system(value):
         value = matrices(value)
+    if is_symbolic(value) or is_symbolic_block(key, value):
+        return from_sympy(value, key)
     if isinstance(value, Mapping):
         if is_system(value.get("model")):
             value = {**matrices(value["model"]), **value}
             del value["model"]
-        return {str(name): plain(item, str(name), anchor_files) for name, item in value.items()}
+        return {key_text(name): plain(item, key_text(name), anchor_files)
+                for name, item in value.items()}
     if isinstance(value, os.PathLike) or anchor_files and names_file(key, value):
         return os.path.abspath(value)
     if hasattr(value, "tolist"):
@@ -42,12 +72,12 @@ def plain(value: Any, key: str, anchor_files: bool) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, (bytes, set)):
         return [plain(item, key, anchor_files) for item in value]
     raise InputError(f"{key}: a {type(value).__name__} cannot be part of a scenario; use numbers, "
-                     "text, lists, arrays, dicts or a state-space model")
+                     "text, lists, arrays, dicts, SymPy expressions or a state-space model")
 
 
 def encode(value: Any, key: str = "", *, anchor_files: bool = False) -> str:
     """The value of a dotted key. With `anchor_files`, its files are in the current folder."""
-    return json.dumps(plain(value, key.rpartition(".")[2], anchor_files), ensure_ascii=False)
+    return json.dumps(plain(value, key, anchor_files), ensure_ascii=False)
 
 
 def encode_swept(value: Any, key: str, *, anchor_files: bool) -> str:

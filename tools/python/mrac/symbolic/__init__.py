@@ -1,0 +1,1 @@
+"""SymPy's objects as parts of a scenario. Importing this needs SymPy."""
