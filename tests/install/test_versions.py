@@ -1,10 +1,13 @@
-"""A system whose libraries are too old is told so before anything is installed or compiled."""
+"""The versions of mrac's parts agree, and libraries that are too old are refused before a build."""
 
 import os
 import shutil
 import subprocess
 
 import pytest
+import yaml
+
+import mrac as package
 
 # Stand-ins for apt on a system that has nothing installed. They only record their calls.
 APT = {
@@ -78,3 +81,9 @@ def test_the_library_gets_the_headers_of_mpi_where_sundials_includes_them(root, 
     [source] = root.glob("src/**/cvode.c")
     subprocess.run(["ninja", "-C", tmp_path / "build",
                     os.path.relpath(source, tmp_path / "build") + "^"], check=True)
+
+
+def test_the_module_and_the_conda_recipe_have_the_version_of_the_command(mrac, root):
+    recipe = yaml.safe_load((root / "tools/conda/recipe.yaml").read_text())
+    version = mrac("--version").stdout.split()[1]
+    assert package.__version__ == recipe["package"]["version"] == version
