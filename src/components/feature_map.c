@@ -1,5 +1,7 @@
 #include "components/feature_map.h"
 
+#include "scenario/expression.h"
+
 static void read_weights(void *features, const double *z, double *out) {
     (void)z;
     mrac_network_export(((const mrac_features *)features)->network, out, NULL);
@@ -10,11 +12,7 @@ static void read_biases(void *features, const double *z, double *out) {
     mrac_network_export(((const mrac_features *)features)->network, NULL, out);
 }
 
-static void *create(const mrac_setup *setup) {
-    const mrac_network_settings *network =
-        ((const mrac_features *)setup->settings)->regressor->network;
-    if (!network)
-        return setup->settings;
+static void declare_network(const mrac_setup *setup, const mrac_network_settings *network) {
     const mrac_stored stored[] = {
         {"network/scale", MRAC_ONCE, MRAC_SAVE_ALL, .values = &network->scale},
         {"network/weights",
@@ -30,7 +28,19 @@ static void *create(const mrac_setup *setup) {
     };
     for (size_t i = 0; i < MRAC_LENGTH(stored); i++)
         mrac_declare_stored(setup, stored[i]);
-    return setup->settings;
+}
+
+/* The solver holds the switches of the expressions as they are at x. A law may also evaluate the
+ * features at other points, so the map has expressions of its own. */
+static void *create(const mrac_setup *setup) {
+    mrac_features *self = MRAC_NEW(setup->scope, mrac_features, 1);
+    *self = mrac_features_copy(setup->scope, setup->settings, &mrac_expressions_block);
+    const mrac_expressions *terms = mrac_features_state(self, &mrac_expressions_block);
+    if (terms && setup->wires->phi)
+        mrac_declare_workspace(setup, &terms->work);
+    if (self->network)
+        declare_network(setup, self->regressor->network);
+    return self;
 }
 
 static void costly_terms(void *features, const double *z, mrac_wires *wires) {

@@ -3,8 +3,9 @@
  * so sign(v), v > 0 and abs(v) always agree. == and != change only at single points, and have none.
  *
  * Its branches are numbered by whole numbers, rising with the argument. Between two thresholds a
- * program is smooth, and a held branch continues smoothly beyond them. A branch such as 0.3 blends
- * branches 0 and 1, as Filippov's sliding motion needs: sign gives -0.4, and a comparison 0.3. */
+ * program is smooth, and a jump that is held on a branch keeps its value beyond them. A branch such
+ * as 0.3 blends branches 0 and 1, as Filippov's sliding motion needs: sign gives -0.4, and a
+ * comparison 0.3. */
 #ifndef MRAC_EQUATIONS_SWITCHES_H
 #define MRAC_EQUATIONS_SWITCHES_H
 

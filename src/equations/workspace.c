@@ -5,24 +5,18 @@
 #include "equations/instructions.h"
 #include "simd/kernels.h"
 
-/* A corner on a given branch. Across zero, `above` is the share of the side where a exceeds b. */
-static inline double held_corner(mrac_operation operation, double a, double b, double branch,
-                                 bool flipped) {
+/* A jump on a given branch. Across zero, `above` is the share of the side where a exceeds b. */
+static inline double held_jump(mrac_operation operation, double a, double b, double branch,
+                               bool flipped) {
     double above = flipped ? 1 - branch : branch;
     if (isunordered(a, b))
         return NAN;
     switch (operation) {
-    case MRAC_OP_ABS:
-        return (2 * above - 1) * a;
     case MRAC_OP_SIGN:
         return 2 * above - 1;
     case MRAC_OP_LESS:
     case MRAC_OP_LESS_EQUAL:
         return 1 - above;
-    case MRAC_OP_MAX:
-        return mrac_select(above, a, b);
-    case MRAC_OP_MIN:
-        return mrac_select(above, b, a);
     case MRAC_OP_CEIL:
         return branch + 1;
     default:
@@ -31,12 +25,12 @@ static inline double held_corner(mrac_operation operation, double a, double b, d
 }
 
 static inline double corner(const mrac_instruction *of, double a, double b, const double *held) {
-    double branch = held[of->c / 2];
-    if (!isnan(branch))
-        return held_corner(of->variant, a, b, branch, of->c % 2);
     if (of->variant == MRAC_OP_ABS)
         return fabs(a);
     const mrac_operation_info *info = &mrac_operations[of->variant];
+    double branch = held[of->c / 2];
+    if (!isnan(branch) && info->corner == MRAC_JUMP)
+        return held_jump(of->variant, a, b, branch, of->c % 2);
     return info->unary ? info->unary(a) : info->binary(a, b);
 }
 
@@ -56,8 +50,6 @@ static void run_step(const mrac_workspace *work, const mrac_program_step *step) 
                                   mrac_eq_size(node));
     else if (node->count == 0)
         draw(work, node, out);
-    else if (step->switch_index != MRAC_NO_STEP && !isnan(work->held[step->switch_index]))
-        *out = floor(work->held[step->switch_index]);
     else
         mrac_eq_compute(node, work->operands, out);
 }

@@ -12,8 +12,7 @@ typedef struct {
     const mrac_program *program;
     void *context; /* passed to the caller's C functions */
     /* [switches] the branch that each is held on. NaN, as at the start, lets it follow its
-     * argument. A held branch can leave a function's domain, as sqrt(abs(x)) does just past x = 0.
-     */
+     * argument. A kink always follows it, so that sqrt(abs(x)) * sign(x) stays defined. */
     double *held;
     double *registers;
     const double **values;   /* [steps] where the entries of each are */

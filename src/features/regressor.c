@@ -97,18 +97,39 @@ void mrac_regressor_unpack(const mrac_regressor *regressor, const double *packed
             padded[regressor->blocks[b].offset + i] = packed[stride * j++];
 }
 
+static void *create_block(mrac_scope *scope, const mrac_block *block) {
+    mrac_feature_setup setup = block->setup;
+    setup.scope = scope;
+    void *state = block->type->create ? block->type->create(&setup) : setup.settings;
+    mrac_rethrow_deferred(scope);
+    return state;
+}
+
 mrac_features mrac_features_new(mrac_scope *scope, const mrac_regressor *regressor) {
     mrac_features features = {regressor, MRAC_NEW(scope, void *, regressor->block_count)};
-    for (size_t b = 0; b < regressor->block_count; b++) {
-        const mrac_feature_type *type = regressor->blocks[b].type;
-        mrac_feature_setup setup = regressor->blocks[b].setup;
-        setup.scope = scope;
-        features.states[b] = type->create ? type->create(&setup) : setup.settings;
-        mrac_rethrow_deferred(scope);
-        if (type == &mrac_network_block)
-            features.network = features.states[b];
-    }
+    for (size_t b = 0; b < regressor->block_count; b++)
+        features.states[b] = create_block(scope, &regressor->blocks[b]);
+    features.network = mrac_features_state(&features, &mrac_network_block);
     return features;
+}
+
+void *mrac_features_state(const mrac_features *features, const mrac_feature_type *type) {
+    for (size_t b = 0; b < features->regressor->block_count; b++)
+        if (features->regressor->blocks[b].type == type)
+            return features->states[b];
+    return NULL;
+}
+
+mrac_features mrac_features_copy(mrac_scope *scope, const mrac_features *features,
+                                 const mrac_feature_type *type) {
+    const mrac_regressor *regressor = features->regressor;
+    mrac_features copy = *features;
+    copy.states = MRAC_NEW(scope, void *, regressor->block_count);
+    for (size_t b = 0; b < regressor->block_count; b++)
+        copy.states[b] = regressor->blocks[b].type == type
+                             ? create_block(scope, &regressor->blocks[b])
+                             : features->states[b];
+    return copy;
 }
 
 void mrac_features_draw(const mrac_features *features, uint64_t seed) {

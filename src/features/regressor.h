@@ -52,6 +52,13 @@ typedef struct mrac_features {
 mrac_features mrac_features_new(mrac_scope *scope, const mrac_regressor *regressor);
 void mrac_features_draw(const mrac_features *features, uint64_t seed);
 
+/* The state of the block of one type, or NULL if there is none. */
+void *mrac_features_state(const mrac_features *features, const mrac_feature_type *type);
+
+/* A copy that shares every block's state but that of one type, which it has anew. */
+mrac_features mrac_features_copy(mrac_scope *scope, const mrac_features *features,
+                                 const mrac_feature_type *type);
+
 /* Writes Phi [padded]. */
 void mrac_features_evaluate(const mrac_features *features, double t, const double *x,
                             const double *r, double *phi);

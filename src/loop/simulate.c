@@ -1,5 +1,6 @@
 #include "loop/simulate.h"
 
+#include "loop/guards.h"
 #include "scenario/maxima.h"
 
 #include <math.h>
@@ -38,6 +39,10 @@ static mrac_ode_options ode_options(const mrac_loop_design *design) {
     };
 }
 
+static void clear_scope(void *scope) {
+    mrac_scope_clear(scope);
+}
+
 mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design *design,
                                     mrac_draw *draw) {
     mrac_scope *scope = &runner->scope;
@@ -49,6 +54,7 @@ mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design 
         .metrics = mrac_metrics_new(scope, loop),
         .samples = mrac_samples_new(scope, loop, &runner->record, runner->model->save),
         .updated = MRAC_NEW(scope, double, loop->system.length),
+        .guard_scope = mrac_own(scope, MRAC_NEW(scope, mrac_scope, 1), clear_scope),
     };
     run.samples.assessment = run.assessment =
         mrac_assessment_new(scope, loop, run.integrator, &runner->record);
@@ -128,9 +134,8 @@ static bool within_budget(mrac_simulation *run) {
     double t = run->integrator->t, left = design->clock.duration - t;
     if (steps >= most && left > 0)
         return end_run(run, MRAC_FAILED, t,
-                       "simulation.max_steps, %zu, ran out at t = %.9g. Raise it, or smooth any "
-                       "jump in x, such as sign(x2)",
-                       most, t);
+                       "simulation.max_steps, %zu, ran out at t = %.9g. Raise it to go on", most,
+                       t);
     if (steps < run->checkpoint_steps + STEPS_PER_CHECKPOINT)
         return true;
     run->checkpoint_steps = steps;
@@ -141,7 +146,8 @@ static bool within_budget(mrac_simulation *run) {
     return end_run(
         run, MRAC_FAILED, t,
         "the solver stalled at t = %.9g, and would need over %d times simulation.max_steps. "
-        "A pole in f can do that, or a jump such as sign(x2); try tanh(x2/1e-4)",
+        "A pole in f can do that, as can a jump inside C code, or a relay that acts through a lag "
+        "and so switches ever faster; tanh(s/1e-4) in place of sign(s) ends that",
         t, HOPELESS);
 }
 
@@ -162,12 +168,13 @@ static bool record_delays(mrac_simulation *run, int order) {
 
 /* ---- The run ---- */
 
-/* A sample on an event shows the new values, so it waits. */
+/* Stops early at a jump that the integrator finds. A sample on that or on an event shows the new
+ * values, so it waits. */
 static bool advance_to(mrac_simulation *run, double end) {
     mrac_integrator *integrator = run->integrator;
-    double last_sample = end - run->loop->design->clock.resolution;
+    double resolution = run->loop->design->clock.resolution;
     integrator->end = end;
-    while (integrator->t < end) {
+    while (integrator->t < end && !integrator->at_jump) {
         double start = integrator->t;
         if (!mrac_integrator_step(integrator))
             return give_up(run);
@@ -178,6 +185,7 @@ static bool advance_to(mrac_simulation *run, double end) {
             return end_at_escape(run, integrator->step);
         if (run->assessment)
             mrac_assessment_step(run->assessment, start);
+        double last_sample = (integrator->at_jump ? integrator->t : end) - resolution;
         mrac_samples_store(&run->samples, integrator,
                            integrator->t < last_sample ? integrator->t : last_sample);
         if (!within_budget(run))
@@ -206,6 +214,7 @@ static bool restart(mrac_simulation *run, const double *z) {
 static const double *tick(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
     mrac_integrator_copy_state(integrator, run->updated);
+    mrac_reset_blends(&integrator->switching);
     return mrac_loop_tick(run->loop, integrator->t, run->updated, integrator->scratch)
                ? run->updated
                : NULL;
@@ -217,15 +226,34 @@ static bool run_to_end(mrac_simulation *run) {
     double t = 0, duration = run->loop->design->clock.duration;
     bool going = restart(run, NULL);
     while (going && t < duration) {
-        t = mrac_loop_next_event(run->loop, t);
-        if (!advance_to(run, t))
+        double event = mrac_loop_next_event(run->loop, t);
+        if (!advance_to(run, event))
             return false;
+        if (run->integrator->t < event) {
+            going = restart(run, NULL);
+            continue;
+        }
+        t = event;
         bool at_edge = mrac_loop_pass_edges(run->loop, t) && t < duration;
         const double *updated = mrac_loop_has_tick(run->loop, t) ? tick(run) : NULL;
-        if (updated || at_edge)
+        if (updated || at_edge || run->integrator->at_jump)
             going = restart(run, updated);
     }
     return going;
+}
+
+static void set_guards(mrac_scope *scope, void *context) {
+    mrac_simulation *run = context;
+    mrac_integrator_guard(run->integrator, scope, mrac_loop_guards(scope, run->loop));
+}
+
+static void start_integrator(mrac_simulation *run) {
+    mrac_scope *owner = &run->runner->scope;
+    mrac_loop_start(run->loop, run->integrator->state);
+    mrac_scope_clear(run->guard_scope);
+    if (mrac_try(run->guard_scope, owner->error, set_guards, run) != MRAC_OK)
+        mrac_rethrow(owner);
+    mrac_integrator_start(run->integrator);
 }
 
 void mrac_simulate(mrac_simulation *run) {
@@ -237,8 +265,7 @@ void mrac_simulate(mrac_simulation *run) {
     run->end_time = duration;
     run->checkpoint = 0;
     run->checkpoint_steps = run->samples.next = 0;
-    mrac_loop_start(run->loop, integrator->state);
-    mrac_integrator_start(integrator);
+    start_integrator(run);
     mrac_metrics_start(&run->metrics);
     if (run->assessment)
         mrac_assessment_start(&run->runner->scope, run->assessment);
@@ -251,4 +278,5 @@ void mrac_simulate(mrac_simulation *run) {
     mrac_metrics_store(&run->metrics, integrator, run->end_time, record);
     if (run->assessment)
         mrac_assessment_finish(run->assessment, record->status == MRAC_DONE);
+    mrac_switching_release(&integrator->switching);
 }

@@ -16,6 +16,7 @@ typedef struct {
     mrac_samples samples;
     mrac_assessment *assessment; /* NULL if the scenario has no criteria */
     double *updated;             /* [length] the state after a tick */
+    mrac_scope *guard_scope;     /* holds the guards of one run */
 
     double escape; /* the norm of x at which the run has diverged */
     double end_time;

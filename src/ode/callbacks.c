@@ -28,7 +28,7 @@ static int full_rate(void *data, mrac_occasion occasion, double local, const dou
     const mrac_system *system = self->system;
     self->statistics.evaluations++;
     self->rate = rate;
-    if (system->rate(system->context, global_time(self, local), y, rate))
+    if (mrac_switched_rate(&self->switching, global_time(self, local), y, rate))
         return FINE;
     self->culprit = system->find_nonfinite(system->context, y);
     return mrac_integrator_count_failure(self, 1) ? TRY_SHORTER : STOP;

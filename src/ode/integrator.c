@@ -10,9 +10,6 @@
 /* A restart after a failure counts for this many rates that were not finite. */
 enum { RESCUE_WEIGHT = 15 };
 
-/* A defect this many times the tolerance is more than a smooth step leaves. */
-enum { OFF_COURSE = 200 };
-
 /* A step below this share of the method's time has too few digits left, so that time restarts. */
 static const double shortest_share = 1e-10;
 
@@ -55,14 +52,17 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
     self->system = system;
     self->options = options;
     self->tolerance = mrac_tolerance_new(scope, system, &self->options);
-    self->jacobian = mrac_jacobian_new(
-        scope, &self->tolerance, shortcuts ? mrac_arrowhead_new(scope, system->gradient) : NULL);
+    self->jacobian =
+        mrac_jacobian_new(scope, &self->tolerance, &self->switching,
+                          shortcuts ? mrac_arrowhead_new(scope, system->gradient) : NULL);
     self->solvers[MRAC_ADAMS] = self->solvers[MRAC_BDF] = self->solvers[MRAC_RUNGE_KUTTA] =
         vectors_for(mrac_space_new(scope, context, system->length, system->small_padded), tested);
     self->state = mrac_entries(self->solvers[MRAC_ADAMS].y);
     self->corners = mrac_corner_watch_new(scope, system);
     self->turns = MRAC_NEW(scope, double, system->watched_count);
     self->scratch = MRAC_NEW(scope, double, system->length);
+    self->nearby = MRAC_NEW(scope, double, system->length);
+    mrac_integrator_guard(self, scope, (mrac_guards){0});
     if (options.method != MRAC_STIFF_ONLY)
         add_nonstiff_methods(scope, self, context, shortcuts);
     if (options.method != MRAC_NONSTIFF_ONLY)
@@ -70,7 +70,13 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
     return self;
 }
 
+void mrac_integrator_guard(mrac_integrator *self, mrac_scope *scope, mrac_guards guards) {
+    self->switching = mrac_switching_new(scope, self->system, &self->options, guards);
+    self->inspection = mrac_inspection_new(scope, &self->switching);
+}
+
 void mrac_integrator_start(mrac_integrator *self) {
+    mrac_switching_release(&self->switching);
     mrac_tolerance_start(&self->tolerance);
     self->stiffness = (mrac_stiffness){0};
     self->statistics = (mrac_ode_statistics){0};
@@ -98,7 +104,7 @@ static void stop(mrac_integrator *self, double first_step) {
 static mrac_method choose_method(mrac_integrator *self, bool may_use_basis) {
     if (self->stiff || self->runge_kutta)
         return self->stiff ? MRAC_BDF : MRAC_RUNGE_KUTTA;
-    if (!self->basis || !may_use_basis)
+    if (!self->basis || !may_use_basis || self->switching.surface_count)
         return MRAC_ADAMS;
     size_t small = self->system->small_padded;
     double *y = mrac_entries(self->solvers[MRAC_ADAMS_IN_BASIS].y);
@@ -106,7 +112,19 @@ static mrac_method choose_method(mrac_integrator *self, bool may_use_basis) {
     return mrac_moving_basis_open(self->basis, y + small) ? MRAC_ADAMS_IN_BASIS : MRAC_ADAMS;
 }
 
+/* The rates of a restart are kept only for Runge-Kutta. */
+static void find_guard_slopes(mrac_integrator *self) {
+    if (self->runge_kutta) {
+        mrac_inspection_find_slopes(self, self->runge_kutta->slope);
+        return;
+    }
+    mrac_switched_rate(&self->switching, self->t, self->state, self->scratch);
+    mrac_inspection_find_slopes(self, self->scratch);
+}
+
 static void resume(mrac_integrator *self, bool may_use_basis) {
+    if (self->inspection.needs_slopes)
+        find_guard_slopes(self);
     self->method = choose_method(self, may_use_basis);
     const mrac_solver *solver = &self->solvers[self->method];
     if (self->method != MRAC_RUNGE_KUTTA) {
@@ -114,7 +132,7 @@ static void resume(mrac_integrator *self, bool may_use_basis) {
         CVodeSetInitStep(solver->cvode, self->first_step);
         CVodeSetMaxStep(solver->cvode, self->options.max_step);
     } else if (self->rate != self->runge_kutta->slope) {
-        self->system->rate(self->system->context, self->t, self->state, self->runge_kutta->slope);
+        mrac_switched_rate(&self->switching, self->t, self->state, self->runge_kutta->slope);
     }
     if (!self->stiff)
         mrac_stiffness_restart(&self->stiffness);
@@ -128,8 +146,10 @@ bool mrac_integrator_restart(mrac_integrator *self, const double *z) {
     if (z)
         memcpy(self->state, z, system->length * sizeof *z);
     double *rate = self->runge_kutta ? self->runge_kutta->slope : self->scratch;
-    bool finite = system->rate(system->context, self->t, self->state, rate);
+    bool finite = mrac_switching_settle(&self->switching, self->t, self->state, rate);
     self->rate = rate;
+    self->at_jump = false;
+    mrac_inspection_restart(self);
     mrac_corner_watch_start(&self->corners, rate);
     self->longest_step = INFINITY;
     self->culprit = finite ? NULL : system->find_nonfinite(system->context, self->state);
@@ -163,39 +183,43 @@ static void review_method(mrac_integrator *self) {
     stop(self, restart_share * self->step);
 }
 
-/* Whether the rates at time t, within the last step, are far from the slope of the solution. */
-static bool is_off_course(mrac_integrator *self, double t) {
-    const double *slope = mrac_integrator_slope_at(self, t);
-    double damping = self->method == MRAC_BDF ? 1 + self->step * self->jacobian.radius : 1;
-    mrac_integrator_observe(self, t);
-    for (size_t k = 0; k < self->system->watched_count; k++) {
-        size_t i = self->system->watched[k];
-        if (self->step * fabs(self->scratch[i] - slope[i]) >
-            OFF_COURSE * damping * self->tolerance.relative * self->tolerance.size[i])
-            return true;
-    }
-    return false;
+/* Goes back to the start of the last step, to take it again with a stop at the waypoint. */
+static void take_back(mrac_integrator *self, double start, double waypoint) {
+    const double *z = mrac_integrator_observe(self, start);
+    mrac_corner_watch_start(&self->corners, self->scratch);
+    memcpy(self->state, z, self->system->length * sizeof *z);
+    self->method = MRAC_ADAMS;
+    self->t = start;
+    self->waypoint = waypoint;
+    stop(self, restart_share * (waypoint - start));
 }
 
-/* If the last step passed over a corner, goes back to take it again with a stop there. */
-static bool take_back(mrac_integrator *self, double start) {
+/* A corner that no guard knows of is most easily missed where a watched state turns. */
+static mrac_verdict check_turns(mrac_integrator *self, double start) {
     size_t count = mrac_find_turns(&self->corners, self->rate, self->turns);
     for (size_t k = 0; k < count && start >= self->waypoint; k++) {
         double t = self->t - self->turns[k] * self->step;
-        if (!is_off_course(self, t))
-            continue;
-        const double *z = mrac_integrator_observe(self, start);
-        mrac_corner_watch_start(&self->corners, self->scratch);
-        memcpy(self->state, z, self->system->length * sizeof *z);
-        self->method = MRAC_ADAMS;
-        self->t = start;
-        self->waypoint = t;
-        stop(self, 0.1 * restart_share * self->step);
-        return true;
+        if (mrac_integrator_is_off_course(self, t))
+            return (mrac_verdict){MRAC_STEP_MISSES, t};
     }
     if (count)
         mrac_integrator_observe(self, self->t);
-    return false;
+    return (mrac_verdict){MRAC_STEP_STANDS};
+}
+
+/* Returns false if the step was taken back. */
+static bool guard_step(mrac_integrator *self, double start) {
+    mrac_verdict verdict = {MRAC_STEP_STANDS};
+    if (self->system->watched_count)
+        verdict = check_turns(self, start);
+    if (verdict.kind == MRAC_STEP_STANDS && self->switching.guards.count)
+        verdict = mrac_inspect_step(self, start);
+    if (verdict.kind == MRAC_STEP_MISSES)
+        take_back(self, start, verdict.t);
+    self->at_jump = verdict.kind == MRAC_STEP_CROSSES;
+    if (self->at_jump)
+        mrac_integrator_cut(self, verdict.t);
+    return verdict.kind != MRAC_STEP_MISSES;
 }
 
 /* Returns false if the step has to be taken again. */
@@ -213,12 +237,14 @@ static bool accept(mrac_integrator *self, bool at_end) {
                                                         mrac_entries(solver->whole) + small);
     } else if (self->method == MRAC_BDF) {
         self->statistics.evaluations++; /* Newton's last evaluation was at a shifted state */
-        self->system->rate(self->system->context, self->t, self->state, self->scratch);
+        mrac_switched_rate(&self->switching, self->t, self->state, self->scratch);
         self->rate = self->scratch;
     }
-    if (take_back(self, start))
+    if (!guard_step(self, start))
         return false;
-    self->longest_step = mrac_longest_safe_step(&self->corners, self->step);
+    double safe = mrac_longest_safe_step(&self->corners, self->step);
+    self->longest_step =
+        safe < self->inspection.longest_step ? safe : self->inspection.longest_step;
     return true;
 }
 

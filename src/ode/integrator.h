@@ -6,6 +6,7 @@
 #define MRAC_ODE_INTEGRATOR_H
 
 #include "ode/corners.h"
+#include "ode/inspection.h"
 #include "ode/jacobian.h"
 #include "ode/runge_kutta.h"
 #include "ode/shortcuts/moving_basis.h"
@@ -33,13 +34,15 @@ typedef struct {
     size_t returns_from_bdf;
 } mrac_ode_statistics;
 
-typedef struct {
+typedef struct mrac_integrator {
     const mrac_system *system;
     mrac_ode_options options;
     mrac_tolerance tolerance;
     mrac_jacobian jacobian;
     mrac_stiffness stiffness;
     mrac_corner_watch corners;
+    mrac_switching switching;
+    mrac_inspection inspection;
     mrac_solver solvers[MRAC_METHODS];
     mrac_moving_basis *basis;      /* NULL where it does not apply */
     mrac_runge_kutta *runge_kutta; /* NULL unless options.restarts_often */
@@ -47,9 +50,11 @@ typedef struct {
     mrac_method method;
     bool stiff;         /* BDF is the method from the next restart on */
     bool must_restart;  /* before the next step */
+    bool at_jump;       /* the last step ended at a jump, so the caller must restart */
     bool basis_is_full; /* the moving basis has run out of slots */
     double *state;      /* [length] the full state at a restart */
     double *scratch;    /* [length] the rates at the latest observation */
+    double *nearby;     /* [length] scratch */
     const double *rate; /* [small] at the latest evaluation */
     double *turns;      /* [watched] scratch */
 
@@ -69,6 +74,9 @@ typedef struct {
 /* The system must stay where it is. */
 mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *system,
                                      mrac_ode_options options);
+
+/* Sets the guards for the runs to come. What they need is allocated in `scope`. */
+void mrac_integrator_guard(mrac_integrator *self, mrac_scope *scope, mrac_guards guards);
 
 /* Starts a run from the state that the caller has written to self->state. */
 void mrac_integrator_start(mrac_integrator *self);
@@ -91,9 +99,8 @@ static inline const double *mrac_integrator_small(const mrac_integrator *self) {
     return mrac_entries(self->solvers[self->method].y);
 }
 
-/* The small states, and their slopes, at time t. */
+/* The small states at time t. */
 const double *mrac_integrator_small_at(mrac_integrator *self, double t);
-const double *mrac_integrator_slope_at(mrac_integrator *self, double t);
 
 /* The small states at no evaluation's cost. Under Runge-Kutta they are only of third order. */
 const double *mrac_integrator_small_near(mrac_integrator *self, double t);
@@ -103,5 +110,11 @@ void mrac_integrator_copy_state(mrac_integrator *self, double *z);
 
 /* The full state at time t, with the system evaluated there and its rates in self->scratch. */
 const double *mrac_integrator_observe(mrac_integrator *self, double t);
+
+/* Whether the rates at time t are far from the slope of the solution. */
+bool mrac_integrator_is_off_course(mrac_integrator *self, double t);
+
+/* Ends the last step at time t instead, and evaluates the system there. A restart must follow. */
+void mrac_integrator_cut(mrac_integrator *self, double t);
 
 #endif

@@ -3,19 +3,26 @@
 #include "ode/integrator.h"
 
 #include <cvode/cvode.h>
+#include <float.h>
+#include <math.h>
 #include <string.h>
+
+/* A defect this many times the tolerance is more than a smooth step leaves. */
+enum { OFF_COURSE = 200 };
+
+/* The solution's slope is a difference over this share of the step, to either side. */
+static const double slope_share = 1e-3;
 
 static double local_time(const mrac_integrator *self, double t) {
     return t >= self->t ? self->local
                         : mrac_clamp(t - self->origin, self->local - self->step, self->local);
 }
 
-static const double *interpolate(mrac_integrator *self, double t, int derivative, N_Vector out) {
+static const double *interpolate(mrac_integrator *self, double t, N_Vector out) {
     if (self->method == MRAC_RUNGE_KUTTA)
-        mrac_runge_kutta_cubic_at(self->runge_kutta, local_time(self, t), derivative,
-                                  mrac_entries(out));
+        mrac_runge_kutta_cubic_at(self->runge_kutta, local_time(self, t), mrac_entries(out));
     else
-        CVodeGetDky(self->solvers[self->method].cvode, local_time(self, t), derivative, out);
+        CVodeGetDky(self->solvers[self->method].cvode, local_time(self, t), 0, out);
     return mrac_entries(out);
 }
 
@@ -33,7 +40,7 @@ static const double *state_at(mrac_integrator *self, double t, N_Vector out) {
     if (self->must_restart)
         return self->state;
     return self->method == MRAC_RUNGE_KUTTA ? retake_part_of_step(self, t, mrac_entries(out))
-                                            : interpolate(self, t, 0, out);
+                                            : interpolate(self, t, out);
 }
 
 const double *mrac_integrator_small_at(mrac_integrator *self, double t) {
@@ -42,11 +49,7 @@ const double *mrac_integrator_small_at(mrac_integrator *self, double t) {
 
 const double *mrac_integrator_small_near(mrac_integrator *self, double t) {
     return self->must_restart ? self->state
-                              : interpolate(self, t, 0, self->solvers[self->method].small);
-}
-
-const double *mrac_integrator_slope_at(mrac_integrator *self, double t) {
-    return interpolate(self, t, 1, self->solvers[self->method].small);
+                              : interpolate(self, t, self->solvers[self->method].small);
 }
 
 /* From the moving basis's coordinates y to the full state z. */
@@ -63,10 +66,46 @@ void mrac_integrator_copy_state(mrac_integrator *self, double *z) {
         memcpy(z, self->state, self->system->length * sizeof *z);
 }
 
-const double *mrac_integrator_observe(mrac_integrator *self, double t) {
+static const double *whole_state_at(mrac_integrator *self, double t) {
     const double *z = state_at(self, t, self->solvers[self->method].whole);
-    if (self->method == MRAC_ADAMS_IN_BASIS)
-        z = expand(self, z, mrac_entries(self->solvers[MRAC_ADAMS].whole));
-    self->system->rate(self->system->context, t, z, self->scratch);
+    return self->method == MRAC_ADAMS_IN_BASIS
+               ? expand(self, z, mrac_entries(self->solvers[MRAC_ADAMS].whole))
+               : z;
+}
+
+const double *mrac_integrator_observe(mrac_integrator *self, double t) {
+    const double *z = whole_state_at(self, t);
+    mrac_switched_rate(&self->switching, t, z, self->scratch);
     return z;
+}
+
+bool mrac_integrator_is_off_course(mrac_integrator *self, double t) {
+    const mrac_kernels *kernels = mrac_simd_kernels();
+    size_t length = self->system->length;
+    double reach = fmin(slope_share * self->step, fmin(self->t - t, t - (self->t - self->step)));
+    double before = t - reach, after = t + reach, *defect = self->nearby;
+    if (!(before < after))
+        return false;
+    memcpy(defect, whole_state_at(self, before), length * sizeof *defect);
+    kernels->sum(1, whole_state_at(self, after), -1, defect, defect, length);
+    mrac_integrator_observe(self, t);
+    kernels->sum(1 / (after - before), defect, -1, self->scratch, defect, length);
+    mrac_error_weights(&self->tolerance, self->scratch);
+    double damping = self->method == MRAC_BDF ? 1 + self->step * self->jacobian.radius : 1;
+    return self->step * sqrt(kernels->weighted_square(defect, self->scratch, length)) >
+           OFF_COURSE * damping;
+}
+
+void mrac_integrator_cut(mrac_integrator *self, double t) {
+    double local = local_time(self, t);
+    if (self->method != MRAC_RUNGE_KUTTA)
+        interpolate(self, t, self->solvers[self->method].y);
+    else if (t < self->t)
+        mrac_runge_kutta_shorten(self->runge_kutta, local);
+    self->step = fmax(self->step - (self->local - local), DBL_EPSILON * self->step);
+    self->local = local;
+    self->t = t;
+    if (self->method == MRAC_ADAMS_IN_BASIS)
+        mrac_moving_basis_note_energy(self->basis, t, mrac_integrator_small(self), self->nearby);
+    mrac_integrator_observe(self, t);
 }

@@ -26,6 +26,7 @@ static double **new_rows(mrac_scope *scope, size_t count, size_t length) {
 }
 
 mrac_jacobian mrac_jacobian_new(mrac_scope *scope, const mrac_tolerance *tolerance,
+                                mrac_switching *switching,
                                 const mrac_jacobian_structure *structure) {
     const mrac_system *system = tolerance->system;
     size_t length = system->length - system->small_padded;
@@ -38,6 +39,7 @@ mrac_jacobian mrac_jacobian_new(mrac_scope *scope, const mrac_tolerance *toleran
     mrac_jacobian jacobian = {
         system,
         tolerance,
+        switching,
         structure,
         room,
         .directions = MRAC_NEW(scope, mrac_direction, room),
@@ -117,7 +119,7 @@ static void find_column(mrac_jacobian *jacobian, double t, const double *z, size
     memset(jacobian->columns[j], 0, (system->small_count + jacobian->room) * sizeof(double));
     memcpy(jacobian->shifted, z, system->length * sizeof *z);
     move_along(jacobian, j, increment, jacobian->shifted);
-    if (!system->rate(system->context, t, jacobian->shifted, change))
+    if (!mrac_switched_rate(jacobian->switching, t, jacobian->shifted, change))
         return;
     mrac_simd_kernels()->sum(1, change, -1, jacobian->rate, change, system->length);
     if (!jacobian->structure)
@@ -152,7 +154,7 @@ static double estimate_radius(const mrac_jacobian *jacobian) {
 bool mrac_jacobian_update(mrac_jacobian *jacobian, double t, const double *z) {
     const mrac_system *system = jacobian->system;
     const mrac_jacobian_structure *structure = jacobian->structure;
-    if (!system->rate(system->context, t, z, jacobian->rate))
+    if (!mrac_switched_rate(jacobian->switching, t, z, jacobian->rate))
         return false;
     mrac_error_weights(jacobian->tolerance, jacobian->inverse_size);
     mrac_simd_kernels()->scale(jacobian->tolerance->relative, jacobian->inverse_size,

@@ -7,6 +7,7 @@
 #ifndef MRAC_ODE_JACOBIAN_H
 #define MRAC_ODE_JACOBIAN_H
 
+#include "ode/switching.h"
 #include "ode/tolerance.h"
 
 #include <sundials/sundials_types.h>
@@ -33,6 +34,7 @@ typedef struct {
 struct mrac_jacobian {
     const mrac_system *system;
     const mrac_tolerance *tolerance;
+    mrac_switching *switching;
     const mrac_jacobian_structure *structure; /* may be NULL */
     size_t room, count;
     mrac_direction *directions;  /* [room] orthonormal, with each state in units of its size */
@@ -46,6 +48,7 @@ struct mrac_jacobian {
 };
 
 mrac_jacobian mrac_jacobian_new(mrac_scope *scope, const mrac_tolerance *tolerance,
+                                mrac_switching *switching,
                                 const mrac_jacobian_structure *structure);
 
 /* Adds a direction, unless there is no room or the others nearly span it. */

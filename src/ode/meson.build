@@ -1,3 +1,4 @@
-sources += files('callbacks.c', 'corners.c', 'corrector.c', 'cvode.c', 'integrator.c',
-  'interpolate.c', 'jacobian.c', 'runge_kutta.c', 'stiffness.c', 'tolerance.c', 'vector.c',
+sources += files('callbacks.c', 'corners.c', 'corrector.c', 'cvode.c', 'inspection.c',
+  'integrator.c', 'interpolate.c', 'jacobian.c', 'runge_kutta.c', 'sliding.c', 'stiffness.c',
+  'switching.c', 'tolerance.c', 'vector.c',
   'shortcuts/arrowhead.c', 'shortcuts/cvode_internals.c', 'shortcuts/moving_basis.c')

@@ -2,6 +2,7 @@
 
 #include "base/matrix.h"
 
+#include <float.h>
 #include <gsl/gsl_errno.h>
 #include <math.h>
 #include <string.h>
@@ -90,13 +91,17 @@ void mrac_runge_kutta_state_at(mrac_runge_kutta *self, double t, double *z) {
                               self->start_slope, NULL, &self->equations);
 }
 
-void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, int derivative,
-                               double *out) {
+void mrac_runge_kutta_shorten(mrac_runge_kutta *self, double t) {
+    self->step = fmax(t - self->start_time, DBL_EPSILON * self->step);
+    memcpy(self->z, self->start, self->equations.dimension * sizeof(double));
+    try_step(self, self->step);
+}
+
+void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, double *out) {
     double h = self->step, s = (t - self->start_time) / h;
     for (size_t i = 0; i < self->tolerance->system->small_count; i++) {
         double rise = self->z[i] - self->start[i], first = h * self->start_slope[i];
         double third = first + h * self->slope[i] - 2 * rise, second = rise - first - third;
-        out[i] = derivative ? (first + s * (2 * second + 3 * s * third)) / h
-                            : self->start[i] + s * (first + s * (second + s * third));
+        out[i] = self->start[i] + s * (first + s * (second + s * third));
     }
 }

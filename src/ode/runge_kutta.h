@@ -32,7 +32,10 @@ bool mrac_runge_kutta_step(mrac_runge_kutta *self, double *t, double until);
 /* The state at a time within the last step, to the tolerance. It costs five evaluations. */
 void mrac_runge_kutta_state_at(mrac_runge_kutta *self, double t, double *z);
 
-/* Hermite's cubic through the ends of the last step, or with `derivative` 1 its slope. */
-void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, int derivative, double *out);
+/* Takes the last step again, to end at t. */
+void mrac_runge_kutta_shorten(mrac_runge_kutta *self, double t);
+
+/* Hermite's cubic through the ends of the last step. */
+void mrac_runge_kutta_cubic_at(const mrac_runge_kutta *self, double t, double *out);
 
 #endif

@@ -144,7 +144,7 @@ static void corners_on_one_argument_share_a_switch(mrac_scope *scope) {
     assert_true(work->program->switches[0].jumps);
     const struct {
         double held, y[5];
-    } cases[] = {{NAN, {-1, 3, 4, 1, 0}}, {1, {1, 7, -4, 0, -2}}, {0.25, {-0.5, 4, 2, 0.75, -0.5}}};
+    } cases[] = {{NAN, {-1, 3, 4, 1, 0}}, {1, {1, 7, 4, 0, 0}}, {0.25, {-0.5, 4, 4, 0.75, 0}}};
     for (size_t i = 0; i < MRAC_LENGTH(cases); i++) {
         work->held[0] = cases[i].held;
         for (size_t k = 0; k < 5; k++)
@@ -153,7 +153,7 @@ static void corners_on_one_argument_share_a_switch(mrac_scope *scope) {
     }
 }
 
-static void a_held_branch_is_the_free_one_continued(mrac_scope *scope) {
+static void a_held_jump_keeps_its_value_and_a_kink_stays_free(mrac_scope *scope) {
     const struct {
         const char *text;
         double low, high, at_three;
@@ -162,8 +162,8 @@ static void a_held_branch_is_the_free_one_continued(mrac_scope *scope) {
                  {"y = ceil(x(1))", 1, 2, 2, true},
                  {"y = round(x(1))", 0.5, 1.5, 1, true},
                  {"y = mod(x(1), 1)", 1, 2, 2, true},
-                 {"y = min(2, x(1))", -INFINITY, 0, 3, false},
-                 {"y = interp1([0 1 2], [0 1 5], x(1))", 1, 2, 9, false}};
+                 {"y = min(2, x(1))", -INFINITY, 0, 2, false},
+                 {"y = interp1([0 1 2], [0 1 5], x(1))", 1, 2, 5, false}};
     for (size_t i = 0; i < MRAC_LENGTH(cases); i++) {
         world *in = read_block(scope, cases[i].text);
         mrac_workspace *work = compile(in, defined(in, "y"), NULL, NULL);
@@ -222,7 +222,7 @@ int main(void) {
                                        TEST(draws_follow_the_stream),
                                        TEST(a_wide_gain_is_never_formed),
                                        TEST(corners_on_one_argument_share_a_switch),
-                                       TEST(a_held_branch_is_the_free_one_continued),
+                                       TEST(a_held_jump_keeps_its_value_and_a_kink_stays_free),
                                        TEST(a_step_over_a_bump_is_too_long)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,6 +200,12 @@ void mrac_moving_basis_weights(const mrac_moving_basis *basis, const double *a, 
                           theta + i * form->length);
 }
 
+void mrac_moving_basis_note_energy(mrac_moving_basis *basis, double t, const double *y,
+                                   double *phi) {
+    basis->system->gradient->costly_terms(basis->system->context, t, y, phi);
+    basis->energy = mrac_simd_kernels()->dot(phi, phi, basis->form->length);
+}
+
 double mrac_moving_basis_note_solution(mrac_moving_basis *basis, const double *a) {
     double square = 0;
     basis->solution = a;

@@ -69,6 +69,10 @@ bool mrac_moving_basis_accept(mrac_moving_basis *basis, size_t order, const doub
 /* Writes the weights [columns, length] that have the coefficients a. `theta` may be the base. */
 void mrac_moving_basis_weights(const mrac_moving_basis *basis, const double *a, double *theta);
 
+/* Sets the energy to that at a state within the last step. `phi` [length] is scratch. */
+void mrac_moving_basis_note_energy(mrac_moving_basis *basis, double t, const double *y,
+                                   double *phi);
+
 /* Takes note of CVODE's own coefficients, and returns the squared norm of their weights. */
 double mrac_moving_basis_note_solution(mrac_moving_basis *basis, const double *a);
 

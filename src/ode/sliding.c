@@ -1,0 +1,189 @@
+/* The rates with the switches held, and the blends that keep the motion on its surfaces. */
+#include "base/matrix.h"
+#include "ode/switching.h"
+#include "simd/kernels.h"
+
+#include <math.h>
+#include <sundials/sundials_dense.h>
+
+enum { MOST_NEWTON_STEPS = 6, MOST_SWEEPS = 40, MOST_SECANTS = 60 };
+
+/* A central difference over this share of the time scale is good to about ten digits. */
+static const double difference_share = 2e-5;
+/* Newton's method takes its slopes over this change in a blend, and ends with a step below the
+ * second figure, which leaves an error far smaller still. */
+static const double blend_increment = 1e-3, last_newton_step = 1e-7;
+static const double blend_precision = 1e-10;
+/* Where no blend keeps the motion on a surface, it is put this far outside 0 to 1. */
+static const double beyond_reach = 1e-6;
+
+/* Frees the switches that jump, with or without those on a surface, or holds them again. */
+static void set_free(const mrac_switching *self, bool free_held, bool free_sliding) {
+    for (size_t i = 0; i < self->guards.switch_count; i++) {
+        const mrac_switch_state *own = &self->switches[i];
+        bool held = own->mode == MRAC_HELD, freed = held ? free_held : free_sliding;
+        if (own->mode != MRAC_FREE)
+            self->guards.hold(self->guards.context, i,
+                              freed ? NAN : own->branch + (held ? 0 : own->blend));
+    }
+}
+
+/* A branch need not exist past its threshold, as in x > 0 ? sqrt(x) : 0. */
+bool mrac_held_rate(mrac_switching *self, double t, const double *z, double *dz) {
+    const mrac_system *system = self->system;
+    if (system->rate(system->context, t, z, dz))
+        return true;
+    set_free(self, true, false);
+    bool finite = system->rate(system->context, t, z, dz);
+    if (!finite && self->surface_count) {
+        set_free(self, true, true);
+        finite = system->rate(system->context, t, z, dz);
+    }
+    set_free(self, false, false);
+    return finite;
+}
+
+void mrac_set_blend(mrac_switching *self, size_t index, double blend) {
+    for (size_t i = 0; i < self->guards.switch_count; i++) {
+        mrac_switch_state *own = &self->switches[i];
+        bool follows = own->mode == MRAC_TIED && own->leader == index;
+        if (i != index && !follows)
+            continue;
+        own->blend = follows && own->opposed ? 1 - blend : blend;
+        self->guards.hold(self->guards.context, i, own->branch + own->blend);
+    }
+}
+
+/* A power of two, so that adding it to t is exact. */
+double mrac_difference_time(const mrac_switching *self) {
+    return ldexp(1, ilogb(difference_share * self->options->time_scale));
+}
+
+static void read_shifted(mrac_switching *self, mrac_point at, double time, double *values) {
+    mrac_simd_kernels()->sum(1, at.z, time, at.dz, self->shifted, self->system->length);
+    mrac_held_rate(self, at.t + time, self->shifted, self->shifted_rate);
+    self->guards.read(self->guards.context, values);
+}
+
+/* The term in the distance draws the motion back, if the steps' errors take it off the surface. */
+void mrac_surface_speeds(mrac_switching *self, mrac_point at, double *speeds) {
+    double ahead = mrac_difference_time(self), back = at.t < ahead ? 0 : ahead;
+    mrac_held_rate(self, at.t, at.z, at.dz);
+    self->guards.read(self->guards.context, self->values);
+    for (size_t k = 0; k < self->surface_count; k++) {
+        size_t i = self->surfaces[k];
+        speeds[k] = (self->values[i] - self->switches[i].level) / self->options->time_scale;
+    }
+    read_shifted(self, at, ahead, self->values);
+    read_shifted(self, at, -back, self->behind);
+    for (size_t k = 0; k < self->surface_count; k++) {
+        size_t i = self->surfaces[k];
+        speeds[k] += (self->values[i] - self->behind[i]) / (ahead + back);
+    }
+}
+
+/* ---- One surface at a time, which is slow but sure ---- */
+
+static double speed_at(mrac_switching *self, mrac_point at, size_t surface, double blend) {
+    double speeds[MRAC_MOST_SURFACES] = {0};
+    mrac_set_blend(self, self->surfaces[surface], blend);
+    mrac_surface_speeds(self, at, speeds);
+    return speeds[surface];
+}
+
+/* The Illinois form of regula falsi. The first speed is positive, and the second negative. */
+static double find_root(mrac_switching *self, mrac_point at, size_t surface, double *blends,
+                        double *speeds) {
+    double blend = blends[0], negligible = blend_precision * (speeds[0] - speeds[1]);
+    for (int k = 0, moved = -1; k < MOST_SECANTS && blends[1] - blends[0] > blend_precision; k++) {
+        blend = blends[0] + (blends[1] - blends[0]) * speeds[0] / (speeds[0] - speeds[1]);
+        double speed = speed_at(self, at, surface, blend);
+        if (!(fabs(speed) > negligible))
+            break;
+        int end = speed < 0;
+        speeds[!end] /= end == moved ? 2 : 1;
+        blends[moved = end] = blend;
+        speeds[end] = speed;
+    }
+    return blend;
+}
+
+/* Where the motion could leave to either side, it keeps to the one that it is on. */
+static double balance(mrac_switching *self, mrac_point at, size_t surface, double overhang) {
+    bool above = self->switches[self->surfaces[surface]].blend > 0.5;
+    double blends[] = {0, 1}, speeds[2];
+    for (int end = 0; end < 2; end++)
+        speeds[end] = speed_at(self, at, surface, blends[end]);
+    if (speeds[0] > 0 && speeds[1] < 0)
+        return find_root(self, at, surface, blends, speeds);
+    return speeds[0] > 0 || (above && !(speeds[1] < 0)) ? 1 + overhang : -overhang;
+}
+
+void mrac_balance_surfaces(mrac_switching *self, mrac_point at, double overhang) {
+    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+        double moved = 0;
+        for (size_t k = 0; k < self->surface_count; k++) {
+            double before = self->switches[self->surfaces[k]].blend;
+            double after = balance(self, at, k, overhang);
+            mrac_set_blend(self, self->surfaces[k], after);
+            moved = fmax(moved, fabs(after - before));
+        }
+        if (self->surface_count == 1 || moved <= blend_precision)
+            return;
+    }
+}
+
+/* ---- All at once, by Newton's method ---- */
+
+/* Factors the slopes of the speeds by the blends. Returns false unless each surface attracts. */
+static bool factor_slopes(mrac_switching *self, mrac_point at, const double *speeds) {
+    size_t count = self->surface_count;
+    bool attracts = true;
+    for (size_t j = 0; j < count; j++) {
+        double blend = self->switches[self->surfaces[j]].blend, *column = self->columns[j];
+        mrac_set_blend(self, self->surfaces[j], blend + blend_increment);
+        mrac_surface_speeds(self, at, column);
+        mrac_set_blend(self, self->surfaces[j], blend);
+        for (size_t k = 0; k < count; k++)
+            column[k] = (column[k] - speeds[k]) / blend_increment;
+        attracts &= column[j] < 0;
+    }
+    return attracts && SUNDlsMat_denseGETRF(self->columns, (sunindextype)count, (sunindextype)count,
+                                            self->pivots) == 0;
+}
+
+/* The speeds are usually affine in the blends, so the first slopes also serve the second step. */
+static bool solve_by_newton(mrac_switching *self, mrac_point at) {
+    double change[MRAC_MOST_SURFACES] = {0};
+    for (int step = 0; step < MOST_NEWTON_STEPS; step++) {
+        mrac_surface_speeds(self, at, change);
+        if (step != 1 && !factor_slopes(self, at, change))
+            return false;
+        SUNDlsMat_denseGETRS(self->columns, (sunindextype)self->surface_count, self->pivots,
+                             change);
+        bool converged = true;
+        for (size_t k = 0; k < self->surface_count; k++) {
+            size_t i = self->surfaces[k];
+            mrac_set_blend(self, i, self->switches[i].blend - change[k]);
+            converged &= fabs(change[k]) < last_newton_step;
+        }
+        if (converged)
+            return true;
+    }
+    return false;
+}
+
+void mrac_reset_blends(mrac_switching *self) {
+    for (size_t k = 0; k < self->surface_count; k++)
+        mrac_set_blend(self, self->surfaces[k], self->switches[self->surfaces[k]].anchor);
+}
+
+bool mrac_sliding_rate(mrac_switching *self, double t, const double *z, double *dz) {
+    mrac_point at = {t, z, dz};
+    mrac_reset_blends(self);
+    if (!solve_by_newton(self, at)) {
+        mrac_reset_blends(self);
+        mrac_balance_surfaces(self, at, beyond_reach);
+    }
+    return mrac_held_rate(self, t, z, dz);
+}

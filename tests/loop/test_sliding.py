@@ -1,0 +1,160 @@
+"""Motion that slides along a jump, against closed forms."""
+import numpy as np
+import pytest
+
+from reference.compare import DONE, assert_accurate
+from reference.scenarios import WIDE, lag, network, rocking
+
+PATHS = [("simulation.method=adams",), ("simulation.method=bdf",), ("controller.period=0.25",)]
+
+
+def solve(mrac, scenario, path=()):
+    run = mrac.run(scenario, *[word for setting in path for word in ("--set", setting)])
+    assert run["status"] == DONE and run["metrics/steps"] < 3000
+    return run
+
+
+def uncontrolled(A, B, duration, **plant):
+    n = len(A)
+    return {"plant": {"A": A, "B": B, **plant}, "reference": {"A": -np.eye(n), "B": B},
+            "adaptation": {"equations": "u = zeros(l, 1)"},
+            "simulation": {"duration": duration, "sample": duration / 100}}
+
+
+def coulomb(start, friction, time):
+    """x'' = -x - friction sign(x') from rest: each half cycle loses twice the friction."""
+    x, since = np.empty((len(time), 2)), 0
+    while abs(start) > friction:
+        centre, late = np.sign(start) * friction, time >= since
+        phase = time[late] - since
+        x[late] = np.c_[centre + (start - centre) * np.cos(phase), (centre - start) * np.sin(phase)]
+        start, since = 2 * centre - start, since + np.pi
+    x[time >= since] = start, 0
+    return x
+
+
+SPRING = [[0, 1], [-1, 0]]
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("friction", [
+    "-0.3*sign(x2)", "x2 > 0 ? -0.3 : 0.3", "0.3*(x2 < 0) - 0.3*(x2 > 0)",
+    "-sign(x2)*(0.3 + 0*abs(x2)^0.5)"])
+def test_a_mass_on_a_spring_sticks(mrac, friction, path):
+    run = solve(mrac, uncontrolled(SPRING, [0, 1], 20, f=friction, x0=[2, 0]), path)
+    assert_accurate(run, coulomb(2, 0.3, run["time"]))
+    assert run["signals/x"][-1] == pytest.approx([-0.2, 0], abs=2e-6)
+    assert run["signals/f"][-1] == pytest.approx(-0.2, abs=2e-6)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_friction_in_two_joints(mrac, path):
+    A = np.kron(np.eye(2), SPRING)
+    scenario = uncontrolled(A, np.eye(4)[:, [1, 3]], 20, f=["-0.3*sign(x2)", "-0.25*sign(x4)"],
+                            x0=[2, 0, -1.1, 0])
+    run = solve(mrac, scenario, path)
+    assert_accurate(run, np.c_[coulomb(2, 0.3, run["time"]), coulomb(-1.1, 0.25, run["time"])])
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_rising_force_breaks_the_friction(mrac, path):
+    run = solve(mrac, uncontrolled([[0]], [1], 4, f="0.2*t - 0.3*sign(x1)"), path)
+    assert_accurate(run, 0.1 * np.maximum(run["time"][:, None] - 1.5, 0)**2)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_pulse_breaks_the_friction_and_it_sticks_again(mrac, path):
+    scenario = uncontrolled([[0]], [1], 4, f="-0.5*sign(x1)")
+    scenario["disturbance"] = [{"type": "pulse", "start": 1, "end": 1.6, "input": 1}]
+    run = solve(mrac, scenario, path)
+    assert_accurate(run, np.maximum(0.3 - 0.5 * abs(run["time"][:, None] - 1.6), 0))
+
+
+@pytest.mark.parametrize("path", PATHS[:2])
+def test_a_sliding_mode_law_stores_the_equivalent_control(mrac, path):
+    scenario = lag(4, 0.04, {"A": 0, "f": "sin(t)", "x0": 1},
+                   adaptation={"equations": "u = -2*sign(x)"})
+    run = solve(mrac, scenario, path)
+    time = run["time"][:, None]
+    reaching = 2 - 2 * time - np.cos(time)
+    assert_accurate(run, np.maximum(reaching, 0))
+    assert run["signals/u"] == pytest.approx(np.where(reaching > 0, -2, -np.sin(time)), abs=1e-6)
+    arrival = np.interp(0, -reaching[:, 0], time[:, 0])
+    variation = 2 - np.sin(arrival) + (1 - np.sin(arrival)) + (1 - np.sin(4))
+    assert run["metrics/control_variation"] == pytest.approx(variation, rel=1e-3)
+
+
+def test_a_relay_behind_a_position_limit(mrac):
+    scenario = lag(4, 0.04, {"A": 0, "f": "0.5*t", "x0": 0.2}, actuator={"limit": 1},
+                   adaptation={"equations": "u = -20*sign(x)"})
+    run = solve(mrac, scenario)
+    time = run["time"][:, None]
+    assert_accurate(run, np.where(time < 2, np.maximum(0.2 - time + time**2 / 4, 0),
+                                  (time - 2)**2 / 4))
+
+
+@pytest.mark.parametrize("path", PATHS[:2])
+def test_two_coupled_inputs_slide_together_and_one_leaves(mrac, path):
+    """x1 slides from t = 0.2, x2 too from t = 0.6, and x2 leaves when f2 reaches 1."""
+    scenario = uncontrolled(np.zeros((2, 2)), [[1, 0.5], [0.5, 1]], 4, x0=[0.3, 0.6],
+                            f=[0, "max(t - 1, 0)"])
+    scenario["adaptation"]["equations"] = "u = -sign(x)"
+    run = solve(mrac, scenario, path)
+    time = run["time"]
+    x2 = np.interp(time, [0, 0.2, 0.6], [0.6, 0.3, 0]) + 0.375 * np.maximum(time - 2, 0)**2
+    held = time <= 3.9
+    assert_accurate({**run, "signals/x": run["signals/x"][held]},
+                    np.c_[np.maximum(0.3 - 1.5 * time, 0), x2][held])
+
+
+def test_sliding_along_a_curved_surface(mrac):
+    """The radius falls at unit speed to 1, and the state then circles."""
+    push = "sign(x1^2 + x2^2 - 1)/hypot(x1, x2)"
+    run = solve(mrac, uncontrolled([[0, -1], [1, 0]], [0, 1], 20, x0=[2, 0],
+                                   d=[f"-x1*{push}", f"-x2*{push}"]))
+    time = run["time"][:, None]
+    assert_accurate(run, np.maximum(2 - time, 1) * np.c_[np.cos(time), np.sin(time)])
+
+
+def test_a_state_at_rest_on_a_jump_that_does_not_attract_stays_there(mrac):
+    run = solve(mrac, uncontrolled([[0, 1], [0, 0]], [0, 1], 2, f="-sign(x1) + (x2 > 0)"))
+    assert not run["signals/x"].any()
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_branch_that_does_not_exist_past_its_threshold(mrac, path):
+    scenario = uncontrolled([[0]], [1], 4, f="x1 > 0 ? -1 + 0*sqrt(x1) : -2", x0=1)
+    run = solve(mrac, scenario, path)
+    assert_accurate(run, np.minimum(1 - run["time"], 2 - 2 * run["time"])[:, None])
+
+
+def test_a_delayed_relay_oscillates(mrac):
+    """dx/dt = -sign(x(t - 0.1)) is a triangle wave of height 0.1."""
+    scenario = lag(4, 0.01, {"A": 0, "x0": 0.5}, actuator={"delay": 0.1},
+                   adaptation={"equations": "u = -sign(x)"})
+    run = solve(mrac, scenario)
+    time = run["time"][:, None]
+    assert_accurate(run, np.where(time < 0.7, np.minimum(0.6 - time, 0.5),
+                                  0.1 - abs((time - 0.7) % 0.4 - 0.2)))
+
+
+@pytest.mark.parametrize("features", [network(WIDE),
+                                      {"expressions": {"terms": ["sign(x2)"]}, "bias": {}}])
+def test_an_adaptive_loop_with_friction_is_the_limit_of_a_smooth_one(mrac, features):
+    def loop(sign):
+        text = mrac.write(rocking(10, features=features, adaptation={"gain": 2}, plant={
+            "A": [[0, 1], [0, 0]], "B": [0, 1], "f": "-1.5*sign(x2)", "x0": [1, 0]})).read_text()
+        return text.replace("sign(x2)", sign)
+    run, smooth = solve(mrac, loop("sign(x2)")), mrac.run(loop("tanh(x2/1e-7)"))
+    assert np.sum(abs(run["signals/x"][1:, 1]) < 1e-9) > 5
+    assert_accurate(run, smooth["signals/x"])
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_samples_do_not_change_a_sliding_run(mrac, path):
+    scenario = rocking(6, plant={"A": [[0, 1], [0, 0]], "B": [0, 1], "f": "-1.5*sign(x2)"},
+                       adaptation={"gain": 2})
+    ends = [mrac.run(scenario, "--set", path[0], "--set", f"simulation.sample={sample}")
+            for sample in (6, 0.01)]
+    assert ends[0]["signals/x"][-1].tobytes() == ends[1]["signals/x"][-1].tobytes()
+    assert ends[0]["metrics/rms_error"] == ends[1]["metrics/rms_error"]
