@@ -1,6 +1,8 @@
 #!/bin/sh
-# Prints the C source of mrac_shipped_files() for the files given.
+# embed.sh FUNCTION FILE... prints the C source of a function like mrac_shipped_files().
 set -eu
+function=$1
+shift
 echo '#include <mrac/shipped.h>'
 echo 'static const mrac_shipped_file files[] = {'
 for file in "$@"; do
@@ -10,4 +12,4 @@ for file in "$@"; do
     echo '""},'
 done
 echo '{0}};'
-echo 'const mrac_shipped_file *mrac_shipped_files(void) { return files; }'
+echo "const mrac_shipped_file *$function(void) { return files; }"

@@ -1,7 +1,9 @@
 subdir('plants')
 subdir('laws')
 
+embed = find_program('embed.sh')
+
 model_sources = files('built_in.c', 'delta_wing.c', 'helicopter.c', 'lateral_aircraft.c',
   'short_period.c', 'wing_rock.c')
 model_sources += custom_target('shipped.c', input: plant_files + law_files, output: 'shipped.c',
-  command: [find_program('embed.sh'), '@INPUT@'], capture: true)
+  command: [embed, 'mrac_shipped_files', '@INPUT@'], capture: true)

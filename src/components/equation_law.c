@@ -1,6 +1,5 @@
 #include "components/equation_law.h"
 
-#include "base/random.h"
 #include "components/law_functions.h"
 
 #include <math.h>
@@ -55,7 +54,7 @@ static const double *result(const law *self, const mrac_workspace *work, const s
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     const law *self = context;
     mrac_workspace_start(self->flow, 0);
-    mrac_workspace_start(self->first_values, mrac_stream(seed, "adaptation"));
+    mrac_workspace_start(self->first_values, mrac_law_stream(seed));
     set_inputs(self, self->first_values, z, wires);
     mrac_workspace_run(self->first_values, 0);
     for (const state *own = self->states; own < self->end; own++)

@@ -6,8 +6,6 @@
 
 #include "components/component.h"
 
-#define MRAC_NOT_MEASURED SIZE_MAX
-
 typedef struct {
     size_t count;
     size_t *states;      /* [count] which they are */

@@ -122,7 +122,8 @@ static void refuse_block_gains(mrac_scope *scope, const mrac_law *law,
 /* ---- Preparing it ---- */
 
 static void prepare_equations(const mrac_law *law, mrac_symbols *symbols, mrac_setup *setup) {
-    mrac_law_graph *graph = mrac_law_graph_new(&law->text, symbols, setup);
+    mrac_law_graph *graph =
+        mrac_law_graph_new(mrac_graph_new(setup->scope), &law->text, symbols, setup);
     setup->settings = graph;
     setup->path = graph->path;
     refuse_shared_keys(setup->scope, law, graph->names_used);

@@ -2,7 +2,7 @@
 #ifndef MRAC_COMPONENTS_LAW_FUNCTIONS_H
 #define MRAC_COMPONENTS_LAW_FUNCTIONS_H
 
-#include "components/adaptation.h"
+#include "components/portable/projection.h"
 
 /* The context of a workspace that runs them. */
 typedef struct {
@@ -16,17 +16,8 @@ typedef struct {
 /* "features": Phi [N] at the state that is its one operand, and the present t and r. */
 extern const mrac_native mrac_features_call;
 
-/* "proj", with the operands (Theta, rate, direction), all shaped like `weights`. For each column,
- *
- *     depth = (|theta|^2 / inner_radius^2 - 1) / margin
- *     out   = rate - depth (theta'rate) / (theta'direction) direction
- *
- * if the depth and theta'rate are both positive, and otherwise out = rate. */
+/* "proj": mrac_project_columns of the operands (Theta, rate, direction), shaped like `weights`. */
 const mrac_native *mrac_projection_call(mrac_scope *scope, mrac_value weights);
-
-/* Scales each column of weights [rows, columns] back to the projection's bound, if it is beyond. */
-void mrac_clip_columns(const mrac_adaptation *adaptation, double *weights, size_t rows,
-                       size_t columns);
 
 /* The N entries of a wire such as phi: the wire itself if no padding lies among them, or else
  * `room`, which receives them. */

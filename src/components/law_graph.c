@@ -105,10 +105,9 @@ static void set_traits(const mrac_law_graph *law, mrac_setup *setup) {
     setup->time_varying = USES(T);
 }
 
-mrac_law_graph *mrac_law_graph_new(const mrac_law_text *text, mrac_symbols *symbols,
-                                   mrac_setup *setup) {
+mrac_law_graph *mrac_law_graph_new(mrac_graph *graph, const mrac_law_text *text,
+                                   mrac_symbols *symbols, mrac_setup *setup) {
     mrac_scope *scope = setup->scope;
-    mrac_graph *graph = mrac_graph_new(scope);
     mrac_law_symbols *names = mrac_law_symbols_new(setup);
     mrac_law_parameters *parameters = mrac_law_parameters_read(scope, text, symbols, &names->names);
     mrac_source *source = MRAC_NEW(scope, mrac_source, 1);
@@ -118,6 +117,7 @@ mrac_law_graph *mrac_law_graph_new(const mrac_law_text *text, mrac_symbols *symb
     mrac_check_law_requirements(graph, parameters);
 
     mrac_law_graph *law = MRAC_NEW(scope, mrac_law_graph, 1);
+    law->text = *text;
     law->path = text->name ? "adaptation.law" : "adaptation.equations";
     law->block = mrac_equations_read(graph, *source, &parameters->names, (mrac_texts){0},
                                      MRAC_LAW_USES(MRAC_LAW_STATE));

@@ -12,6 +12,7 @@ enum { MRAC_LAW_OUTPUT_STAGE, MRAC_LAW_RATE_STAGE };
 /* The settings of mrac_equation_law. The graph's inputs are `signals` and the states. Everything
  * else is a constant, or a call of law_functions.h. */
 typedef struct {
+    mrac_law_text text;
     const char *path;            /* of the law in the scenario */
     const mrac_equations *block; /* with the graph and the states */
     const mrac_value *signals;   /* [MRAC_LAW_SIGNALS] the inputs; NULL or constant if not needed */
@@ -26,8 +27,9 @@ typedef struct {
     const mrac_program *first_values, *flow, *updates;
 } mrac_law_graph;
 
-/* Also sets the traits in *setup, from what the law really uses. */
-mrac_law_graph *mrac_law_graph_new(const mrac_law_text *text, mrac_symbols *symbols,
-                                   mrac_setup *setup);
+/* Builds it in `graph`, which is new. Also sets the traits in *setup, from what the law really
+ * uses. */
+mrac_law_graph *mrac_law_graph_new(mrac_graph *graph, const mrac_law_text *text,
+                                   mrac_symbols *symbols, mrac_setup *setup);
 
 #endif

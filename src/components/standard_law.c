@@ -61,7 +61,9 @@ static bool offer_sample(void *context, double *z, const mrac_wires *wires) {
 
 static void clip(void *context, double *z) {
     const law *self = context;
-    mrac_standard_clip(&self->constants, z + self->theta);
+    if (self->adaptation->projects)
+        mrac_clip_columns(self->adaptation, z + self->theta, self->design->features,
+                          self->design->inputs);
 }
 
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
@@ -177,7 +179,7 @@ static void declare(const mrac_setup *setup, law *self) {
 }
 
 static mrac_standard_work new_work(mrac_scope *scope, const mrac_design *design, size_t samples) {
-    size_t most_terms = samples + 3;
+    size_t most_terms = mrac_standard_most_terms(samples);
     return (mrac_standard_work){
         .error = MRAC_NEW(scope, double, design->states),
         .drive = MRAC_NEW(scope, double, design->inputs),

@@ -138,7 +138,7 @@ mrac_value mrac_eq_apply(mrac_graph *graph, mrac_operation operation, const mrac
         constant &= dense[k]->numbers != NULL;
     }
     node.operands = dense;
-    if (!constant && (result = simpler(graph, operation, dense)))
+    if ((!constant || graph->keeps_form) && (result = simpler(graph, operation, dense)))
         return mrac_eq_spread(graph, result, node.rows, node.columns);
     if (!constant && !graph->keeps_form && !mrac_eq_is_scalar(&node) && goes_by_entries(&node))
         return by_entries(graph, &node);

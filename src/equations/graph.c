@@ -197,6 +197,27 @@ static bool folds(mrac_value node) {
     return constant;
 }
 
+/* In a graph that keeps its form, such a constant also keeps its operands. C can then say
+ * -bandwidth in place of -60, and set a diagonal without a table of zeros. */
+static bool keeps_operands(mrac_value node) {
+    bool named = false;
+    for (size_t k = 0; k < node->count; k++)
+        named |= node->operands[k]->name || node->operands[k]->count;
+    return node->operation == MRAC_OP_SCATTER ||
+           (named && mrac_is_elementwise(node->operation) && mrac_eq_is_scalar(node));
+}
+
+static mrac_value folded_with_form(mrac_graph *graph, mrac_graph_node node, const double *numbers) {
+    node.numbers = numbers;
+    if (keeps_operands(&node))
+        return intern(graph, &node);
+    mrac_value constant = mrac_eq_constant(graph, node.rows, node.columns, numbers);
+    if (node.operation == MRAC_OP_PRODUCT && node.operands[0]->name && node.operands[1]->name)
+        mrac_eq_name(constant, mrac_format(graph->scope, "%s_times_%s", node.operands[0]->name,
+                                           node.operands[1]->name));
+    return constant;
+}
+
 static mrac_value fold(mrac_graph *graph, mrac_value node) {
     mrac_eq_spend(graph, mrac_eq_cost(node));
     const double **operands = take(graph, node->count);
@@ -204,6 +225,8 @@ static mrac_value fold(mrac_graph *graph, mrac_value node) {
         operands[k] = node->operands[k]->numbers;
     double *numbers = take(graph, mrac_eq_room(node));
     mrac_eq_compute(node, operands, numbers);
+    if (graph->keeps_form)
+        return folded_with_form(graph, *node, numbers);
     return mrac_eq_constant(graph, node->rows, node->columns, numbers);
 }
 

@@ -11,7 +11,7 @@ enum { LARGEST_MULTIPLIED_POWER = 16 };
 
 static inline double mrac_power(double a, double b) {
     if (isunordered(a, b))
-        return NAN;
+        return (double)NAN;
     if (!(b >= 1 && b <= LARGEST_MULTIPLIED_POWER && b == (int)b))
         return pow(a, b);
     double result = a;
@@ -25,7 +25,7 @@ static inline double mrac_chain_rule(double a, double b) {
 }
 
 static inline double mrac_equal(double a, double b) {
-    return isunordered(a, b) ? NAN : (double)(a == b);
+    return isunordered(a, b) ? (double)NAN : (double)(a == b);
 }
 
 static inline double mrac_modulo(double a, double b, double quotient) {
@@ -33,15 +33,15 @@ static inline double mrac_modulo(double a, double b, double quotient) {
 }
 
 static inline double mrac_hypot(double a, double b) {
-    return isunordered(a, b) ? NAN : hypot(a, b);
+    return isunordered(a, b) ? (double)NAN : hypot(a, b);
 }
 
 static inline double mrac_less(double a, double b) {
-    return isunordered(a, b) ? NAN : (double)(a < b);
+    return isunordered(a, b) ? (double)NAN : (double)(a < b);
 }
 
 static inline double mrac_less_equal(double a, double b) {
-    return isunordered(a, b) ? NAN : (double)(a <= b);
+    return isunordered(a, b) ? (double)NAN : (double)(a <= b);
 }
 
 static inline double mrac_signum(double a) {

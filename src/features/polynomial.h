@@ -13,11 +13,11 @@ typedef struct {
 } mrac_polynomial;
 
 /* The monomials of degree 1 come first, and each later one is the product of two before it. */
-static inline void mrac_monomials(const mrac_polynomial *block, const double *x, double *phi) {
-    for (size_t j = 0; j < block->variables; j++)
-        phi[j] = x[block->states[j]];
-    for (size_t j = block->variables; j < block->count; j++)
-        phi[j] = phi[block->parent[j]] * phi[block->factor[j]];
+static inline void mrac_monomials(const mrac_polynomial *polynomial, const double *x, double *phi) {
+    for (size_t j = 0; j < polynomial->variables; j++)
+        phi[j] = x[polynomial->states[j]];
+    for (size_t j = polynomial->variables; j < polynomial->count; j++)
+        phi[j] = phi[polynomial->parent[j]] * phi[polynomial->factor[j]];
 }
 
 #endif

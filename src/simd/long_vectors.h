@@ -29,4 +29,18 @@ static inline void mrac_long_combine(size_t terms, const double *c, const double
     mrac_simd_kernels()->combine(terms, c, x, z, count);
 }
 
+/* These two take any alignment and any length. */
+static inline double mrac_any_dot(const double *x, const double *y, size_t count) {
+    double sum;
+    mrac_simd_kernels()->arrays->transposed_product(x, count, 1, y, &sum);
+    return sum;
+}
+
+/* z = x - a y */
+static inline void mrac_any_subtract(const double *x, double a, const double *y, double *z,
+                                     size_t count) {
+    mrac_simd_kernels()->arrays->elementwise[MRAC_KERNEL_SUBTRACT_PRODUCT](
+        (const double *[]){&a, y, x}, 1, z, count);
+}
+
 #endif

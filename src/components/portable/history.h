@@ -29,7 +29,7 @@ typedef struct {
 static inline double mrac_history_nearest(const mrac_history_rules *rules, mrac_history *history,
                                           const double *features) {
     size_t length = rules->length;
-    double nearest = INFINITY;
+    double nearest = (double)INFINITY;
     for (size_t k = 0; k < history->count; k++) {
         mrac_long_sum(1, features, -1, history->features + k * length, history->difference, length);
         history->candidate[k] = mrac_long_dot(history->difference, history->difference, length);

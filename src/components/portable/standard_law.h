@@ -123,9 +123,9 @@ static inline void mrac_standard_rate(const mrac_standard_constants *law, mrac_s
     }
 }
 
-static inline void mrac_standard_clip(const mrac_standard_constants *law, double *Theta) {
-    for (size_t i = 0; i < law->design->inputs; i++)
-        mrac_clip_to_bound(law->adaptation, Theta + i * law->design->features);
+/* The most vectors that a column's rate is made of, with this many stored samples. */
+static inline size_t mrac_standard_most_terms(size_t samples) {
+    return samples + 3;
 }
 
 #endif
