@@ -124,11 +124,15 @@ typedef struct {
 static void evaluate(mrac_scope *scope, void *context) {
     evaluation *job = context;
     scope->root = job->root;
-    job->value = mrac_read_number(scope, mrac_symbols_new(scope, NULL),
-                                  mrac_scalar_new(scope, job->text), "requirements");
+    mrac_symbols *symbols = mrac_symbols_new(scope, NULL);
+    job->value =
+        mrac_read_number(scope, symbols, mrac_scalar_new(scope, job->text), "requirements");
+    for (size_t i = 0; i < symbols->count; i++)
+        if (symbols->parameters[i].random) /* which is known only of those that the text used */
+            job->value = NAN;
 }
 
-/* With the parameters at their medians. NaN if the text is not a constant. */
+/* NaN unless the text has the same value in every run. */
 static double constant(const mrac_scope *scope, const char *text) {
     mrac_error error;
     evaluation job = {scope->root, text, NAN};

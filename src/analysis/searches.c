@@ -38,7 +38,7 @@ static const char *held_out(mrac_analyser *self, const mrac_summary *summary) {
         summary->ranked->median);
     if (summary->delay_margin == 0)
         return mrac_format(&self->scope, "%s.", text);
-    return mrac_format(&self->scope, "%s, and %zu of them survive the delay.", text,
+    return mrac_format(&self->scope, "%s, and the delay is survived on %zu.", text,
                        summary->runs - summary->delay_failures.count);
 }
 

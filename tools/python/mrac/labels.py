@@ -37,7 +37,7 @@ def labelled(words: str, unit: str | None) -> str:
 
 def axis_label(units: Mapping[str, str], name: str) -> str:
     """Such as "phi (rad)", for a state, an output or a parameter."""
-    return labelled(name, units.get(name))
+    return labelled(name.replace("_", " "), units.get(name))
 
 
 def time_label(units: Mapping[str, str]) -> str:

@@ -23,7 +23,7 @@ SIGNALS_SHOWN, COLUMNS = 4, 2  # two rows of panels
 
 @dataclass
 class Signal:
-    """One column of a stored array. Each limit comes with its requirement's label."""
+    """One column of a stored array. Each limit comes with its requirement's name."""
 
     name: str
     path: str
@@ -41,8 +41,7 @@ def stored(case: Case, name: str) -> Signal | None:
 
 def pick(case: Case, requirements: Json) -> list[Signal]:
     """The signals that have limits, and then the other outputs."""
-    limits = [(f"{name}: {of['condition']}", limit)
-              for name, of in requirements.items() for limit in of["limits"]]
+    limits = [(name, limit) for name, of in requirements.items() for limit in of["limits"]]
     names = dict.fromkeys([*(limit["signal"] for _, limit in limits), *case.outputs])
     signals = list(filter(None, (stored(case, name) for name in names)))[:SIGNALS_SHOWN]
     for signal in signals:
@@ -76,22 +75,22 @@ def draw_bands(axes: Axes, time: Array, bands: Sequence[Array]) -> None:
                           rasterized=len(time) > RASTER_FROM)
 
 
-def draw_limit(axes: Axes, label: str, limit: Json, end: float) -> None:
+def draw_limit(axes: Axes, name: str, limit: Json, end: float) -> None:
     start, stop = limit["time"][0], min(end, limit["time"][1] or end)
     levels = [level for level in limit["range"] if level is not None]
     for level in levels:
         axes.plot([start, stop], [level, level], color=VERMILION, linestyle=(0, (4, 2)),
                   linewidth=0.9, label="requirement")
-    axes.annotate(literal(label, 50), (stop, levels[-1]), (-2, 2), textcoords="offset points",
-                  ha="right", va="bottom", color=VERMILION, fontsize=7)
+    axes.annotate(literal(name, 12), (stop, levels[-1]), (3, 0), textcoords="offset points",
+                  va="center", color=VERMILION, fontsize=7)
 
 
 def draw_signal(axes: Axes, case: Case, signal: Signal, done: Array) -> None:
     time = case.time
     least, *bands, most = quantiles(case, signal, done)
     draw_bands(axes, time, bands)
-    for label, limit in signal.limits:
-        draw_limit(axes, label, limit, time[-1])
+    for name, limit in signal.limits:
+        draw_limit(axes, name, limit, time[-1])
     axes.margins(y=0.12)
     if np.any(case.status[done] != "ok"):  # a run that blows up would flatten the rest
         axes.set_ylim(axes.get_ylim())

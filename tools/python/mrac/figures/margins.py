@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..command import Json
-from ..labels import key_label, metric_label
+from ..labels import key_label, metric_label, unit_of
 from ..results import Array, Case, Results
 from ..tables import case_name
 from ..words import number
 from .batch import scores
 from .envelopes import RASTER_FROM
-from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, new_figure
+from .style import BLUE, GREY, INK, VERMILION, is_wide, legend_above, literal, new_figure
 
 MARGINS = ("delay_margin", "gain_margin_up", "gain_margin_down")
 SEEDS_SHOWN, CASES_NAMED = 30, 12  # more lines or names would hide each other
@@ -34,8 +34,8 @@ def draw_probes(axes: Axes, case: Case, summary: Json) -> None:
     median = summary["cases"][0]["metrics"]["delay_margin"]["median"]
     if median is not None:
         axes.axvline(median, color=VERMILION, linestyle=":", linewidth=0.9)
-        axes.set_title(f"{'median ' * (len(margins) > 1)}delay margin {number(median, 3)}",
-                       loc="right", color=VERMILION)
+        axes.set_title(literal(f"{'median ' * (len(margins) > 1)}delay margin {number(median, 3)} "
+                               f"{unit_of(summary, 'delay_margin')}"), loc="right", color=VERMILION)
     axes.set_yscale("log" if is_wide(np.hstack([line.get_ydata() for line in axes.lines
                                                 if line.get_marker() == "o"]), 10) else "linear")
     axes.set(xlabel=literal(key_label(summary, "perturbation.delay")),
@@ -49,11 +49,11 @@ def draw_trade_off(axes: Axes, results: Results, summary: Json) -> None:
     runs = [np.column_stack([case.metrics["delay_margin"], scores(case, metric)])
             [case.status != "pending"] for case in results]
     points = np.vstack(runs)
-    axes.plot(*points.T, "o", color=BLUE, alpha=0.4, markersize=2.5, markeredgewidth=0,
-              rasterized=len(points) > RASTER_FROM)
+    axes.plot(*points.T, "o", color=BLUE, alpha=0.4, markersize=3, markeredgewidth=0,
+              rasterized=len(points) > RASTER_FROM, label="a seed")
     medians = np.array([np.median(np.nan_to_num(own, nan=np.inf, posinf=np.inf), axis=0)
                         if len(own) else [np.nan] * 2 for own in runs])
-    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="white", linewidth=0.8,
+    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="white", linewidth=0.8, label="median",
               linestyle="-" if len(results[0].settings) == 1 else "none")
     for case, median in zip(summary["cases"] if 1 < len(results) <= CASES_NAMED else (), medians):
         if np.isfinite(median).all():
@@ -63,7 +63,8 @@ def draw_trade_off(axes: Axes, results: Results, summary: Json) -> None:
              yscale="log" if is_wide(points[:, 1], 5) else "linear",
              xlabel=literal(metric_label(summary, "delay_margin")),
              ylabel=literal(metric_label(summary, metric)))
-    axes.margins(0.15)
+    axes.margins(0.2, 0.1)
+    legend_above(axes)
 
 
 def decibels(case: Json, statistic: str) -> Array:
@@ -90,7 +91,7 @@ def draw_gains(axes: Axes, summary: Json) -> None:
     axes.tick_params(axis="y", length=0)
     axes.set(xlabel="factor on the input that is survived (dB)", ylim=(len(cases) - 0.4, -0.6))
     if summary["seeds"] > 1:
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2)
+        legend_above(axes)
 
 
 def draw(results: Results, summary: Json) -> Figure:

@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from ..command import Json
 from ..labels import key_label, metric_label
 from ..results import Array, Case, Results
-from ..tables import case_name
 from .style import COLOURS, GREY, INK, MARKERS, is_wide, literal, new_figure
 
 KEYS_SHOWN, COLUMNS = 8, 4  # two rows of panels that are still legible
@@ -64,17 +63,18 @@ def scale(axes: Axes, cases: list[Case], key: str) -> None:
 
 
 def add_key(axes: Axes, summary: Json, cases: list[Case]) -> None:
-    names = [literal(case_name(case), 30) for case in shown_cases(summary)]
+    names = [literal(case.get("contender") or f"case {case['case']}", 30)
+             for case in shown_cases(summary)]
     handles = [Line2D([], [], label=name if len(names) > 1 else "trial", color=colour,
                       marker=marker, **DOT)
                for name, colour, marker in zip(names, COLOURS, MARKERS)]
     if any((fell_short(case) | ~np.isfinite(case.trials["metric"])).any() for case in cases):
-        handles.append(Line2D([], [], label="fails a condition", color=GREY, **CROSS))
+        handles.append(Line2D([], [], label="falls short", color=GREY, **CROSS))
     handles.append(Line2D([], [], label="worst" if summary["mode"] == "worst" else "chosen",
                           color="white" if len(names) > 1 else COLOURS[0], **STAR))
     axes.set_axis_off()
     axes.legend(handles=handles, loc="upper center", handletextpad=0.2,
-                ncol=max(1, 120 // (max(map(len, names)) + 9)))
+                ncol=max(1, 180 // (max(len(handle.get_label()) for handle in handles) + 5)))
 
 
 def draw_panels(figure: Figure, results: Results, summary: Json) -> None:

@@ -1,0 +1,114 @@
+"""compare with laws, contenders and --against, and what its verdict says."""
+
+import h5py
+import numpy as np
+import pytest
+import yaml
+from loops import exact_delay_margin, integral_loop
+
+
+def by_name(cases):
+    return {case.attrs["contender"]: case for case in cases}
+
+
+def section(case, name):
+    return yaml.safe_load(case.attrs["scenario"]).get(name)
+
+
+def test_a_contender_equals_the_scenario_with_its_keys(mrac, brief):
+    brief["contenders"] = {
+        "as it is": {}, "leaky": {"adaptation.sigma": 0.5}, "empty": None,
+        "nested": {"adaptation": {"projection": None}, "features": {"bias": {}}},
+        "linear": {"features": {"network": None, "state": None}, "features.command": {}}}
+    settings = {"as it is": [], "empty": [], "leaky": ["adaptation.sigma=0.5"],
+                "nested": ["adaptation.projection=null", "features.bias={}"],
+                "linear": ["features={command: {}}"], "no adaptation": ["features=null"],
+                "bias only": ["features={bias: {}}"]}
+    cases = by_name(mrac.results("compare", brief, "--seeds", 2))
+    assert cases.keys() == settings.keys()
+    for name, case in cases.items():
+        alone, = mrac.results("batch", brief, "--seeds", 2, *(f"--set={s}" for s in settings[name]))
+        assert alone.bits() == case.bits(), name
+
+
+def test_a_contenders_ranges_add_to_the_scenarios(mrac, brief):
+    brief["tune"] = {"adaptation.gain": [1, 100], "features.network.sharpness": [1, 2]}
+    brief["contenders"] = {
+        "more": {"tune": {"adaptation.sigma": [0, 1], "adaptation": {"gain": [2, 3]}}},
+        "fixed": {"adaptation.gain": 7},
+        "fewer": {"tune": {"adaptation.gain": None}},
+        "linear": {"features": {"network": None, "state": {}}}}
+    cases = by_name(mrac.results("compare", brief, "--seeds", 2, "--tune", "--trials", 3))
+    ranges = {name: {key.rpartition(".")[2]: high for key, high in
+                     zip(case.attrs.get("searched", []), case.get("trials/high", []))}
+              for name, case in cases.items()}
+    assert ranges == {"more": {"gain": 3, "sharpness": 2, "sigma": 1}, "fixed": {"sharpness": 2},
+                      "fewer": {"sharpness": 2}, "linear": {"gain": 100}, "no adaptation": {},
+                      "bias only": {"gain": 100}}
+
+
+def test_against_repeats_the_comparison_at_each_value(mrac, brief):
+    words = ["compare", brief, "--activations", "tanh,relu", "--seeds", 8]
+    summary = mrac.json(*words, "--against", "features.network.width=2,6", "-o", "a.h5")
+    assert summary["verdict"].startswith("Untuned") and summary == mrac.json("summary", "a.h5")
+    table = [line.split() for line in mrac("summary", "a.h5").stdout.splitlines()]
+    row = next(row for row in table[table.index(["features.network.width", "2", "6"]):]
+               if row[0] == "relu")
+    for i, width in enumerate((2, 6)):
+        alone = mrac.json(*words, "--set", f"features.network.width={width}")
+        assert summary["against"][i]["verdict"] == alone["verdict"]
+        assert ([pair["p_holm"] for pair in summary["pairs"][6 * i:][:6]]
+                == [pair["p_holm"] for pair in alone["pairs"]])
+        median = next(case["median"] for case in alone["cases"] if case["label"] == "relu")
+        assert row[1 + i].rstrip("*") == f"{median:.4g}"
+
+
+def test_a_contender_that_cannot_take_the_delay_cannot_win(mrac):
+    scenario = {**integral_loop(4, 100), "contenders": {"slow": {"adaptation.gain": 10},
+                                                        "fast": {"adaptation.gain": 100}}}
+    assert exact_delay_margin(100) < 0.2 < exact_delay_margin(10)
+    summary = mrac.json("compare", scenario, "--seeds", 8, "--against", "delay-margin=0.02,0.2")
+    last = [case for case in summary["cases"] if case["rank"] == 4][1]
+    assert summary["cases"][0]["contender"] == last["contender"] == "fast"
+    assert (last["eligible"], last["failed_with_delay"]) == (False, 8)
+    assert "survives 0.2 s of extra delay: fast" in summary["against"][1]["verdict"]
+
+
+def test_baselines_need_not_meet_the_requirements(mrac, brief):
+    words = ["compare", brief, "--activations", "tanh", "--seeds", 2]
+    adaptive, fixed, _ = (case["metrics/rms_error"] for case in mrac.results(*words))
+    brief["requirements"] = {"close": f"rms_error < {(adaptive.max() + fixed.min()) / 2}"}
+    assert "meets the requirements: no adaptation" in mrac.json(*words)["verdict"]
+    brief["requirements"] = {"close": "rms_error < 0"}
+    assert mrac.json(*words, status=3)["verdict"].startswith("No winner")
+
+
+@pytest.mark.parametrize("errors, expected", [
+    ([1, 2, 8, 4], "tanh beats the best baseline, bias only: its median is 75% lower"),
+    ([5, 6, 8, 4], "No network is shown to beat the best baseline, bias only: the median of tanh "
+                   "is 25% higher"),
+    ([3, 3, 4, 8], "tanh beats the best baseline, no adaptation: its median is 25% lower")])
+def test_the_verdict_measures_the_best_against_the_best_baseline(mrac, brief, errors, expected):
+    mrac.results("compare", brief, "--activations", "tanh,relu", "--seeds", 10)
+    with h5py.File(mrac.folder / "results.h5", "r+") as file:
+        for index, error in enumerate(errors):
+            file[f"cases/{index}/metrics/rms_error"][...] = np.full(10, error)
+    verdict = mrac.json("summary", "results.h5")["verdict"]
+    assert expected in verdict and "untuned" in verdict.split(". ")[0]
+
+
+@pytest.mark.parametrize("contenders, options, message", [
+    (["a", "b"], [], "contenders: must be a map"),
+    ({"a": 3}, [], "contenders.a: must be a map"),
+    ({"Bias Only": {}}, [], "name of its own"),
+    ({"a": {"adaptation.sgima": 1}}, [], "in the case a"),
+    ({"a": {"adaptation..sigma": 1}}, [], "dotted key"),
+    ({"a": {}}, ["--laws", "standard", "--activations", "tanh"], "either"),
+    ({"a": {}}, ["--against", "width"], "--against width: expected KEY="),
+    ({"a": {}}, ["--against", "delay-margin=0.1,soon"], "soon"),
+    ({"a": {}}, ["--against", "adaptation.gain=1,2", "--sweep", "adaptation.gain=3,4"], "undo"),
+    ({"a": {}}, ["--trials", 5], "--tune"),
+])
+def test_refusals(mrac, brief, contenders, options, message):
+    assert message in mrac.refusal("compare", {**brief, "contenders": contenders}, "--seeds", 2,
+                                   *options)

@@ -1,0 +1,77 @@
+"""mrac margin against closed forms."""
+
+import numpy as np
+import pytest
+from loops import exact_delay_margin, integral_loop
+
+
+def margins(run):
+    return [float(run[f"metrics/{name}"])
+            for name in ("delay_margin", "gain_margin_up", "gain_margin_down")]
+
+
+def margin(mrac, scenario, *options, **more):
+    return mrac.results("margin", scenario, *options, **more)[0].row(0)
+
+
+@pytest.mark.parametrize("gain", [4, 40, 400])
+def test_the_delay_margin_of_a_pi_loop(mrac, gain):
+    delay, up, down = margins(margin(mrac, integral_loop(gain)))
+    assert delay == pytest.approx(exact_delay_margin(gain), rel=0.03)
+    assert (up, down) == (np.inf, 0)
+
+
+@pytest.mark.parametrize("own", [{"actuator": {"delay": 0.1}}, {"perturbation": {"delay": 0.1}}])
+def test_the_margin_is_what_is_left_beyond_the_scenarios_own_delay(mrac, own):
+    delay, *_ = margins(margin(mrac, {**integral_loop(40), **own}))
+    assert delay + 0.1 == pytest.approx(exact_delay_margin(40), rel=0.03)
+
+
+def test_gain_margins_of_an_unstable_plant_behind_a_delay(mrac):
+    """The loop 3K e^(-sT) / (s - 1) needs 3K > 1, and 3K < |jw - 1| where atan(w) = wT."""
+    crossover = 5
+    scenario = {"plant": {"A": 1, "B": 1, "x0": 1}, "reference": {"A": -2, "B": 2},
+                "actuator": {"delay": np.arctan(crossover) / crossover},
+                "simulation": {"duration": 1000, "sample": 100}}
+    _, up, down = margins(margin(mrac, scenario))
+    assert [up, down] == pytest.approx([np.hypot(crossover, 1) / 3, 1 / 3], rel=0.02)
+
+
+def test_a_broken_requirement_is_a_failure(mrac):
+    """Under u = 2 - x, the factor K leaves x at 2K / (1 + K)."""
+    scenario = {"plant": {"A": -1, "B": 1}, "reference": {"A": -2, "B": 2},
+                "command": {"type": "constant", "amplitude": 1}, "simulation": {"duration": 40},
+                "requirements": {"near": "abs(final(x1) - 1) < 0.2"}}
+    _, up, down = margins(margin(mrac, scenario))
+    assert [up, down] == pytest.approx([1.2 / 0.8, 0.8 / 1.2], rel=0.003)
+    scenario["requirements"]["near"] = "final(x1) > 2"
+    assert margins(margin(mrac, scenario, status=3)) == [0, 1, 1]
+    assert "no margin" in mrac("summary", "results.h5").stdout
+
+
+def test_each_seed_has_its_own_margin_and_the_least_is_the_worst(mrac):
+    scenario = integral_loop(40, 100)
+    scenario["parameters"] = {"lag": {"uniform": [0, 0.1]}}
+    scenario["actuator"] = {"delay": "lag"}
+    case, = mrac.results("margin", scenario, "--seeds", 10, "-j", 3)
+    found, lag = case["metrics/delay_margin"], case["parameters/lag"]
+    assert found + lag == pytest.approx(exact_delay_margin(40), rel=0.1)
+    summary, = mrac.json("summary", "results.h5")["cases"]
+    assert summary["worst_seeds"][0] == lag.argmax()
+    assert summary["metrics"]["delay_margin"]["worst"] == found.min()
+    assert summary["drivers"][0]["parameters"][0]["correlation"] < -0.95
+    plain, = mrac.results("batch", scenario, "--seeds", 10)
+    assert plain.bits().items() <= case.bits().items()
+    assert margin(mrac, scenario, "--seed", 3)["metrics/delay_margin"] == found[3]
+
+
+def test_a_run_that_diverges_has_no_margin(mrac, risky):
+    case, = mrac.results("margin", risky, "--seeds", 12)
+    lost = case["parameters/start"] > 1
+    assert lost.any() and (case["metrics/delay_margin"][lost] == 0).all()
+    summary, = mrac.json("summary", "results.h5")["cases"]
+    assert summary["metrics"]["delay_margin"]["worst"] == 0
+
+
+def test_one_seed_or_many(mrac, brief):
+    assert "not both" in mrac.refusal("margin", brief, "--seed", 1, "--seeds", 2)
