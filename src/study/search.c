@@ -13,6 +13,10 @@
  * its simplex, and what is left pays for as many descents as it can, which run side by side. */
 enum { SURVEY_DIVISOR = 3, TRIALS_PER_VERTEX = 12 };
 
+/* Nelder and Mead's simplex follows a curved cliff best, but stalls in more dimensions than this.
+ * Subplex then applies it to a few at a time. */
+enum { LARGEST_SIMPLEX = 3 };
+
 /* Lengths in the unit cube. Over four decades, the resolution is 0.1% of a setting, which is far
  * below what seeds can tell apart, and the edge is within 20% of an end. */
 #define RESOLUTION 1e-4
@@ -239,8 +243,9 @@ static double survey_spacing(const mrac_search *search) {
 
 static void descend(mrac_scope *scope, trial_series *series) {
     size_t size = series->search->dimension;
+    nlopt_algorithm method = size <= LARGEST_SIMPLEX ? NLOPT_LN_NELDERMEAD : NLOPT_LN_SBPLX;
     nlopt_opt optimiser = series->optimiser =
-        mrac_own(scope, nlopt_create(NLOPT_LN_SBPLX, (unsigned)size), free_optimiser);
+        mrac_own(scope, nlopt_create(method, (unsigned)size), free_optimiser);
     nlopt_set_lower_bounds1(optimiser, 0);
     nlopt_set_upper_bounds1(optimiser, 1);
     nlopt_set_min_objective(optimiser, objective, series);

@@ -1,6 +1,7 @@
 /* Minimises a score over the unit cube with a fixed budget. A survey of evenly spread points finds
- * the basins, and NLopt's Subplex descends from the best of them. Subplex only compares scores, so
- * it copes with the cliff at which a loop goes unstable, and the best gain usually lies there. */
+ * the basins, and NLopt's simplex methods descend from the best of them. They only compare scores,
+ * so they cope with the cliff at which a loop goes unstable, and the best gain usually lies there.
+ */
 #ifndef MRAC_STUDY_SEARCH_H
 #define MRAC_STUDY_SEARCH_H
 

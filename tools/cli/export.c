@@ -89,7 +89,8 @@ static void add_columns(columns *all, const mrac_case *item) {
             all->keys.items[all->keys.count++] = item->keys.items[i];
     for (size_t i = 0; i < item->info.layout.count; i++) {
         const mrac_array *array = &item->info.layout.arrays[i];
-        if (!cli_name_in("metrics", array) && !cli_name_in("parameters", array))
+        if (!cli_name_in("metrics", array) && !cli_name_in("requirements", array) &&
+            !cli_name_in("parameters", array))
             continue;
         const mrac_array *known =
             mrac_record_find(&(mrac_record){all->count, all->arrays}, array->name);

@@ -21,7 +21,8 @@ const cli_option cli_option_force = {"force", 0, NULL, "Replace the output file 
 const cli_option cli_option_save = {
     "save", 0, "LEVEL",
     "What to store: metrics; error, which adds e; all, which adds every signal and the final "
-    "weights; or weights, which adds their history. The default is all for run, and otherwise "
+    "weights; or weights, which adds their history. The default is all for run and worst, and "
+    "otherwise "
     "error.",
     mrac_save_names};
 const cli_option cli_option_json = {"json", 0, NULL, "Print JSON, and nothing else, on stdout."};

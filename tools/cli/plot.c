@@ -11,10 +11,10 @@
 static const cli_option picture = {
     "output", 'o', "FILE",
     "The figure: .png, .svg or .pdf. By default, the first free .png name after the results."};
-static const cli_option page = {
-    "output", 'o', "FILE",
-    "The page (.html), or its main table alone as Markdown (.md) or LaTeX (.tex). By default, the "
-    "first free .html name after the results."};
+static const cli_option page = {"output", 'o', "FILE",
+                                "The page (.html), or its requirements and main table as Markdown "
+                                "(.md) or LaTeX (.tex). By default, the "
+                                "first free .html name after the results."};
 static const cli_option seed = {"seed", 0, "N", "Plot the one run with this seed."};
 static const cli_option states = {
     "states", 0, "A,B,...",
@@ -122,9 +122,10 @@ const cli_command cli_command_plot = {
     .least = 1,
     .most = 1,
     .summary = "Draw the figure that suits a results file",
-    .description = "Draws a run's signals and phase plane, a batch's quantiles and distribution, a "
-                   "sweep's curves or heat map, a comparison's ranking, or approximation error "
-                   "against width. It needs Python with h5py and matplotlib.",
+    .description =
+        "Draws a run's signals and phase plane, a batch's quantiles and distribution, a "
+        "sweep's curves or heat map, a comparison's ranking, a search's trials, the margins, or "
+        "approximation error against width. It needs Python with h5py and matplotlib.",
     .example = "mrac plot wing_rock.h5 -o wing_rock.pdf",
     .options = CLI_OPTIONS(&picture, &cli_option_force, &cli_option_metric, &cli_option_case, &seed,
                            &states, &title, &no_title, &cli_option_quiet),
