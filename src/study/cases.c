@@ -29,6 +29,7 @@ static void check_key(mrac_scope *scope, const mrac_plan *plan, const char *opti
         mrac_fail(scope, MRAC_BAD_INPUT, "%s %s: give these with --activations", option, key);
     if (plan->laws && mrac_chooses_law(key))
         mrac_fail(scope, MRAC_BAD_INPUT, "%s %s: give these with --laws", option, key);
+    mrac_check_key_used(scope, plan, option, key);
 }
 
 static void check_delays(mrac_scope *scope, const mrac_plan *plan, mrac_texts delays) {
@@ -156,7 +157,9 @@ double mrac_case_delay(const mrac_plan *plan, const mrac_case *item) {
 
 static void apply_setting(mrac_scope *scope, mrac_scenario *scenario, const char *key,
                           const char *value) {
-    if (strcasecmp(key, "adaptation.law") == 0)
+    bool names_law = strcasecmp(key, "adaptation.law") == 0 && !strchr("{['\"", *value) &&
+                     strcasecmp(value, "null") != 0;
+    if (names_law)
         mrac_change_law_to(scope, scenario, value);
     else
         mrac_set(scope, scenario, key, value);

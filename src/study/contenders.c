@@ -10,6 +10,9 @@
 #define NO_ADAPTATION "no adaptation"
 #define BIAS_ONLY "bias only"
 
+/* For a bias among laws that bring their own gains. It is that of the shipped gradient law. */
+#define FALLBACK_GAIN "10"
+
 static bool compares(const mrac_case *item, const char *kind) {
     return strcmp(item->compared, kind) == 0;
 }
@@ -66,11 +69,9 @@ static mrac_texts list_entries(mrac_scope *scope, const mrac_plan *plan) {
     return names;
 }
 
-/* A bias needs a gain, and the standard law needs the whole state. */
+/* Without a network to stand in for, a bias takes the standard law, which needs the whole state. */
 static bool has_bias_baseline(const mrac_plan *plan) {
-    const mrac_scenario *scenario = plan->scenario;
-    return mrac_scenario_get(scenario, MRAC_NETWORK) ||
-           (mrac_scenario_get(scenario, "adaptation.gain") && mrac_measures_state(scenario));
+    return mrac_scenario_get(plan->scenario, MRAC_NETWORK) || mrac_measures_state(plan->scenario);
 }
 
 mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
@@ -163,6 +164,9 @@ static void make_baseline(mrac_scope *scope, mrac_scenario *scenario, const mrac
     else
         mrac_set(scope, scenario, "features", "{bias: {}}");
     mrac_set(scope, scenario, "adaptation.initial", "null");
+    if (is_baseline(item, BIAS_ONLY) && mrac_has_standard_law(scenario) &&
+        !block_gain(scope, scenario, BIAS))
+        mrac_set(scope, scenario, BIAS ".gain", FALLBACK_GAIN);
 }
 
 void mrac_contender_finish(mrac_scope *scope, mrac_scenario *scenario, const mrac_case *item) {
@@ -202,6 +206,36 @@ bool mrac_contender_takes(mrac_scope *scope, const mrac_plan *plan, const mrac_c
     for (const mrac_edit *edit = own_keys(scope, plan, item); edit; edit = edit->next)
         if (strcasecmp(key, edit->key) == 0)
             return false;
-    return !lacks_block(scope, plan, scenario, key) &&
-           (mrac_same_law(scenario, plan->scenario) || mrac_law_inherits(scope, scenario, key));
+    return !lacks_block(scope, plan, scenario, key) && mrac_law_uses(scope, scenario, key);
+}
+
+typedef struct {
+    const mrac_plan *plan;
+    const char *key;
+    bool used;
+} key_search;
+
+static void find_user(mrac_scope *scope, void *context) {
+    key_search *search = context;
+    size_t count;
+    const mrac_case *all = mrac_contenders_list(scope, search->plan, &count);
+    for (size_t i = 0; i < count && !search->used; i++) {
+        if (all[i].baseline)
+            continue;
+        const mrac_scenario *scenario = mrac_contender_start(scope, search->plan, &all[i]);
+        search->used =
+            !*all[i].contender || (!lacks_block(scope, search->plan, scenario, search->key) &&
+                                   mrac_law_uses(scope, scenario, search->key));
+    }
+}
+
+void mrac_check_key_used(mrac_scope *scope, const mrac_plan *plan, const char *where,
+                         const char *key) {
+    key_search search = {plan, key};
+    mrac_temporarily(scope, find_user, &search);
+    if (!search.used)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "%s %s: no contender has a use for this key; `mrac list laws` and `mrac list "
+                  "keys` name those that there are",
+                  where, key);
 }

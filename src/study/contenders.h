@@ -26,4 +26,8 @@ void mrac_contender_finish(mrac_scope *scope, mrac_scenario *scenario, const mra
 bool mrac_contender_takes(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item,
                           const mrac_scenario *scenario, const char *key);
 
+/* Refuses a key that every contender would leave out, as a misspelt one is. */
+void mrac_check_key_used(mrac_scope *scope, const mrac_plan *plan, const char *where,
+                         const char *key);
+
 #endif

@@ -14,7 +14,8 @@ static mrac_edit **add_values(mrac_scope *scope, mrac_edit **link, const mrac_no
     MRAC_EACH (value, map) {
         const char *key = mrac_path(scope, path, value->key);
         const mrac_node *old = scenario ? mrac_node_find(scenario, key) : NULL;
-        if (value->kind == MRAC_MAP && value->count && (!old || old->kind == MRAC_MAP)) {
+        bool whole = mrac_is_under(key, "adaptation.law") || (old && old->kind != MRAC_MAP);
+        if (value->kind == MRAC_MAP && value->count && !whole) {
             link = add_values(scope, link, value, key, scenario);
             continue;
         }

@@ -14,7 +14,8 @@ typedef struct mrac_edit {
 bool mrac_is_under(const char *key, const char *section);
 
 /* The values in a map and in the maps within it, in order, by their dotted keys. `map` may be
- * NULL. A map counts as one value where `scenario` has something else than a map. */
+ * NULL. A map counts as one value if it is a law, or where `scenario` has something other than a
+ * map. */
 mrac_edit *mrac_edits_list(mrac_scope *scope, const mrac_node *map, const mrac_node *scenario);
 
 /* As with --set, null removes a key. An empty map adds a section if it is absent. */

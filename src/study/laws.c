@@ -1,7 +1,9 @@
 #include "study/laws.h"
 
-#include "components/standard_law.h"
-#include "scenario/catalog.h"
+#include "catalog/catalog.h"
+#include "components/equation_law.h"
+#include "components/law.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -20,26 +22,52 @@ static const char *law_of(const mrac_scenario *scenario) {
     return equations ? equations : name ? name : "standard";
 }
 
-bool mrac_same_law(const mrac_scenario *one, const mrac_scenario *other) {
-    return strcasecmp(law_of(one), law_of(other)) == 0;
-}
-
 bool mrac_measures_state(const mrac_scenario *scenario) {
     return !mrac_scenario_get(scenario, "sensor.output");
 }
 
-bool mrac_law_inherits(mrac_scope *scope, const mrac_scenario *scenario, const char *key) {
-    bool standard = strcasecmp(law_of(scenario), "standard") == 0;
-    for (const mrac_key *own = mrac_standard_keys; own->name; own++)
-        if (mrac_is_under(key, mrac_path(scope, "adaptation", own->name)))
-            return standard;
-    return !mrac_is_under(key, PARAMETERS);
+typedef struct {
+    const mrac_scenario *scenario;
+    const char *key;
+    bool taken;
+} question;
+
+static bool uses_features(mrac_scope *scope, const mrac_catalog *catalog) {
+    mrac_law law = mrac_law_choose(scope, catalog, &(mrac_adaptation_spec){0});
+    if (law.type != &mrac_equation_law)
+        return true;
+    mrac_texts words = mrac_law_text_words(scope, &law.text);
+    return mrac_has_text(words, "Phi") || mrac_has_text(words, "Phi_f") ||
+           mrac_has_text(words, "features");
+}
+
+/* Reading a law may change the tree that it stands in, so it reads a copy. */
+static void ask_law(mrac_scope *scope, void *context) {
+    question *asked = context;
+    const mrac_catalog *catalog = mrac_catalog_or_built_in(asked->scenario->catalog);
+    scope->root = mrac_node_copy(scope, asked->scenario->root);
+    asked->taken = mrac_is_under(asked->key, "features")
+                       ? uses_features(scope, catalog)
+                       : mrac_law_takes(scope, catalog, asked->key);
+}
+
+/* A freeze is part of the experiment, so a law that cannot freeze is left to refuse it. */
+bool mrac_law_uses(mrac_scope *scope, const mrac_scenario *scenario, const char *key) {
+    question asked = {scenario, key, true};
+    if (mrac_is_under(key, "features") ||
+        (mrac_is_under(key, "adaptation") && !mrac_is_under(key, "adaptation.freeze_at")))
+        mrac_temporarily(scope, ask_law, &asked);
+    return asked.taken;
+}
+
+bool mrac_has_standard_law(const mrac_scenario *scenario) {
+    return strcasecmp(law_of(scenario), "standard") == 0;
 }
 
 static void drop_unused_keys(mrac_scope *scope, mrac_scenario *scenario) {
     MRAC_EACH (node, mrac_node_entry(scenario->root, "adaptation")) {
         const char *key = mrac_path(scope, "adaptation", node->key);
-        if (!mrac_chooses_law(key) && !mrac_law_inherits(scope, scenario, key))
+        if (!mrac_chooses_law(key) && !mrac_law_uses(scope, scenario, key))
             mrac_set(scope, scenario, key, "null");
     }
 }
@@ -52,6 +80,7 @@ void mrac_change_law(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit
         return;
     mrac_set(scope, scenario, LAW, "null");
     mrac_set(scope, scenario, EQUATIONS, "null");
+    mrac_set(scope, scenario, PARAMETERS, "null");
     mrac_edit_apply(scope, scenario, edit);
     if (mrac_scenario_get(scenario, "adaptation"))
         drop_unused_keys(scope, scenario);
@@ -61,11 +90,12 @@ void mrac_change_law_to(mrac_scope *scope, mrac_scenario *scenario, const char *
     mrac_change_law(scope, scenario, &(mrac_edit){LAW, mrac_scalar_new(scope, name)});
 }
 
+/* The observer is the one shipped law for a plant whose state is not measured. */
 mrac_texts mrac_comparable_laws(mrac_scope *scope, const mrac_scenario *scenario) {
-    const void *laws = mrac_catalog_entries(scenario->catalog)->laws;
-    mrac_texts names = {mrac_entry_count(laws)};
-    names.items = MRAC_NEW(scope, const char *, names.count);
-    for (size_t i = 0; i < names.count; i++)
-        names.items[i] = mrac_entry_name(laws, i);
+    mrac_texts all = mrac_law_names(scope, mrac_catalog_or_built_in(scenario->catalog));
+    mrac_texts names = {0, all.items};
+    for (size_t i = 0; i < all.count; i++)
+        if ((strcmp(all.items[i], "observer") != 0) == mrac_measures_state(scenario))
+            names.items[names.count++] = all.items[i];
     return names;
 }

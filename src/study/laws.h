@@ -11,10 +11,10 @@ bool mrac_chooses_law(const char *key);
 void mrac_change_law(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit *edit);
 void mrac_change_law_to(mrac_scope *scope, mrac_scenario *scenario, const char *name);
 
-bool mrac_same_law(const mrac_scenario *one, const mrac_scenario *other);
+bool mrac_has_standard_law(const mrac_scenario *scenario);
 
-/* Whether the scenario's law can use a key that was written for another law. */
-bool mrac_law_inherits(mrac_scope *scope, const mrac_scenario *scenario, const char *key);
+/* False for a key of `adaptation` or `features` that the scenario's law would refuse or ignore. */
+bool mrac_law_uses(mrac_scope *scope, const mrac_scenario *scenario, const char *key);
 
 /* Whether the sensor gives the whole state, as the standard law needs. */
 bool mrac_measures_state(const mrac_scenario *scenario);

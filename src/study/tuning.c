@@ -111,6 +111,8 @@ static void read_section(mrac_scope *scope, const range_reader *reader, const mr
             continue;
         }
         mrac_edit bare = {edit->key + strlen("tune."), edit->value};
+        if (!*parent)
+            mrac_check_key_used(scope, reader->self->plan, "tune:", bare.key);
         if (edit->value->kind == MRAC_EMPTY)
             remove_range(reader->ranges, bare.key);
         else
@@ -118,18 +120,22 @@ static void read_section(mrac_scope *scope, const range_reader *reader, const mr
     }
 }
 
-static bool has_adaptation(const mrac_scenario *scenario) {
-    return mrac_scenario_get(scenario, "features") || mrac_scenario_get(scenario, GAIN);
+static bool adapts(const range_reader *reader) {
+    return mrac_scenario_get(reader->scenario, "features") || reader->self->item.baseline ||
+           !mrac_has_standard_law(reader->scenario);
 }
 
 /* A network's own gain takes the place of adaptation.gain. */
 static void add_default_ranges(mrac_scope *scope, const range_reader *reader) {
+    const mrac_scenario *scenario = reader->scenario;
     const char *own_gain = MRAC_NETWORK ".gain";
-    if (mrac_scenario_get(reader->scenario, own_gain))
+    bool network =
+        mrac_scenario_get(scenario, MRAC_NETWORK) && mrac_law_uses(scope, scenario, MRAC_NETWORK);
+    if (network && mrac_scenario_get(scenario, own_gain))
         add_range(scope, reader, (range){own_gain, 1, 1e4}, false);
-    else if (has_adaptation(reader->scenario))
+    else if (adapts(reader) && mrac_law_uses(scope, scenario, GAIN))
         add_range(scope, reader, (range){GAIN, 1, 1e4}, false);
-    if (mrac_scenario_get(reader->scenario, MRAC_NETWORK))
+    if (network)
         add_range(scope, reader, (range){SHARPNESS, 0.3, 30}, false);
 }
 

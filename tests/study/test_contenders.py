@@ -47,6 +47,48 @@ def test_a_contenders_ranges_add_to_the_scenarios(mrac, brief):
                       "bias only": {"gain": 100}}
 
 
+def test_another_law_leaves_out_the_keys_that_it_cannot_use(mrac, brief):
+    mrac.write({"equations": "f_hat = 0*x(1)"}, "idle.yaml")
+    brief["adaptation"].update(sigma=0.1, hedge=True)
+    cases = by_name(mrac.results("compare", brief, "--laws", "standard,momentum,idle.yaml",
+                                 "--seeds", 2))
+    assert section(cases["standard"], "adaptation") == brief["adaptation"]
+    assert section(cases["momentum"], "adaptation").keys() == {"law", "gain", "projection"}
+    assert cases["idle.yaml"]["metrics/rms_error"] == pytest.approx(
+        cases["no adaptation"]["metrics/rms_error"], rel=1e-4)
+
+
+def test_baselines_take_the_standard_law(mrac, brief):
+    """L1 adapts even without features, and brings its own gain."""
+    brief["adaptation"] = {"gain": 10}
+    expected = mrac.results("compare", brief, "--laws", "standard", "--seeds", 2)
+    brief["adaptation"] = {"law": "l1", "parameters": {"bandwidth": 7}}
+    brief["contenders"] = {"same": {"adaptation.law": "L1"},
+                           "other": {"adaptation": {"law": "low_frequency"}},
+                           "own": {"adaptation.equations": "f_hat = 0*x(1)"}}
+    cases = mrac.results("compare", brief, "--seeds", 2)
+    assert [case.bits() for case in cases[-2:]] == [case.bits() for case in expected[-2:]]
+    assert ["parameters" in section(case, "adaptation") for case in cases[:3]] == [1, 0, 0]
+
+
+def test_each_law_is_tuned_over_the_keys_that_it_uses(mrac, brief):
+    def searched(*laws):
+        cases = mrac.results("compare", brief, "--laws", ",".join(laws), "--seeds", 2, "--tune",
+                             "--trials", 2)
+        return [[key.rpartition(".")[2] for key in case.attrs.get("searched", [])]
+                for case in cases[:len(laws)]]
+    assert searched("gradient", "l1", "l1_piecewise") == [["gain", "sharpness"], ["gain"], []]
+    brief["tune"] = {"adaptation.sigma": [0, 1], "adaptation.parameters.bandwidth": [1, 9]}
+    assert searched("standard", "l1", "momentum") == [["sigma"], ["bandwidth"], []]
+
+
+def test_all_laws_are_those_that_suit_the_sensor(mrac, brief, root):
+    names = {path.stem for path in (root / "models/laws").glob("*.yaml")} - {"observer"}
+    brief["simulation"] = {"duration": 0.1}
+    cases = by_name(mrac.results("compare", brief, "--laws", "all", "--seeds", 1))
+    assert cases.keys() == names | {"standard", "no adaptation", "bias only"}
+
+
 def test_against_repeats_the_comparison_at_each_value(mrac, brief):
     words = ["compare", brief, "--activations", "tanh,relu", "--seeds", 8]
     summary = mrac.json(*words, "--against", "features.network.width=2,6", "-o", "a.h5")
@@ -107,6 +149,8 @@ def test_the_verdict_measures_the_best_against_the_best_baseline(mrac, brief, er
     ({"a": {}}, ["--against", "width"], "--against width: expected KEY="),
     ({"a": {}}, ["--against", "delay-margin=0.1,soon"], "soon"),
     ({"a": {}}, ["--against", "adaptation.gain=1,2", "--sweep", "adaptation.gain=3,4"], "undo"),
+    ({"a": {"adaptation.law": "l1"}}, ["--sweep", "adaptation.sigma=1,2"], "no contender has"),
+    ({"a": {}}, ["--tune", "--set", "tune={adaptation.parameters.k: [1, 2]}"], "no contender has"),
     ({"a": {}}, ["--trials", 5], "--tune"),
 ])
 def test_refusals(mrac, brief, contenders, options, message):

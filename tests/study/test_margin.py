@@ -75,3 +75,14 @@ def test_a_run_that_diverges_has_no_margin(mrac, risky):
 
 def test_one_seed_or_many(mrac, brief):
     assert "not both" in mrac.refusal("margin", brief, "--seed", 1, "--seeds", 2)
+
+
+def test_the_delay_margin_of_l1_control(mrac):
+    """Hovakimyan and Cao's example, whose loop has 88.09 degrees of margin at 59.98 rad/s."""
+    A = [[0, 1], [-1, -1.4]]
+    scenario = {"plant": {"A": A, "B": [0, 1], "f": "2*x1 + 2*x2 + sin(pi*t)"},
+                "reference": {"A": A, "B": [0, 1]},
+                "command": {"type": "sine", "omega": "2/pi", "phase": "pi/2"},
+                "adaptation": {"law": "l1", "gain": 1e6, "parameters": {"highest": 2}},
+                "simulation": {"duration": 10, "sample": 1}}
+    assert margins(margin(mrac, scenario))[0] == pytest.approx(np.radians(88.09) / 59.98, rel=0.1)
