@@ -174,6 +174,10 @@ MRAC_API mrac_summary mrac_summary_total(const mrac_summary *summaries, size_t c
 /* NULL if the summary has no such metric. */
 MRAC_API const mrac_distribution *mrac_summary_find(const mrac_summary *summary, const char *name);
 
+/* NULL if the summary has no such requirement. */
+MRAC_API const mrac_requirement *mrac_summary_requirement(const mrac_summary *summary,
+                                                          const char *name);
+
 /* The name of the array without "metrics/" if it is a scalar metric, and otherwise NULL. */
 MRAC_API const char *mrac_metric_name(const mrac_array *array);
 

@@ -121,41 +121,54 @@ static void add_domain(mrac_analyser *self, const mrac_summary *total) {
                               total->clear_radius));
 }
 
-/* The case that breaks it most often stands for all. Baselines are not expected to meet it. */
-static const char *requirement_finding(mrac_analyser *self, const mrac_requirement *named) {
-    const mrac_requirement *worst = named;
-    const mrac_summary *in = NULL;
-    for (const mrac_summary *each = self->summaries; each < self->summaries + self->summary_count;
-         each++)
-        for (size_t i = 0; i < each->requirement_count && !mrac_case_of(self, each)->baseline; i++)
-            if (!strcmp(each->requirements[i].name, named->name) &&
-                each->requirements[i].broken.share > (in ? worst->broken.share : -1))
-                in = each, worst = &each->requirements[i];
-    if (!in)
+/* The case that breaks it most often, or NULL. Baselines are not expected to meet it. */
+static const mrac_summary *worst_case_for(mrac_analyser *self, const char *name) {
+    const mrac_summary *worst = NULL;
+    double highest = -1;
+    for (size_t i = 0; i < self->summary_count; i++) {
+        const mrac_summary *each = &self->summaries[i];
+        const mrac_requirement *of = mrac_summary_requirement(each, name);
+        if (of && of->broken.share > highest && !mrac_case_of(self, each)->baseline) {
+            worst = each;
+            highest = of->broken.share;
+        }
+    }
+    return worst;
+}
+
+static const char *which_cases(mrac_analyser *self, const mrac_summary *worst, bool broken) {
+    if (self->summary_count == 1)
+        return "";
+    if (broken)
+        return mrac_format(&self->scope, " of its worst case (%s)",
+                           mrac_case_of(self, worst)->label);
+    return self->analysis.comparison ? " of every contender" : " of every case";
+}
+
+static const char *requirement_finding(mrac_analyser *self, const char *name) {
+    const mrac_summary *worst = worst_case_for(self, name);
+    if (!worst)
         return NULL;
-    const mrac_share *broken = &worst->broken;
-    const char *start = mrac_format(&self->scope, "The requirement %s (%s) is %s", worst->name,
-                                    worst->condition, broken->count ? "broken" : "met");
-    const char *where = self->summary_count == 1 ? ""
-                        : broken->count ? mrac_format(&self->scope, " of its worst case, %s",
-                                                      mrac_case_of(self, in)->label)
-                        : self->analysis.comparison ? " of every contender"
-                                                    : " of every case";
-    if (in->runs == 1)
+    const mrac_requirement *of = mrac_summary_requirement(worst, name);
+    const mrac_share *broken = &of->broken;
+    const char *start = mrac_format(&self->scope, "The requirement %s (%s) is %s", name,
+                                    of->condition, broken->count ? "broken" : "met");
+    const char *where = which_cases(self, worst, broken->count);
+    if (worst->runs == 1)
         return mrac_format(&self->scope, "%s%s%s.", start, *where ? " in the run" : "", where);
     if (broken->count == 0)
         return mrac_format(&self->scope, "%s in all %zu runs%s; the failing share is below %.3g%%.",
-                           start, in->runs, where, 100 * broken->interval.high);
+                           start, worst->runs, where, 100 * broken->interval.high);
     return mrac_format(&self->scope,
                        "%s in %zu of %zu runs%s: %.3g%% (95%% interval %.3g%% to %.3g%%).", start,
-                       broken->count, in->runs, where, 100 * broken->share,
+                       broken->count, worst->runs, where, 100 * broken->share,
                        100 * broken->interval.low, 100 * broken->interval.high);
 }
 
 static void add_requirements(mrac_analyser *self) {
     const mrac_summary *first = self->summaries;
     for (size_t i = 0; i < first->requirement_count; i++)
-        add(self, requirement_finding(self, &first->requirements[i]));
+        add(self, requirement_finding(self, first->requirements[i].name));
 }
 
 /* Only an influence whose interval leaves out 0 is named. */

@@ -8,6 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+const mrac_requirement *mrac_summary_requirement(const mrac_summary *summary, const char *name) {
+    for (size_t i = 0; i < summary->requirement_count; i++)
+        if (strcmp(summary->requirements[i].name, name) == 0)
+            return &summary->requirements[i];
+    return NULL;
+}
+
 /* It leaves the condition's 1 or 0 for each chosen row in sample->spare. */
 static mrac_share share_broken(const mrac_sample *sample, size_t case_index, const char *name) {
     size_t runs = mrac_sample_column(sample, case_index, name, sample->spare), broken = 0;

@@ -75,17 +75,21 @@ static bool is_at(const mrac_summary *summary, const mrac_setting *edge) {
     return false;
 }
 
-static const char *cure(const mrac_summary *summary, const mrac_setting *edge) {
+typedef enum { PRICE_THE_GAIN, SWEEP_FURTHER, WIDEN_THE_RANGE, CURE_COUNT } cure;
+
+static const char *const cures[CURE_COUNT] = {
+    " In an ideal loop the highest gain always wins, so put a price on it with --delay-margin T, a "
+    "real actuator or a requirement. If it stays at the top, widen its range.",
+    " Sweep further, or use --tune.",
+    " A better value may lie beyond an edge, so widen that range in the section tune, if the key "
+    "allows."};
+
+static cure cure_for(const mrac_summary *summary, const mrac_setting *edge) {
     const char *last_part = strrchr(edge->key, '.');
     bool gain = last_part && strcmp(last_part, ".gain") == 0;
     if (gain && edge->edge > 0 && summary->delay_margin == 0)
-        return "In an ideal loop the highest gain always wins, so put a price on it with "
-               "--delay-margin T, a real actuator or a requirement, and widen the range if it is "
-               "still at the top";
-    if (!edge->searched)
-        return "Sweep further, or use --tune";
-    return edge->edge > 0 ? "Raise the range's high end in the section tune"
-                          : "Lower the range's low end in the section tune";
+        return PRICE_THE_GAIN;
+    return edge->searched ? WIDEN_THE_RANGE : SWEEP_FURTHER;
 }
 
 /* A contender is named once, though --against gives it a summary for each value. */
@@ -113,17 +117,20 @@ static bool is_first_at(const mrac_summary *summaries, size_t index, const mrac_
 
 const char *mrac_describe_edges(mrac_analyser *self, const mrac_summary *summaries, size_t count) {
     const char *text = "";
+    bool needed[CURE_COUNT] = {false};
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < summaries[i].setting_count; k++) {
             const mrac_setting *edge = &summaries[i].settings[k];
             if (!is_first_at(summaries, i, edge))
                 continue;
             const char *names = names_at(self, summaries, count, edge);
-            text =
-                mrac_format(&self->scope, "%s The best %s is at the %s edge of its range%s%s. %s.",
-                            text, edge->key, edge->edge > 0 ? "top" : "bottom",
-                            *names ? " for " : "", names, cure(&summaries[i], edge));
+            text = mrac_format(&self->scope, "%s The best %s is at the %s edge of its range%s%s.",
+                               text, edge->key, edge->edge > 0 ? "top" : "bottom",
+                               *names ? " for " : "", names);
+            needed[cure_for(&summaries[i], edge)] = true;
         }
+    for (size_t i = 0; i < CURE_COUNT; i++)
+        text = needed[i] ? mrac_format(&self->scope, "%s%s", text, cures[i]) : text;
     return text;
 }
 

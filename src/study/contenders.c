@@ -77,12 +77,16 @@ static bool has_bias_baseline(const mrac_plan *plan) {
 mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
     mrac_case item = {.label = "", .contender = "", .compared = "", .against = "", .search = ""};
     mrac_texts names = {1, &item.contender};
-    if (plan->activations)
-        item.compared = "activation", names = list_activations(scope, plan);
-    else if (plan->laws)
-        item.compared = "law", names = list_laws(scope, plan);
-    else if (plan->contenders)
-        item.compared = "contender", names = list_entries(scope, plan);
+    if (plan->activations) {
+        item.compared = "activation";
+        names = list_activations(scope, plan);
+    } else if (plan->laws) {
+        item.compared = "law";
+        names = list_laws(scope, plan);
+    } else if (plan->contenders) {
+        item.compared = "contender";
+        names = list_entries(scope, plan);
+    }
     const char *baselines[] = {NO_ADAPTATION, BIAS_ONLY};
     *count = names.count + (*item.compared ? 1 + has_bias_baseline(plan) : 0);
     mrac_case *all = MRAC_NEW(scope, mrac_case, *count);

@@ -70,7 +70,8 @@ def test_a_search_draws_its_trials_and_its_choice(brief, command, options):
 def test_against_gives_a_table_of_contenders_by_width(brief):
     brief["contenders"] = {AWKWARD: {}, "leaky": {"adaptation.sigma": 1}}
     results = package.compare(brief, seeds=6, against={"features.network.width": [4, 16]})
-    medians = [np.median(case.metrics["rms_error"]) for case in results if case.contender == "leaky"]
+    medians = [np.median(case.metrics["rms_error"]) for case in results
+               if case.contender == "leaky"]
     figure = package.plot(results, "against.png")
     np.testing.assert_allclose(lines(figure, "leaky")[0].get_ydata(), medians)
     assert "network width" in texts(figure)

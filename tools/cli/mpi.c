@@ -126,7 +126,10 @@ static bool assign(const mrac_plan *plan, mrac_study *study, mrac_task *task, in
     if (!mrac_study_next(study, task))
         return false;
     const char *yaml = mrac_model_describe(task->model)->yaml;
-    order asked = {.seed = task->seed, .save = plan->save, .margins = plan->model_new == mrac_margin_new, .delay_margin = task->delay_margin};
+    order asked = {.seed = task->seed,
+                   .save = plan->save,
+                   .margins = plan->model_new == mrac_margin_new,
+                   .delay_margin = task->delay_margin};
     asked.yaml_size = task->model == last ? 0 : (int)strlen(yaml);
     snprintf(asked.digest, sizeof asked.digest, "%s", mrac_catalog_digest(plan->catalog));
     send_bytes(&asked, sizeof asked, to);

@@ -18,8 +18,8 @@ void cli_json_run(json_object *root, const cli_view *view, const mrac_record *la
 void cli_print_batch(const cli_view *view);
 void cli_json_batch(json_object *root, const cli_view *view);
 
-void cli_print_comparison(const cli_view *view);
-void cli_json_comparison(json_object *root, const cli_view *view);
+void cli_print_comparison(const cli_view *file);
+void cli_json_comparison(json_object *root, const cli_view *file);
 
 /* The verdict and the settings of mrac tune, worst or margin, above their runs. */
 void cli_print_search(const cli_view *view);

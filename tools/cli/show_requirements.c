@@ -6,25 +6,48 @@
 /* More parameters than this would bury the strong ones; --json has them all. */
 enum { INFLUENCES_SHOWN = 6 };
 
+static void requirement_row(cli_table *table, const char *name, const char *about,
+                            const mrac_requirement *of, size_t runs) {
+    cli_row(table, "%s\t%s\t%zu of %zu: %.3g%%\t%.3g%% to %.3g%%\t%s", name, cli_plain(about),
+            of->broken.count, runs, 100 * of->broken.share, 100 * of->broken.interval.low,
+            100 * of->broken.interval.high,
+            of->worst_count ? cli_seed_list(of->worst_seeds, of->worst_count) : "-");
+}
+
+/* The contenders that never break it share one row. */
+static void contender_rows(cli_table *table, const cli_view *view, const mrac_summary *summaries,
+                           size_t count, const char *name) {
+    const mrac_requirement *met = NULL;
+    bool broken = false;
+    for (const mrac_summary *each = summaries; each < summaries + count; each++) {
+        const mrac_requirement *of = mrac_summary_requirement(each, name);
+        if (of && of->broken.count) {
+            requirement_row(table, name, view->contents->cases[each->case_index].contender, of,
+                            each->runs);
+            broken = true;
+        } else if (of) {
+            met = of;
+        }
+    }
+    if (met)
+        requirement_row(table, name, broken ? "each of the rest" : "each case", met,
+                        summaries->runs);
+}
+
 void cli_print_requirements(const cli_view *view, const mrac_summary *summaries, size_t count) {
     if (summaries->requirement_count == 0)
         return;
     cli_table table = {0};
-    const char *indent = count > 1 ? "" : "  ";
-    cli_row(&table, "%srequirement\t%s\tbroken\t95%% interval\tworst seeds", indent,
-            count > 1 ? "case" : "condition");
-    for (size_t k = 0; k < summaries->requirement_count; k++)
-        for (const mrac_summary *each = summaries; each < summaries + count; each++) {
-            if (k >= each->requirement_count)
-                continue;
-            const mrac_requirement *of = &each->requirements[k];
-            const char *contender = view->contents->cases[each->case_index].contender;
-            cli_row(&table, "%s%s\t%s\t%zu of %zu: %.3g%%\t%.3g%% to %.3g%%\t%s", indent, of->name,
-                    cli_plain(count > 1 ? contender : of->condition), of->broken.count, each->runs,
-                    100 * of->broken.share, 100 * of->broken.interval.low,
-                    100 * of->broken.interval.high,
-                    of->worst_count ? cli_seed_list(of->worst_seeds, of->worst_count) : "-");
-        }
+    cli_row(&table, "%s\tbroken\t95%% interval\tworst seeds",
+            count > 1 ? "requirement\tcase" : "  requirement\tcondition");
+    for (size_t k = 0; k < summaries->requirement_count; k++) {
+        const mrac_requirement *of = &summaries->requirements[k];
+        if (count > 1)
+            contender_rows(&table, view, summaries, count, of->name);
+        else
+            requirement_row(&table, cli_format("  %s", of->name), of->condition, of,
+                            summaries->runs);
+    }
     cli_print_table(&table);
     putchar('\n');
 }

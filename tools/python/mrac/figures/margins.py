@@ -53,8 +53,8 @@ def draw_trade_off(axes: Axes, results: Results, summary: Json) -> None:
               rasterized=len(points) > RASTER_FROM, label="a seed")
     medians = np.array([np.median(np.nan_to_num(own, nan=np.inf, posinf=np.inf), axis=0)
                         if len(own) else [np.nan] * 2 for own in runs])
-    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="white", linewidth=0.8, label="median",
-              linestyle="-" if len(results[0].settings) == 1 else "none")
+    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="white", linewidth=0.8,
+              label="median", linestyle="-" if len(results[0].settings) == 1 else "none")
     for case, median in zip(summary["cases"] if 1 < len(results) <= CASES_NAMED else (), medians):
         if np.isfinite(median).all():
             axes.annotate(literal(case_name(case), 24), median, (5, -3), textcoords="offset points",
