@@ -3,7 +3,5 @@ subdir('laws')
 
 embed = find_program('embed.sh')
 
-model_sources = files('built_in.c', 'delta_wing.c', 'helicopter.c', 'lateral_aircraft.c',
-  'short_period.c', 'wing_rock.c')
-model_sources += custom_target('shipped.c', input: plant_files + law_files, output: 'shipped.c',
-  command: [embed, 'mrac_shipped_files', '@INPUT@'], capture: true)
+model_sources = [custom_target('shipped.c', input: plant_files + law_files, output: 'shipped.c',
+  command: [embed, 'mrac_shipped_files', '@INPUT@'], capture: true)]

@@ -46,7 +46,8 @@ MRAC_API mrac_code mrac_catalog_add(mrac_catalog *catalog, const mrac_plugin *ta
                                     mrac_error *error);
 MRAC_API mrac_code mrac_catalog_load(mrac_catalog *catalog, const char *path, mrac_error *error);
 
-/* Every entry, the built-in ones first. No list is NULL. */
+/* Every entry in C, the built-in ones first. No list is NULL. The shipped plants are YAML files,
+ * which mrac/shipped.h lists. */
 MRAC_API const mrac_plugin *mrac_catalog_entries(const mrac_catalog *catalog);
 
 /* A digest of the contents of the loaded libraries; empty when there are none. */

@@ -2,7 +2,7 @@
 #ifndef MRAC_SHIPPED_H
 #define MRAC_SHIPPED_H
 
-#include <mrac/common.h>
+#include <mrac/plugin.h>
 
 typedef struct {
     const char *folder; /* "plants" or "laws" */
@@ -12,5 +12,9 @@ typedef struct {
 
 /* The list ends with an entry whose `file` is NULL. */
 MRAC_API const mrac_shipped_file *mrac_shipped_files(void);
+
+/* The name, help, sizes and parameters of each shipped plant, in tables that have no functions.
+ * The list ends with NULL, and lasts as long as `owner`, which must not be NULL. */
+MRAC_API const mrac_plant_type *const *mrac_shipped_plants(mrac_catalog *owner, mrac_error *error);
 
 #endif

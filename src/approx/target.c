@@ -59,6 +59,7 @@ static void read_plant(mrac_scope *scope, mrac_symbols *symbols, const mrac_cata
     size_t commands = mrac_reference_commands(scope, symbols, plant.states);
     target->commands = commands ? commands : plant.Bc.columns;
     target->term = plant.f;
+    target->plant_has_equations = !mrac_plant_is_matched(&plant);
     if (plant.f.function && plant.time_varying)
         target->term.expressions.uses = MRAC_USES_TIME;
 }
@@ -80,7 +81,11 @@ static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_a
         read_cosines(scope, symbols, target);
     } else if (mrac_node_entry(scope->root, "target")) {
         read_expressions(scope, symbols, target);
-    } else if (!mrac_plant_term_is_zero(&target->term)) {
+    } else if (target->plant_has_equations && !spec->base.weights.rows) {
+        mrac_refuse(scope, "target",
+                    "is missing. The uncertainty of a plant with equations may depend on u, so it "
+                    "is no function of x alone; give the function to approximate here");
+    } else if (!mrac_plant_term_is_zero(&target->term) && !target->plant_has_equations) {
         target->path = target->term.path;
     } else if (spec->base.weights.rows) {
         target->path = "approx.base";

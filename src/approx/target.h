@@ -15,8 +15,9 @@ typedef struct {
     double time;
     /* One of these three gives its values. */
     mrac_plant_term term;
-    mrac_matrix cosines; /* rows of omega [dimension], the phase and the amplitude */
-    mrac_layer base;     /* set by the caller if `is_base` */
+    bool plant_has_equations; /* so its f is not all of its uncertainty */
+    mrac_matrix cosines;      /* rows of omega [dimension], the phase and the amplitude */
+    mrac_layer base;          /* set by the caller if `is_base` */
     bool is_base;
     size_t first;       /* the entry of `term` that is output 0 */
     double *x, *values; /* scratch */

@@ -5,6 +5,7 @@
 #include "components/standard_law.h"
 #include "scenario/expression.h"
 #include "scenario/maxima.h"
+#include "scenario/model_file.h"
 #include "scenario/reader.h"
 
 #include <dlfcn.h>
@@ -13,10 +14,10 @@
 #include <string.h>
 #include <strings.h>
 
-extern const mrac_plant_type *const mrac_built_in_plants[];
+static const mrac_plant_type *const no_plants[] = {NULL};
 static const mrac_component_type *const built_in_laws[] = {&mrac_standard_law, NULL};
 
-static const mrac_catalog built_in = {.entries = {MRAC_PLUGIN_VERSION, mrac_built_in_plants,
+static const mrac_catalog built_in = {.entries = {MRAC_PLUGIN_VERSION, no_plants,
                                                   mrac_built_in_activations, mrac_built_in_features,
                                                   built_in_laws},
                                       .digest = ""};
@@ -68,9 +69,15 @@ static void require(mrac_scope *scope, bool holds, const char *name, const char 
 }
 
 static void check_entries(mrac_scope *scope, const mrac_plugin *all) {
+    mrac_texts shipped = mrac_shipped_names(scope, "plants");
     for (const mrac_plant_type *const *plant = all->plants; *plant; plant++) {
         const mrac_plant_type *type = *plant;
-        require(scope, type->help && type->arrays, type->name, "`help` and `arrays`");
+        for (size_t i = 0; i < shipped.count; i++)
+            if (strcasecmp(shipped.items[i], type->name) == 0)
+                mrac_fail(scope, MRAC_BAD_INPUT, "the plant '%s' is already there", type->name);
+        require(scope, type->help && (type->arrays || type->F), type->name,
+                "`help` and `arrays`, or `help` and `F`");
+        require(scope, !type->F || !(type->f || type->d), type->name, "either `F`, or `f` and `d`");
         require(scope, !type->keys || type->settings_size, type->name, "`settings_size`");
         require(scope,
                 type->states - 1 < MRAC_MAX_STATES && type->inputs - 1 < MRAC_MAX_STATES &&

@@ -11,7 +11,8 @@ const mrac_catalog *mrac_catalog_or_built_in(const mrac_catalog *catalog);
 /* ---- In keys.c ---- */
 
 /* Checks the top-level keys of scope->root, and reads the name and the seed. A closed loop requires
- * its sections, and reads them itself. For an approximation they are checked if they are there. */
+ * its sections, and reads them itself. For an approximation they are checked if they are there, but
+ * for the plant, which its target reads. */
 void mrac_check_scenario(mrac_scope *scope, mrac_symbols *symbols, bool closed_loop,
                          mrac_model_info *info);
 

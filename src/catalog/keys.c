@@ -115,6 +115,7 @@ void mrac_check_scenario(mrac_scope *scope, mrac_symbols *symbols, bool closed_l
     mrac_check_keys(scope, mrac_node_entry(root, "adaptation"), "adaptation", adaptation_keys,
                     NULL);
     for (const mrac_key *key = keys; key->name; key++)
-        if (!closed_loop || strcmp(key->name, "approx") == 0 || strcmp(key->name, "dimension") == 0)
+        if ((!closed_loop && key->children != mrac_plant_keys) ||
+            strcmp(key->name, "approx") == 0 || strcmp(key->name, "dimension") == 0)
             check_value(scope, symbols, root, "", key);
 }

@@ -16,6 +16,7 @@ static mrac_node *copy_scenario(mrac_model *model, const request *asked) {
     mrac_node *root = mrac_node_copy(&model->scope, asked->scenario->root);
     model->scope.root = root;
     model->save = asked->save;
+    mrac_inline_plant(&model->scope, root);
     mrac_inline_tables(&model->scope, root);
     return root;
 }

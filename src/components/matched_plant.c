@@ -19,6 +19,9 @@ static void *create(const mrac_setup *setup) {
     self->terms.d = MRAC_NEW(setup->scope, double, n);
     self->input = MRAC_NEW(setup->scope, double, inputs);
     mrac_declare_state(setup, (mrac_state){"x", n, 1, .internal = true, .like_x = true}, &self->x);
+    mrac_declare_workspace(setup, &self->given->effectiveness.work);
+    mrac_declare_workspace(setup, &self->given->f.expressions.work);
+    mrac_declare_workspace(setup, &self->given->d.expressions.work);
     return self;
 }
 

@@ -21,8 +21,7 @@ static void check_orders(mrac_scope *scope, const mrac_actuator *drawn,
 
 mrac_environment mrac_design_environment(mrac_scope *scope, const mrac_loop_design *design,
                                          mrac_symbols *symbols) {
-    mrac_environment drawn =
-        mrac_environment_read(scope, symbols, design->catalog, &design->clock, &design->controller);
+    mrac_environment drawn = mrac_environment_draw(scope, &design->environment, symbols);
     check_channels(scope, &drawn.command, design->nominal.commands);
     check_orders(scope, &drawn.actuator, &design->environment.actuator);
     if (drawn.plant.Bc.rows && drawn.plant.Bc.columns != design->nominal.commands)
@@ -81,8 +80,7 @@ static bool same_row(mrac_matrix a, mrac_matrix b, size_t row) {
 static void compare_rows(mrac_scope *scope, void *context) {
     const row_test *test = context;
     const mrac_plant *nominal = &test->design->environment.plant;
-    mrac_plant drawn =
-        mrac_plant_read(scope, mrac_symbols_new(scope, &test->seed), test->design->catalog);
+    mrac_plant drawn = mrac_plant_draw(scope, nominal, mrac_symbols_new(scope, &test->seed));
     for (size_t i = 0; i < nominal->states; i++)
         test->known[i] &= same_row(drawn.A, nominal->A, i) && same_row(drawn.B, nominal->B, i) &&
                           same_row(drawn.Bc, nominal->Bc, i) && drawn.x0[i] == nominal->x0[i];

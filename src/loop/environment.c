@@ -50,12 +50,11 @@ static void find_effectiveness_range(mrac_scope *scope, mrac_environment *enviro
         mrac_scaled(scope, -1, (mrac_matrix){1, inputs, environment->greatest + inputs}).values;
 }
 
-mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
-                                       const mrac_catalog *catalog, const mrac_clock *clock,
-                                       const mrac_controller_spec *controller) {
-    mrac_environment environment = {clock, mrac_plant_read(scope, symbols, catalog),
-                                    .controller = controller};
-    double period = controller->period;
+/* Reads what lies around the plant, which `environment` already has. */
+static mrac_environment complete(mrac_scope *scope, mrac_symbols *symbols,
+                                 mrac_environment environment) {
+    const mrac_clock *clock = environment.clock;
+    double period = environment.controller->period;
     environment.actuator = mrac_actuator_read(scope, symbols, environment.plant.inputs, period);
     environment.sensor = mrac_sensor_read(scope, symbols, period);
     environment.perturbation = mrac_perturbation_read(scope, symbols, period);
@@ -68,6 +67,20 @@ mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
     route_signals(scope, &environment);
     find_effectiveness_range(scope, &environment);
     return environment;
+}
+
+mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
+                                       const mrac_catalog *catalog, const mrac_clock *clock,
+                                       const mrac_controller_spec *controller) {
+    mrac_plant plant = mrac_plant_read(scope, symbols, catalog);
+    return complete(scope, symbols, (mrac_environment){clock, plant, .controller = controller});
+}
+
+mrac_environment mrac_environment_draw(mrac_scope *scope, const mrac_environment *nominal,
+                                       mrac_symbols *symbols) {
+    mrac_environment drawn = *nominal;
+    drawn.plant = mrac_plant_draw(scope, &nominal->plant, symbols);
+    return complete(scope, symbols, drawn);
 }
 
 double mrac_environment_piece_end(const mrac_environment *environment, double t) {
@@ -100,6 +113,8 @@ const char *const *mrac_broken_assumptions(mrac_scope *scope, const mrac_environ
         bool broken;
         const char *sentence;
     } all[] = {
+        {!mrac_plant_is_matched(&environment->plant),
+         "the plant is not in the form A x + B Lambda (u + f)"},
         {!mrac_plant_term_is_zero(&environment->plant.d), "the plant has an unmatched term d"},
         {disturbs_a_state(environment), "a disturbance acts on a state, so it is unmatched"},
         {!mrac_actuator_is_ideal(&environment->actuator), "the actuator is not ideal"},

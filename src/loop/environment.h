@@ -23,11 +23,15 @@ typedef struct {
     bool time_varying;        /* something depends on t in a way that no edge shows */
 } mrac_environment;
 
-/* Reads the keys plant, actuator, sensor, perturbation, command and disturbance with the given
- * parameters. */
+/* Reads the keys plant, actuator, sensor, perturbation, command and disturbance with the
+ * parameters at their medians. */
 mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
                                        const mrac_catalog *catalog, const mrac_clock *clock,
                                        const mrac_controller_spec *controller);
+
+/* The same with the parameters that `symbols` draws. */
+mrac_environment mrac_environment_draw(mrac_scope *scope, const mrac_environment *nominal,
+                                       mrac_symbols *symbols);
 
 /* The end of the piece that starts at t: the next edge, or the end of the run. */
 double mrac_environment_piece_end(const mrac_environment *environment, double t);

@@ -37,7 +37,7 @@ mrac_system mrac_lay_out_states(mrac_scope *scope, const mrac_declarations *decl
 
 size_t mrac_state_offset(const mrac_declarations *declared, const char *name) {
     const mrac_state_entry *item = declared->states.items;
-    while (strcmp(item->state.name, name) != 0)
+    while (!item->state.internal || strcmp(item->state.name, name) != 0)
         item++;
     return *item->offset;
 }

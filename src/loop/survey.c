@@ -31,7 +31,9 @@ static void survey_time(surveyor *at, double t) {
         at->found.high[j] =
             t > 0 ? fmax(at->found.high[j], at->disturbance[j]) : at->disturbance[j];
     }
-    if (t == 0 || plant->time_varying) {
+    if ((t == 0 || plant->time_varying) && !mrac_plant_is_matched(plant)) {
+        mrac_plant_drift(plant, t, at->d);
+    } else if (t == 0 || plant->time_varying) {
         mrac_plant_term_evaluate(&plant->f, t, at->origin, at->f);
         mrac_plant_term_evaluate(&plant->d, t, at->origin, at->d);
     }

@@ -31,11 +31,6 @@ static const void *find(mrac_scope *scope, const void *list, const char *name, c
     return mrac_entry_at(list, mrac_choose(scope, name, names, count, what, path));
 }
 
-const mrac_plant_type *mrac_find_plant(mrac_scope *scope, const mrac_catalog *catalog,
-                                       const char *name, const char *path) {
-    return find(scope, catalog->entries.plants, name, "model", path);
-}
-
 const mrac_activation_type *mrac_find_activation(mrac_scope *scope, const mrac_catalog *catalog,
                                                  const char *name, const char *path) {
     return find(scope, catalog->entries.activations, name, "activation", path);

@@ -10,8 +10,6 @@ struct mrac_catalog {
     const char *digest;
 };
 
-const mrac_plant_type *mrac_find_plant(mrac_scope *scope, const mrac_catalog *catalog,
-                                       const char *name, const char *path);
 const mrac_activation_type *mrac_find_activation(mrac_scope *scope, const mrac_catalog *catalog,
                                                  const char *name, const char *path);
 const mrac_feature_type *mrac_find_features(mrac_scope *scope, const mrac_catalog *catalog,

@@ -2,6 +2,7 @@
  * to load first, so this also checks one of your own. */
 #include <math.h>
 #include <mrac/mrac.h>
+#include <mrac/shipped.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,6 +80,19 @@ static void check_regulates(const mrac_plant_type *plant) {
     snprintf(reference, sizeof reference, "{lqr: {Q: 1}, B: [%s], x0: [%s]}", zeros, zeros);
     const char *edits[] = {"plant", given, "reference", reference, "features", "{state: {}}", NULL};
     REQUIRE(plant->name, run_with(plant->name, edits) > 0);
+}
+
+static void shipped_plants(void **state) {
+    (void)state;
+    mrac_error error;
+    const mrac_plant_type *const *shipped = mrac_shipped_plants(catalog, &error);
+    REQUIRE(error.message, shipped && *shipped);
+    for (; *shipped; shipped++) {
+        check_description((*shipped)->name, (*shipped)->help, NULL, 0);
+        for (const mrac_key *key = (*shipped)->keys; key->name; key++)
+            REQUIRE(key->name, key->help && key->fallback);
+        check_regulates(*shipped);
+    }
 }
 
 static void plants(void **state) {
@@ -167,7 +181,8 @@ int main(int argc, char **argv) {
             return EXIT_FAILURE;
         }
     entries = mrac_catalog_entries(catalog);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(plants), cmocka_unit_test(activations),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(shipped_plants), cmocka_unit_test(plants),
+                                       cmocka_unit_test(activations),
                                        cmocka_unit_test(feature_blocks)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     mrac_catalog_free(catalog);

@@ -23,7 +23,8 @@ def test_each_model_is_its_published_equations(mrac, model):
 
 
 def test_every_model_has_published_equations_here(root):
-    assert {path.stem for path in (root / "models").glob("*.c")} == {*MODELS, "built_in"}
+    files = (root / "models" / "plants").glob("*.yaml")
+    assert {path.stem for path in files if "equations:" not in path.read_text()} == {*MODELS}
 
 
 @pytest.mark.parametrize("model, parameters, written_out", [

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *const groups[] = {"design", "domain", "limiter", "parameters"};
+static const char *const groups[] = {"trim", "design", "domain", "limiter", "parameters"};
 
 static void free_model(void *model) {
     mrac_model_free(model);

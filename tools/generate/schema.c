@@ -3,6 +3,7 @@
 #include "generate.h"
 
 #include <ctype.h>
+#include <mrac/shipped.h>
 #include <string.h>
 
 #define SCALAR "'number', 'string'"
@@ -35,6 +36,7 @@ static const struct {
      "'loguniform': {'description': '[low, high]'}}}}"},
     {"adaptation.initial", "{'type': [" SCALAR ", 'array', 'object', 'null'], 'items': " CELLS
                            ", 'properties': {'file': {}, 'case': {}, 'seed': {}}}"},
+    {"plant.model", "{'type': ['string', 'object', 'null']}"},
     {"adaptation.law", "{'type': ['string', 'object', 'null']}"},
     {"target", "{'type': [" SCALAR ", 'array', 'object', 'null'], 'items': {'properties': "
                "{'amplitude': {}, 'omega': {}, 'phase': {}}}}"}};
@@ -155,9 +157,14 @@ static void add_features(json_object *features, const mrac_plugin *catalog) {
         cli_json_text(names, NULL, (*type)->name);
 }
 
-static void add_plants(json_object *plant, const mrac_plugin *catalog) {
+static void add_plants(json_object *plant) {
+    mrac_error error;
+    mrac_catalog *owner = mrac_catalog_new(&error);
+    const mrac_plant_type *const *shipped = owner ? mrac_shipped_plants(owner, &error) : NULL;
+    if (!shipped)
+        cli_fail(error.code, "%s", error.message);
     json_object *names = offer(property(plant, "model"), "{}");
-    for (const mrac_plant_type *const *type = catalog->plants; *type; type++) {
+    for (const mrac_plant_type *const *type = shipped; *type; type++) {
         cli_json_text(names, NULL, (*type)->name);
         json_object *rule =
             put(member(plant, "allOf", "[]"), NULL,
@@ -168,6 +175,7 @@ static void add_plants(json_object *plant, const mrac_plugin *catalog) {
         add_keys(property(json_object_object_get(rule, "then"), "parameters"), "plant.parameters",
                  (*type)->keys, true);
     }
+    mrac_catalog_free(owner);
 }
 
 void generate_schema(void) {
@@ -177,6 +185,6 @@ void generate_schema(void) {
     cli_json_text(root, "type", "object");
     add_keys(root, "", mrac_scenario_keys(), false);
     add_features(property(root, "features"), mrac_catalog_entries(NULL));
-    add_plants(property(root, "plant"), mrac_catalog_entries(NULL));
+    add_plants(property(root, "plant"));
     cli_json_print(root);
 }
