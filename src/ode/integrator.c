@@ -1,6 +1,7 @@
 #include "ode/integrator.h"
 
 #include "ode/callbacks.h"
+#include "ode/shortcuts/adams_order.h"
 #include "ode/shortcuts/arrowhead.h"
 #include "ode/shortcuts/cvode_internals.h"
 
@@ -17,6 +18,8 @@ static const double shortest_share = 1e-10;
 static const double restart_share = 0.01;
 
 static mrac_solver vectors_for(mrac_space *space, bool tested) {
+    if (tested)
+        mrac_correct_order_lowering(space);
     return (mrac_solver){.y = mrac_vector_new(space),
                          .small = tested ? mrac_small_vector_new(space) : mrac_vector_new(space),
                          .whole = mrac_vector_new(space)};
@@ -270,6 +273,8 @@ static int try_step(mrac_integrator *self, double until) {
     int flag = CVode(solver->cvode, self->end - self->origin, solver->y, &self->local, CV_ONE_STEP);
     (flag < 0 ? CVodeGetCurrentStep : CVodeGetLastStep)(solver->cvode, &self->step);
     CVodeGetLastOrder(solver->cvode, &self->order);
+    mrac_note_adams_step(((mrac_vector *)solver->y)->space, self->step,
+                         self->method == MRAC_BDF ? 0 : self->order);
     return flag;
 }
 

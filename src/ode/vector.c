@@ -91,7 +91,7 @@ static int linear_combination(int count, double *c, N_Vector *x, N_Vector z) {
     return 0;
 }
 
-static int scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z) {
+int mrac_scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z) {
     for (int k = 0; k < count; k++)
         linear_sum(a[k], x, 1, y[k], z[k]);
     return 0;
@@ -144,7 +144,7 @@ mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count,
         .nvdotprod = dot,
         .nvwrmsnorm = error_norm,
         .nvlinearcombination = linear_combination,
-        .nvscaleaddmulti = scale_add_multi,
+        .nvscaleaddmulti = mrac_scale_add_multi,
         .nvscalevectorarray = scale_each,
         .nvabs = magnitude,
         .nvinv = invert,

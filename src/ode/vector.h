@@ -7,7 +7,8 @@
 
 #include <sundials/sundials_nvector.h>
 
-enum { MRAC_MOST_VECTORS = 80 };
+/* More steps are kept than the highest order of Adams' method. */
+enum { MRAC_MOST_VECTORS = 80, MRAC_STEPS_KEPT = 16 };
 
 /* What all vectors of one length share. */
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
     void *owner;
     size_t count;
     double *members[MRAC_MOST_VECTORS]; /* the values of every vector */
+    /* For shortcuts/adams_order.c: a ring of the latest steps, and the last one's order. */
+    double steps[MRAC_STEPS_KEPT];
+    int newest_step, order;
 } mrac_space;
 
 typedef struct {
@@ -35,6 +39,9 @@ mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count,
 
 /* An operation covers the length of its output. */
 N_Vector mrac_vector_new(mrac_space *space);
+
+/* The vectors' own N_VScaleAddMulti. */
+int mrac_scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z);
 
 static inline double *mrac_entries(N_Vector vector) {
     return ((mrac_vector *)vector)->values;

@@ -7,7 +7,8 @@
  *    function, only to see that the tolerance is above rounding. So that norm may leave parts out.
  * 3. CVodeGetDky writes its result with operations whose output is that result. So a short vector
  *    receives just the first states.
- * 4. SUNDIALS' Newton solver is called through its table of operations, which may be changed. */
+ * 4. SUNDIALS' Newton solver is called through its table of operations, which may be changed.
+ * 5. It lowers the Adams order as adams_order.h describes. */
 #ifndef MRAC_ODE_CVODE_INTERNALS_H
 #define MRAC_ODE_CVODE_INTERNALS_H
 

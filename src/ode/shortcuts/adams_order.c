@@ -1,0 +1,51 @@
+#include "ode/shortcuts/adams_order.h"
+
+#include <math.h>
+#include <string.h>
+
+/* CVODE's multiples and ours come from the same steps, and differ only by rounding. */
+static const double agreement = 1e-10;
+
+void mrac_note_adams_step(mrac_space *space, double step, int order) {
+    space->newest_step = (space->newest_step + 1) % MRAC_STEPS_KEPT;
+    space->steps[space->newest_step] = step;
+    space->order = order;
+}
+
+/* Writes the coefficients [q] of u (u + x_1) ... (u + x_(q-2)), from the constant one up. */
+static void expand_product(const mrac_space *space, double *product) {
+    double span = 0;
+    memset(product, 0, (size_t)space->order * sizeof *product);
+    product[1] = 1;
+    for (int j = 1; j <= space->order - 2; j++) {
+        span += space->steps[(space->newest_step + MRAC_STEPS_KEPT + 1 - j) % MRAC_STEPS_KEPT];
+        double x = span / space->steps[space->newest_step];
+        for (int i = j + 1; i >= 1; i--)
+            product[i] = x * product[i] + product[i - 1];
+    }
+}
+
+/* Writes the exact multiples [q - 2]. Returns whether those given are the inexact ones. */
+static bool find_exact_multiples(const mrac_space *space, const double *given, double *exact) {
+    double product[MRAC_STEPS_KEPT], q = space->order;
+    expand_product(space, product);
+    double slipped = -product[1];
+    for (int j = 1; j <= space->order - 2; j++) {
+        slipped *= q / (j + 1);
+        exact[j - 1] = -q * product[j] / (j + 1);
+        if (!(fabs(given[j - 1] - slipped) <= agreement * fabs(slipped)))
+            return false;
+    }
+    return true;
+}
+
+static int scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z) {
+    const mrac_space *space = ((const mrac_vector *)x)->space;
+    double exact[MRAC_STEPS_KEPT];
+    bool lowers = count >= 2 && count == space->order - 2 && find_exact_multiples(space, a, exact);
+    return mrac_scale_add_multi(count, lowers ? exact : a, x, y, z);
+}
+
+void mrac_correct_order_lowering(mrac_space *space) {
+    space->operations.nvscaleaddmulti = scale_add_multi;
+}
