@@ -15,6 +15,16 @@ static const double share_of_response = 1e-4;
 /* The square of a size must not underflow. */
 static const double least_size = 1e-140;
 
+/* A floor is too high if it is this many times what the state needs. It is then lowered to this
+ * share of the state's peak, which was found only roughly. */
+static const double too_high = 3, share_of_peak = 1e-3;
+/* The noise in a rate is how much it changes when all that it depends on moves by this share, which
+ * is a few roundings. */
+static const double jitter = 1e-15;
+/* It is probed at times within this last share of the run, for which the signals are set. */
+static const double last_share = 1e-6;
+enum { NOISE_PROBES = 8 };
+
 /* A chain of states longer than this falls back on a response of 1. */
 enum { MOST_PROBES = 6, MOST_RETREATS = 12 };
 
@@ -27,11 +37,14 @@ mrac_error_sizes mrac_error_sizes_new(mrac_scope *scope, const mrac_draw *draw,
                                       const mrac_system *system) {
     mrac_error_sizes sizes = {draw, declared, system};
     MRAC_EACH_ITEM (const mrac_state_entry, item, declared->states)
-        if (needs_probing(&item->state) && !sizes.response) {
+        if (needs_probing(&item->state) && !sizes.response)
             sizes.response = MRAC_NEW(scope, double, system->small_padded + system->wide_count);
-            sizes.probe = MRAC_NEW(scope, double, system->length);
-            sizes.rate = MRAC_NEW(scope, double, system->length);
-        }
+    sizes.lowered = MRAC_NEW(scope, double, system->small_count);
+    sizes.noise = MRAC_NEW(scope, double, system->small_count);
+    sizes.probe = MRAC_NEW(scope, double, system->length);
+    sizes.rate = MRAC_NEW(scope, double, system->length);
+    sizes.other_rate = MRAC_NEW(scope, double, system->length);
+    mrac_reset_floors(&sizes);
     return sizes;
 }
 
@@ -98,6 +111,60 @@ void mrac_error_sizes_start(mrac_error_sizes *sizes, const double *z) {
             sizes->response[k] = 1;
 }
 
+/* ---- Floors for states far smaller than the others ---- */
+
+void mrac_reset_floors(mrac_error_sizes *sizes) {
+    for (size_t k = 0; k < sizes->system->small_count; k++)
+        sizes->lowered[k] = INFINITY;
+}
+
+static double either_way(uint64_t stream, size_t k) {
+    return 2 * mrac_uniform(stream, k) - 1;
+}
+
+/* At a point within the peaks. Terms that cancel each other leave their rounding in the change. */
+static void probe_noise(const mrac_error_sizes *sizes, const double *z, const double *peak,
+                        uint64_t stream) {
+    const mrac_system *system = sizes->system;
+    double t = sizes->draw->design->clock.duration * (1 - last_share * mrac_uniform(0, stream));
+    for (size_t k = 0; k < system->length; k++)
+        sizes->probe[k] = k < system->small_count ? peak[k] * either_way(stream, k) : z[k];
+    bool finite = system->rate(system->context, t, sizes->probe, sizes->rate);
+    for (size_t k = 0; k < system->length; k++)
+        sizes->probe[k] *= 1 + jitter * either_way(~stream, k);
+    finite &= system->rate(system->context, t * (1 - jitter), sizes->probe, sizes->other_rate);
+    for (size_t k = 0; finite && k < system->small_count; k++)
+        sizes->noise[k] = fmax(sizes->noise[k], fabs(sizes->other_rate[k] - sizes->rate[k]) +
+                                                    jitter * fabs(sizes->rate[k]));
+}
+
+static bool is_below_floor(double need, double peak, double size) {
+    return peak > 0 && too_high * need < size;
+}
+
+bool mrac_lower_floors(mrac_error_sizes *sizes, const double *z, const double *peak,
+                       const double *size) {
+    const mrac_design *nominal = &sizes->draw->design->nominal;
+    bool suspected = false, again = false;
+    for (size_t i = 0; i < nominal->states; i++)
+        suspected |= is_below_floor(peak[i], peak[i], size[i]);
+    if (!suspected)
+        return false;
+    memset(sizes->noise, 0, sizes->system->small_count * sizeof(double));
+    for (uint64_t stream = 0; stream < NOISE_PROBES; stream++)
+        probe_noise(sizes, z, peak, stream);
+    for (size_t k = 0; k < sizes->system->small_count; k++) {
+        double quiet = share_of_largest * sizes->noise[k] / (jitter * nominal->reference_rate);
+        if (!is_below_floor(fmax(fmax(peak[k], quiet), least_size), peak[k], size[k]))
+            continue;
+        sizes->lowered[k] = fmax(fmax(share_of_peak * peak[k], quiet), least_size);
+        again |= k < nominal->states;
+    }
+    return again;
+}
+
+/* ---- The sizes ---- */
+
 /* Each such vector goes by its own peak, since the limiter can hold x far below the reference. The
  * others are measured against no less than x is. */
 static void size_like_x(const mrac_error_sizes *sizes, double tolerance, const double *peak,
@@ -122,13 +189,14 @@ void mrac_measure_sizes(const mrac_error_sizes *sizes, double tolerance, const d
         const mrac_state *state = &item->state;
         size_t first = state->one_norm ? wide_slot++ : *item->offset;
         size_t count = state->one_norm ? 1 : mrac_state_count(state);
-        if (state->like_x) {
+        if (state->like_x)
             size_like_x(sizes, tolerance, peak + first, size, size + first);
-            continue;
-        }
-        for (size_t k = first; k < first + count; k++)
+        for (size_t k = first; !state->like_x && k < first + count; k++)
             size[k] = fmax(least_size,
                            state->size ? state->size(item->owner->self, k - first, peak[k], size)
                                        : fmax(peak[k], share_of_response * sizes->response[k]));
+        for (size_t k = first; !state->one_norm && k < first + count; k++)
+            if (size[k] > sizes->lowered[k])
+                size[k] = fmax(peak[k], sizes->lowered[k]);
     }
 }

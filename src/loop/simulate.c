@@ -17,6 +17,10 @@ enum {
  * activations take many steps, and are promised a hundred times less. */
 static const double step_budget = 400, step_budget_with_jumps = 100 * 400;
 
+/* A run that is solved again for the sake of a tiny state may take this many times the steps, and
+ * this many more. Beyond that, the state is taken to hold only noise. */
+enum { MOST_REPEATS = 4, REPEAT_FACTOR = 30, REPEAT_ALLOWANCE = 20000 };
+
 /* A run has diverged at this many times the size that x is expected to reach. */
 static const double escape_factor = 1e6, largest_escape = 1e100;
 
@@ -130,7 +134,7 @@ static bool give_up(mrac_simulation *run) {
 
 static bool within_budget(mrac_simulation *run) {
     const mrac_loop_design *design = run->loop->design;
-    size_t most = design->simulation.max_steps, steps = run->integrator->statistics.steps;
+    size_t most = run->most_steps, steps = run->integrator->statistics.steps;
     double t = run->integrator->t, left = design->clock.duration - t;
     if (steps >= most && left > 0)
         return end_run(run, MRAC_FAILED, t,
@@ -256,11 +260,13 @@ static void start_integrator(mrac_simulation *run) {
     mrac_integrator_start(run->integrator);
 }
 
-void mrac_simulate(mrac_simulation *run) {
+static void solve(mrac_simulation *run, size_t most_steps) {
     mrac_integrator *integrator = run->integrator;
     mrac_record *record = &run->runner->record;
     double duration = run->loop->design->clock.duration;
     record->status = MRAC_DONE;
+    record->cause[0] = '\0';
+    run->most_steps = most_steps;
     run->escape = escape_norm(run->loop->draw);
     run->end_time = duration;
     run->checkpoint = 0;
@@ -279,4 +285,26 @@ void mrac_simulate(mrac_simulation *run) {
     if (run->assessment)
         mrac_assessment_finish(run->assessment, record->status == MRAC_DONE);
     mrac_switching_release(&integrator->switching);
+}
+
+static bool lower_floors(mrac_simulation *run) {
+    const mrac_tolerance *tolerance = &run->integrator->tolerance;
+    mrac_integrator_copy_state(run->integrator, run->updated);
+    return mrac_lower_floors(&run->loop->sizes, run->updated, tolerance->peak, tolerance->size);
+}
+
+void mrac_simulate(mrac_simulation *run) {
+    const mrac_record *record = &run->runner->record;
+    size_t most = run->loop->design->simulation.max_steps;
+    mrac_reset_floors(&run->loop->sizes);
+    solve(run, most);
+    for (int k = 0; k < MOST_REPEATS && record->status == MRAC_DONE && lower_floors(run); k++) {
+        size_t allowed = REPEAT_FACTOR * run->integrator->statistics.steps + REPEAT_ALLOWANCE;
+        solve(run, allowed < most ? allowed : most);
+        if (record->status == MRAC_FAILED) {
+            mrac_reset_floors(&run->loop->sizes);
+            solve(run, most);
+            return;
+        }
+    }
 }

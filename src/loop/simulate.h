@@ -21,7 +21,7 @@ typedef struct {
     double escape; /* the norm of x at which the run has diverged */
     double end_time;
     double checkpoint; /* the time when progress was last judged */
-    size_t checkpoint_steps;
+    size_t checkpoint_steps, most_steps;
 } mrac_simulation;
 
 mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design *design,

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from reference.compare import DONE, agree, assert_accurate
-from reference.scenarios import dense, lag, rocking
+from reference.scenarios import METHODS, dense, lag, rocking
 
 
 @pytest.mark.parametrize("place", ["f", "command"])
@@ -77,3 +77,39 @@ def test_a_corner_that_is_barely_touched(mrac, corner, method):
     exact = touched(level, time) + (0 if corner == "in f" else 1 - np.cos(time) - np.sin(time))
     loss = abs(touched(level, 3) - np.sin(3))  # the second order is below 15% of it
     assert np.all(abs(case["signals/x"][..., 0] - exact) <= 2e-6 + 0.15 * loss)
+
+
+@pytest.mark.parametrize("setting", [*(f"simulation.method={name}" for name in METHODS),
+                                     "controller.period=0.5"])
+@pytest.mark.parametrize("ratio", [1e-6, 1e-10, 1e-30])
+@pytest.mark.parametrize("cause", ["x0", "x1"])
+def test_a_tiny_state_is_accurate_to_its_own_peak(mrac, cause, ratio, setting):
+    """x2 and x3 turn quickly, from their own start or driven by the slow and large x1."""
+    A = np.array([[-0.2, 0, 0], [ratio * (cause == "x1"), -0.1, 9], [0, -9, -0.1]])
+    x0 = [1, ratio * (cause == "x0"), 0]
+    run = mrac.run({"plant": {"A": A, "B": [1, 0, 0], "x0": x0},
+                    "reference": {"A": A, "B": [1, 0, 0]},
+                    "simulation": {"duration": 10, "sample": 0.1}}, "--set", setting)
+    time = run["time"]
+    turning = np.exp((-0.1 - 9j) * time)
+    pair = ratio * (turning if cause == "x0" else (np.exp(-0.2 * time) - turning) / (9j - 0.1))
+    assert_accurate(run, np.c_[np.exp(-0.2 * time), pair.real, pair.imag])
+
+
+def test_a_tiny_channel_of_an_adaptive_loop(mrac):
+    """Two loops side by side, with no domain.scale to say how small the second is."""
+    def twins(small):
+        return {"plant": {"A": np.zeros((2, 2)), "B": np.eye(2), "f": [1, f"{small}*sin(9*t)"]},
+                "reference": {"A": -np.eye(2), "B": np.eye(2)}, "features": {"bias": {}},
+                "adaptation": {"gain": 10}, "simulation": {"duration": 10, "sample": 1}}
+    assert_accurate(mrac.run(twins(1e-10)), mrac.run(twins(1))["signals/x"] * [1, 1e-10])
+
+
+@pytest.mark.parametrize("noise", ["(x1 + 0.1) - x1 - 0.1", "sin(t)^2 + cos(t)^2 - 1"])
+def test_a_state_that_holds_only_rounding_noise_does_not_stall(mrac, noise):
+    scenario = {"plant": {"A": -np.eye(2), "B": [1, 0], "d": ["sin(t)", noise], "x0": [1, 0]},
+                "reference": {"A": -np.eye(2), "B": [1, 0]},
+                "simulation": {"duration": 10, "sample": 1}}
+    run = mrac.run(scenario)
+    assert run["status"] == DONE and run["metrics/steps"] < 1000
+    assert 0 < abs(run["signals/x"][:, 1]).max() < 1e-15
