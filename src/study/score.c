@@ -125,7 +125,8 @@ mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const 
                        .metric = mrac_format(scope, MRAC_METRICS "%s", self->plan->origin.metric)};
     mrac_score score = score_undisturbed(scope, &runs);
     runs.delay = mrac_case_delay(self->plan, &self->item);
-    if (runs.delay > 0 && score.failing <= search->allow)
+    score.delayed = runs.delay > 0 && score.failing <= search->allow;
+    if (score.delayed)
         score.failing = score.metric > bar ? NAN : share_failing_delayed(scope, &runs);
     return score;
 }

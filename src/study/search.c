@@ -81,17 +81,19 @@ static bool is_feasible(const mrac_search *search, mrac_score score) {
            (search->maximise || isfinite(score.metric));
 }
 
-/* Orders the trials: the feasible ones by their metric, and then the rest by how often they fail.
- */
+/* Orders the trials. The feasible ones come first, by their metric. Next are those that only fail
+ * with the delay, the highest metric first: that is usually the gentlest setting, and so a descent
+ * finds a narrow window between a requirement and the delay. The rest go by how often they fail. */
 static double cost(const mrac_search *search, mrac_score score) {
-    double metric = isnan(score.metric) ? INFINITY
-                    : search->maximise  ? -score.metric
-                                        : score.metric;
-    double level = fmin(INFINITE_COST, fmax(-INFINITE_COST, asinh(metric)));
+    if (isnan(score.metric))
+        return 5 * INFINITE_COST;
+    double level = asinh(search->maximise ? -score.metric : score.metric);
+    level = fmin(INFINITE_COST, fmax(-INFINITE_COST, level));
     if (is_feasible(search, score))
         return level;
-    double failing = isnan(score.metric) ? 2 : fmax(0, score.failing);
-    return INFINITE_COST * (2 + failing) + level / INFINITE_COST;
+    if (score.delayed && isfinite(score.metric))
+        return 2 * INFINITE_COST - level / INFINITE_COST;
+    return (3 + fmax(0, score.failing)) * INFINITE_COST + level / INFINITE_COST;
 }
 
 static size_t best_of(const mrac_search *search, const mrac_trial *trials, size_t count) {

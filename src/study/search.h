@@ -11,6 +11,7 @@ typedef struct {
     double metric; /* NaN if the settings were refused */
     /* The largest share of runs that broke a requirement, or else that failed with the delay. */
     double failing;
+    bool delayed; /* it is the latter */
 } mrac_score;
 
 typedef struct {

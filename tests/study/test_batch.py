@@ -8,6 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from loops import integral_loop
 import yaml
 
 STUDY = ["batch", "scenario.yaml", "--seeds", "3:40", "--sweep", "adaptation.gain=50,500",
@@ -75,6 +76,10 @@ def test_mpi_changes_no_bit(mrac, serial, binary):
     assert done.returncode == 0, done.stderr
     assert done.stdout == mrac("summary", "mpi.h5").stdout
     assert bits(mrac.read("mpi.h5")) == bits(serial)
+    loop = mrac.write(integral_loop(40, 5), "loop.yaml").name
+    for words in ["margin", loop], ["tune", loop, "--trials", "3", "--delay-margin", "0.01"]:
+        assert mpirun(*words, "--seeds", "3", "-o", "more.h5", "--force").returncode == 0
+        assert bits(mrac.read("more.h5")) == bits(mrac.results(*words, "--seeds", 3))
     plotted = mpirun("plot", "mpi.h5")
     assert (plotted.returncode, plotted.stdout) == (0, "Wrote mpi.png\n"), plotted.stderr
     refused = mpirun(*STUDY, "-o", "mpi.h5")

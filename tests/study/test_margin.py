@@ -84,5 +84,5 @@ def test_the_delay_margin_of_l1_control(mrac):
                 "reference": {"A": A, "B": [0, 1]},
                 "command": {"type": "sine", "omega": "2/pi", "phase": "pi/2"},
                 "adaptation": {"law": "l1", "gain": 1e6, "parameters": {"highest": 2}},
-                "simulation": {"duration": 2, "sample": 1}}
+                "simulation": {"duration": 2, "sample": 1, "tolerance": 1e-3}}
     assert margins(margin(mrac, scenario))[0] == pytest.approx(np.radians(88.09) / 59.98, rel=0.1)

@@ -40,6 +40,14 @@ def test_the_best_gain_is_the_one_with_the_required_delay_margin(mrac):
     assert summary["cases"][0]["failed_with_delay"] == 0 and "edge" not in summary["verdict"]
 
 
+def test_it_finds_a_narrow_window_between_a_requirement_and_the_delay(mrac):
+    scenario = {**integral_loop("g", 300), "parameters": {"g": 1}, "requirements": {"up": "g > 36"},
+                "tune": {"parameters.g": [1, 1000]}}
+    scenario["plant"].update(f=1, x0=0)
+    summary = mrac.json("tune", scenario, "--seeds", 2, "--delay-margin", exact_delay_margin(40))
+    assert 36 < chosen(summary, "parameters.g")["value"] < 40
+
+
 @pytest.fixture
 def lag():
     """x follows a unit step as 1 - exp(-w t), and the control starts at w."""

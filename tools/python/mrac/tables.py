@@ -67,14 +67,28 @@ def case_name(case: Json) -> str:
     return settings_text(case["settings"]) or case["label"]
 
 
+def requirement_rows(summary: Json, name: str) -> list[list[str]]:
+    """Cases that never break it, in as many runs, share one row."""
+    def row(case: Json, label: str) -> list[str]:
+        of = case["requirements"][name]
+        return [name, of["condition"], *[label] * (len(summary["cases"]) > 1),
+                f"{of['broken']:,} of {case['runs']:,}", percent(of["share"]),
+                " to ".join(map(percent, of["broken_interval"])),
+                ", ".join(map(str, of["worst_seeds"])) or "–"]
+
+    cases = [case for case in summary["cases"] if name in case["requirements"]]
+    met = [case for case in cases if not case["requirements"][name]["broken"]]
+    if len(met) < 2 or len({tuple(row(case, "")) for case in met}) > 1:
+        return [row(case, case_name(case)) for case in cases]
+    broken = [row(case, case_name(case)) for case in cases if case["requirements"][name]["broken"]]
+    return [*broken, row(met[0], "each of the rest" if broken else "each case")]
+
+
 def requirement_tables(summary: Json) -> list[Table]:
     """One table, or none if there are no requirements."""
     several = len(summary["cases"]) > 1
-    rows = [[name, of["condition"], *[case_name(case)] * several,
-             f"{of['broken']:,} of {case['runs']:,}", percent(of["share"]),
-             " to ".join(map(percent, of["broken_interval"])),
-             ", ".join(map(str, of["worst_seeds"])) or "–"]
-            for case in summary["cases"] for name, of in case["requirements"].items()]
+    names = dict.fromkeys(name for case in summary["cases"] for name in case["requirements"])
+    rows = [row for name in names for row in requirement_rows(summary, name)]
     heading = ["requirement", "condition", *["case"] * several, "broken in", "share",
                "95% interval", "worst seeds"]
     caption = (f"{summary['name']}: the runs that break each requirement. A run that diverged or "

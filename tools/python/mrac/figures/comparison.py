@@ -146,7 +146,11 @@ def against_chart(summary: Json) -> curves.Chart:
     """A contender has no point where it is not eligible."""
     key = summary["cases"][0]["against"].partition("=")[0]
     gap: Json = {"median": None, "interval": (None, None)}
-    cases = [{**case, "settings": {key: case["settings"][key], "contender": case["contender"]},
+    shown = {case["contender"] for case in summary["cases"] if case["eligible"]}
+    names = {name: name if name in shown else f"{name} (not eligible)"
+             for name in (case["contender"] for case in summary["cases"])}
+    cases = [{**case,
+              "settings": {key: case["settings"][key], "contender": names[case["contender"]]},
               **({} if case["eligible"] else gap)}
              for case in sorted(summary["cases"], key=lambda case: case["case"])]
     return sweep.chart(summary, cases, f"median {metric_label(summary)}")
