@@ -150,8 +150,7 @@ static bool within_budget(mrac_simulation *run) {
     return end_run(
         run, MRAC_FAILED, t,
         "the solver stalled at t = %.9g, and would need over %d times simulation.max_steps. "
-        "A pole in f can do that, as can a jump inside C code, or a relay that acts through a lag "
-        "and so switches ever faster; tanh(s/1e-4) in place of sign(s) ends that",
+        "A pole can do that, or a jump that it cannot see: one in C code, or s/abs(s) for sign(s)",
         t, HOPELESS);
 }
 
@@ -218,7 +217,8 @@ static bool restart(mrac_simulation *run, const double *z) {
 static const double *tick(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
     mrac_integrator_copy_state(integrator, run->updated);
-    mrac_reset_blends(&integrator->switching);
+    if (mrac_is_blending(&integrator->switching)) /* a sample may have left its own blends */
+        mrac_integrator_observe(integrator, integrator->t);
     return mrac_loop_tick(run->loop, integrator->t, run->updated, integrator->scratch)
                ? run->updated
                : NULL;

@@ -225,13 +225,15 @@ static bool misses_something(mrac_integrator *self, const march *on, finding fou
            mrac_integrator_is_off_course(self, on->t);
 }
 
-/* Two switches on one surface may differ by rounding, and must be settled together. */
+/* Marks the switches for the restart. Two on one surface may differ by rounding, and must still be
+ * settled together. */
 static void mark_arrivals(mrac_integrator *self) {
     const mrac_inspection *own = &self->inspection;
     for (size_t i = 0; i < self->switching.guards.switch_count; i++) {
         mrac_switch_state *of = &self->switching.switches[i];
         double soon = own->next[i] + jump_precision * (own->end[i] - own->start.values[i]);
-        if (of->mode == MRAC_HELD && mrac_is_outside(soon, of->bounds))
+        if (of->jumps && (mrac_is_outside(own->next[i], of->bounds) ||
+                          (of->mode == MRAC_HELD && mrac_is_outside(soon, of->bounds))))
             of->bounds = MRAC_NOWHERE;
     }
 }

@@ -74,7 +74,7 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
 }
 
 void mrac_integrator_guard(mrac_integrator *self, mrac_scope *scope, mrac_guards guards) {
-    self->switching = mrac_switching_new(scope, self->system, &self->options, guards);
+    self->switching = mrac_switching_new(scope, &self->tolerance, guards);
     self->inspection = mrac_inspection_new(scope, &self->switching);
 }
 
@@ -107,7 +107,7 @@ static void stop(mrac_integrator *self, double first_step) {
 static mrac_method choose_method(mrac_integrator *self, bool may_use_basis) {
     if (self->stiff || self->runge_kutta)
         return self->stiff ? MRAC_BDF : MRAC_RUNGE_KUTTA;
-    if (!self->basis || !may_use_basis || self->switching.surface_count)
+    if (!self->basis || !may_use_basis || mrac_is_blending(&self->switching))
         return MRAC_ADAMS;
     size_t small = self->system->small_padded;
     double *y = mrac_entries(self->solvers[MRAC_ADAMS_IN_BASIS].y);

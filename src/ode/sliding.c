@@ -28,14 +28,31 @@ static void set_free(const mrac_switching *self, bool free_held, bool free_slidi
     }
 }
 
+/* The arguments come from a first evaluation, with each smoothed switch halfway. */
+static void blend_smoothed(mrac_switching *self, double t, const double *z, double *dz) {
+    for (size_t i = 0; i < self->guards.switch_count; i++)
+        if (self->switches[i].mode == MRAC_SMOOTHED)
+            mrac_set_blend(self, i, 0.5);
+    self->system->rate(self->system->context, t, z, dz);
+    self->guards.read(self->guards.context, self->unsmoothed);
+    for (size_t i = 0; i < self->guards.switch_count; i++) {
+        const mrac_switch_state *own = &self->switches[i];
+        if (own->mode == MRAC_SMOOTHED)
+            mrac_set_blend(self, i,
+                           (1 + tanh((self->unsmoothed[i] - own->level) / own->layer)) / 2);
+    }
+}
+
 /* A branch need not exist past its threshold, as in x > 0 ? sqrt(x) : 0. */
 bool mrac_held_rate(mrac_switching *self, double t, const double *z, double *dz) {
     const mrac_system *system = self->system;
+    if (self->smoothed_count)
+        blend_smoothed(self, t, z, dz);
     if (system->rate(system->context, t, z, dz))
         return true;
     set_free(self, true, false);
     bool finite = system->rate(system->context, t, z, dz);
-    if (!finite && self->surface_count) {
+    if (!finite && mrac_is_blending(self)) {
         set_free(self, true, true);
         finite = system->rate(system->context, t, z, dz);
     }

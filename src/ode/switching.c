@@ -3,6 +3,7 @@
 #include "base/matrix.h"
 
 #include <math.h>
+#include <string.h>
 
 /* An argument is on a surface if it could move there within this share of the time scale. */
 static const double nearness = 1e-6;
@@ -10,14 +11,16 @@ static const double nearness = 1e-6;
 static const double blend_margin = 1e-7;
 /* Two surfaces are one if their speeds are in proportion to within this squared angle. */
 static const double tie_angle = 1e-12;
-/* A switch that meets its threshold this often, each time within this share of the time scale,
- * chatters without sliding. A restart at each meeting would only slow the run. */
-enum { MOST_CHATTER = 50, STEPS_IGNORED = 2000 };
-static const double chatter_share = 1e-4;
+/* A layer is this many times the error that the tolerance allows in its argument. The motion has
+ * left it at the second multiple of that, where tanh is 1 to ten digits. */
+static const double layer_tolerances = 30, layer_reach = 12;
+/* A jump is smoothed after this many swings in a row within its layer. */
+enum { MOST_CHATTER = 4 };
 
-mrac_switching mrac_switching_new(mrac_scope *scope, const mrac_system *system,
-                                  const mrac_ode_options *options, mrac_guards guards) {
-    mrac_switching self = {system, options, guards,
+mrac_switching mrac_switching_new(mrac_scope *scope, const mrac_tolerance *tolerance,
+                                  mrac_guards guards) {
+    const mrac_system *system = tolerance->system;
+    mrac_switching self = {system, tolerance->options, tolerance, guards,
                            MRAC_NEW(scope, mrac_switch_state, guards.switch_count)};
     for (size_t i = 0; i < guards.switch_count; i++)
         self.jump_count += guards.jumps[i];
@@ -25,6 +28,7 @@ mrac_switching mrac_switching_new(mrac_scope *scope, const mrac_system *system,
         return self;
     self.values = MRAC_NEW(scope, double, guards.count);
     self.behind = MRAC_NEW(scope, double, guards.count);
+    self.unsmoothed = MRAC_NEW(scope, double, guards.count);
     self.shifted = MRAC_NEW(scope, double, system->length);
     self.shifted_rate = MRAC_NEW(scope, double, system->length);
     size_t most = self.jump_count < MRAC_MOST_SURFACES ? self.jump_count : MRAC_MOST_SURFACES;
@@ -41,9 +45,10 @@ static void let_follow(mrac_switching *self, size_t index, mrac_bounds bounds) {
 }
 
 void mrac_switching_release(mrac_switching *self) {
-    self->surface_count = 0;
+    self->surface_count = self->smoothed_count = 0;
     for (size_t i = 0; i < self->guards.switch_count; i++) {
-        self->switches[i] = (mrac_switch_state){.jumps = self->guards.jumps[i], .branch = NAN};
+        self->switches[i] = (mrac_switch_state){
+            .jumps = self->guards.jumps[i], .branch = NAN, .reached = -INFINITY};
         let_follow(self, i, MRAC_NOWHERE);
     }
 }
@@ -88,16 +93,9 @@ static void choose_surface(mrac_switching *self, size_t index, double argument) 
     own->anchor = above;
 }
 
-static bool chatters(const mrac_switching *self, mrac_switch_state *own, double t) {
-    bool quick = t - own->reached < chatter_share * self->options->time_scale;
-    own->chatter = quick ? own->chatter + 1 : 0;
-    own->reached = t;
-    return own->chatter > MOST_CHATTER;
-}
-
 /* Lists the switches that may be on a surface, and holds any others that have left their branch.
  * Returns whether anything changed. */
-static bool list_surfaces(mrac_switching *self, double t) {
+static bool list_surfaces(mrac_switching *self) {
     bool changed = self->surface_count > 0;
     self->surface_count = 0;
     for (size_t i = 0; i < self->guards.switch_count; i++) {
@@ -105,15 +103,15 @@ static bool list_surfaces(mrac_switching *self, double t) {
         double argument = self->values[i];
         bool sliding = is_on_surface(own),
              inside = !(argument <= own->bounds.low || argument >= own->bounds.high);
-        if (!own->jumps || own->ignored || (!sliding && inside))
+        if (!own->jumps || (!sliding && inside))
             continue;
         changed = true;
+        own->meets =
+            sliding ? own->bounds.low > own->bounds.high : mrac_is_outside(argument, own->bounds);
+        self->smoothed_count -= own->mode == MRAC_SMOOTHED;
         if (!sliding)
             choose_surface(self, i, argument);
-        if (mrac_is_outside(argument, own->bounds) && !sliding && chatters(self, own, t)) {
-            own->ignored = STEPS_IGNORED;
-            let_follow(self, i, MRAC_ANYWHERE);
-        } else if (self->surface_count == MRAC_MOST_SURFACES || !isfinite(argument)) {
+        if (self->surface_count == MRAC_MOST_SURFACES || !isfinite(argument)) {
             hold_own_branch(self, i, argument);
         } else {
             own->mode = MRAC_SLIDING;
@@ -170,19 +168,59 @@ static void keep_sliding_surfaces(mrac_switching *self) {
     self->surface_count = kept;
 }
 
+/* Each state's error moves the argument, by as much as a shift of that state shows. */
+static double measure_layer(mrac_switching *self, mrac_point at, size_t index) {
+    const mrac_system *system = self->system;
+    double layer = 0, share = layer_tolerances * self->options->tolerance;
+    mrac_held_rate(self, at.t, at.z, at.dz);
+    self->guards.read(self->guards.context, self->behind);
+    memcpy(self->shifted, at.z, system->length * sizeof(double));
+    for (size_t k = 0; k < system->small_count; k++) {
+        self->shifted[k] += share * self->tolerance->size[k];
+        mrac_held_rate(self, at.t, self->shifted, self->shifted_rate);
+        self->guards.read(self->guards.context, self->values);
+        self->shifted[k] = at.z[k];
+        layer += fabs(self->values[index] - self->behind[index]);
+    }
+    return layer;
+}
+
+/* Its speed, times the time since it last met the surface, bounds the swing of an argument. */
+static bool chatters(mrac_switching *self, mrac_point at, size_t index, double speed) {
+    mrac_switch_state *own = &self->switches[index];
+    double gap = at.t - own->reached;
+    if (!own->meets)
+        return false;
+    own->reached = at.t;
+    own->layer = gap < self->options->time_scale ? measure_layer(self, at, index) : 0;
+    own->chatter = speed * gap < own->layer ? own->chatter + 1 : 0;
+    return own->chatter >= MOST_CHATTER;
+}
+
+static void smooth(mrac_switching *self, mrac_switch_state *own) {
+    double reach = layer_reach * own->layer;
+    own->mode = MRAC_SMOOTHED;
+    own->bounds = (mrac_bounds){own->level - reach, own->level + reach};
+    own->chatter = 0;
+    self->smoothed_count++;
+}
+
 /* An argument that rests exactly on a threshold that does not attract it stays free, since
  * sign(0) belongs to neither branch. */
-static void sort_surfaces(mrac_switching *self, const double *arguments) {
+static void sort_surfaces(mrac_switching *self, mrac_point at, const double *arguments) {
     const double *unchanged = self->columns[self->surface_count];
     for (size_t k = 0; k < self->surface_count; k++) {
         size_t i = self->surfaces[k];
         mrac_switch_state *own = &self->switches[i];
-        double reach = nearness * self->options->time_scale * sqrt(speed_product(self, k, k));
+        double speed = sqrt(speed_product(self, k, k));
+        double reach = nearness * self->options->time_scale * speed;
         double distance = fabs(arguments[k] - own->level);
         double lower = own->blend < 0.5 ? unchanged[k] : self->columns[k][k];
         double upper = own->blend < 0.5 ? self->columns[k][k] : unchanged[k];
         own->bounds = (mrac_bounds){own->level - reach, own->level + reach};
-        if (distance == 0 && lower <= 0 && upper >= 0)
+        if (chatters(self, at, i, speed) && distance <= own->layer)
+            smooth(self, own);
+        else if (distance == 0 && lower <= 0 && upper >= 0)
             let_follow(self, i, (mrac_bounds){own->level, own->level});
         else if (distance <= reach)
             tie(self, k);
@@ -210,7 +248,7 @@ static void decide_on_surfaces(mrac_switching *self, mrac_point at) {
     for (size_t k = 0; k < count; k++)
         arguments[k] = self->values[listed[k] = self->surfaces[k]];
     tabulate_speeds(self, at);
-    sort_surfaces(self, arguments);
+    sort_surfaces(self, at, arguments);
     mrac_balance_surfaces(self, at, 0);
     for (size_t k = 0; k < count; k++)
         leave_or_slide(self, listed[k], arguments[k]);
@@ -234,7 +272,7 @@ bool mrac_switching_settle(mrac_switching *self, double t, const double *z, doub
     mrac_reset_blends(self);
     bool finite = mrac_held_rate(self, t, z, dz);
     self->guards.read(self->guards.context, self->values);
-    for (size_t round = 0; round <= self->jump_count && list_surfaces(self, t); round++) {
+    for (size_t round = 0; round <= self->jump_count && list_surfaces(self); round++) {
         decide_on_surfaces(self, (mrac_point){t, z, dz});
         finite = mrac_switched_rate(self, t, z, dz);
         self->guards.read(self->guards.context, self->values);

@@ -128,6 +128,37 @@ def test_a_branch_that_does_not_exist_past_its_threshold(mrac, path):
     assert_accurate(run, np.minimum(1 - run["time"], 2 - 2 * run["time"])[:, None])
 
 
+def test_a_twisting_controller_switches_without_end_in_a_finite_time(mrac):
+    """x'' is -2 on the way in to x = 0 and -4 on the way out, so each swing is half the last."""
+    scenario = uncontrolled([[0, 1], [0, 0]], [0, 1], 12, f="-3*sign(x1) - sign(x2)", x0=[1, 0])
+    run = solve(mrac, scenario)
+    exact, since, height = np.zeros((len(run["time"]), 2)), 0, 1.0
+    while abs(height) > 1e-12:
+        side, fall = np.sign(height), np.sqrt(abs(height))
+        early, late = run["time"] - since, run["time"] - since - 1.5 * fall
+        falling, rising = (early >= 0) & (early < fall), (early >= fall) & (late < 0)
+        exact[falling] = np.c_[height - side * early**2, -2 * side * early][falling]
+        exact[rising] = np.c_[2 * side * late**2 - height / 2, 4 * side * late][rising]
+        since, height = since + 1.5 * fall, -height / 2
+    assert_accurate(run, exact)
+
+
+def test_super_twisting_rejects_a_smooth_disturbance(mrac):
+    law = "w(0) = 0\ndw/dt = -1.1*sign(x)\nu = w - 1.5*sqrt(abs(x))*sign(x)"
+    run = mrac.run(lag(8, 0.1, {"A": 0, "f": "0.5*sin(t)", "x0": 1}, adaptation={"equations": law}))
+    late = run["time"] > 4
+    assert abs(run["signals/x"][late]).max() < 1e-6
+    assert run["signals/u"][late, 0] == pytest.approx(-0.5 * np.sin(run["time"][late]), abs=1e-4)
+
+
+def test_a_relay_behind_a_lag_comes_to_rest_on_its_surface(mrac):
+    run = mrac.run(lag(4, 0.1, {"A": 0, "f": 0.5, "x0": 1}, actuator={"bandwidth": 50},
+                       adaptation={"equations": "u = -2*sign(x)"}))
+    late = run["time"] > 2.5
+    assert abs(run["signals/x"][late]).max() < 1e-6
+    assert run["signals/u_actual"][late] == pytest.approx(-0.5, abs=1e-4)
+
+
 def test_a_delayed_relay_oscillates(mrac):
     """dx/dt = -sign(x(t - 0.1)) is a triangle wave of height 0.1."""
     scenario = lag(4, 0.01, {"A": 0, "x0": 0.5}, actuator={"delay": 0.1},
