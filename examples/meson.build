@@ -1,6 +1,6 @@
 # Built here for the conformance test and the linters; docs/plugins.md builds them as a user would.
 example_plugins = []
-foreach name : ['pendulum', 'squareplus', 'harmonics']
+foreach name : ['pendulum', 'squareplus', 'harmonics', 'gp_mrac']
   example_plugins += shared_module(name, name + '.c', name_prefix: '',
     dependencies: [mrac_dep, cc.find_library('m')])
 endforeach
