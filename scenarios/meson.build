@@ -12,9 +12,11 @@ scenario_files = files(
   'lekang_lamperski.yaml',
   'limiter.yaml',
   'monte_carlo.yaml',
+  'output_feedback.yaml',
   'rohrs.yaml',
   'rohrs_sigma.yaml',
   'short_period.yaml',
   'short_period_bump.yaml',
+  'slotine_li.yaml',
   'wing_rock.yaml',
 )

@@ -17,4 +17,13 @@ MRAC_API const mrac_shipped_file *mrac_shipped_files(void);
  * The list ends with NULL, and lasts as long as `owner`, which must not be NULL. */
 MRAC_API const mrac_plant_type *const *mrac_shipped_plants(mrac_catalog *owner, mrac_error *error);
 
+typedef struct {
+    const char *name, *help, *equations;
+    double gain;          /* its default for adaptation.gain; NaN if it has none */
+    const mrac_key *keys; /* its parameters */
+} mrac_shipped_law;
+
+/* The same for the shipped laws. The list ends with an entry whose `name` is NULL. */
+MRAC_API const mrac_shipped_law *mrac_shipped_laws(mrac_catalog *owner, mrac_error *error);
+
 #endif

@@ -3,12 +3,12 @@
 help: A network with three hidden layers, in which every layer adapts
 gain: 20                   # of the output layer
 parameters:
-  width: 5                 # The number of units in each hidden layer.
-  inner_gain: gain         # The adaptation gain of the hidden layers.
-  ks: 0                    # The size of a sliding-mode term.
-  spread: 0                # The deviation of a random addition to the first weights.
+  width: {value: 5, positive: true, help: "The number of units in each hidden layer."}
+  inner_gain: {value: gain, help: "The adaptation gain of the hidden layers."}
+  ks: {value: 0, help: "The size of a sliding-mode term."}
+  spread: {value: 0, help: "The deviation of a random addition to the first weights."}
 requires:
-  width >= 1 && width == round(width):
+  width == round(width):
   inner_gain >= 0 && ks >= 0:
 equations: |
   % The first weights are sin(i^2)/2, with i counting along the rows of one layer after another.

@@ -3,7 +3,7 @@
 help: The plain gradient law, with a leak and projection
 gain: 10                   # unless the scenario gives adaptation.gain
 parameters:
-  sigma: 0                 # The leak of sigma-modification.
+  sigma: {value: 0, help: "The leak of sigma-modification."}
 requires:
   sigma >= 0: a negative leak drives the weights away
 equations: |

@@ -3,13 +3,15 @@
 help: A network with one hidden layer, in which both layers adapt
 gain: 50                   # of the outer layer W
 parameters:
-  width: 8                 # The number of hidden units.
-  inner_gain: 20           # The adaptation gain of the inner layer V.
-  kappa: 0.1               # The leak of e-modification.
-  V0: reshape(sin((1:(n+1)*width).^2), width, n + 1)'  # The first V, n + 1 by width.
-  spread: 0                # The deviation of a random addition to V0, drawn from the seed.
+  width: {value: 8, positive: true, help: "The number of hidden units."}
+  inner_gain: {value: 20, help: "The adaptation gain of the inner layer V."}
+  kappa: {value: 0.1, help: "The leak of e-modification."}
+  V0:
+    value: "reshape(sin((1:(n+1)*width).^2), width, n + 1)'"
+    help: "The first V, n + 1 by width."
+  spread: {value: 0, help: "The deviation of a random addition to V0, drawn from the seed."}
 requires:
-  width >= 1 && width == round(width):
+  width == round(width):
   inner_gain >= 0 && kappa >= 0:
 equations: |
   V(0) = V0 + spread * randn(n + 1, width)

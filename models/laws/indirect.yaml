@@ -4,15 +4,18 @@
 help: Indirect MRAC with a state predictor
 gain: 10                   # of the weights on Phi
 parameters:
-  gamma_a: 10              # The adaptation gain of A_hat.
-  gamma_b: 10              # The adaptation gain of B_hat.
-  A0: A                    # The first estimate of A.
-  B0: B*effectiveness      # The first estimate of B.
-  K_tau: Ar                # The Hurwitz matrix that governs the predictor's error.
-  least: 0.1               # The floor under det(B0 \ B_hat), which keeps B_hat invertible.
+  gamma_a: {value: 10, help: "The adaptation gain of A_hat."}
+  gamma_b: {value: 10, help: "The adaptation gain of B_hat."}
+  A0: {value: A, help: "The first estimate of A."}
+  B0: {value: B*effectiveness, help: "The first estimate of B."}
+  K_tau: {value: Ar, help: "The Hurwitz matrix that governs the predictor's error."}
+  least:
+    value: 0.1
+    positive: true
+    help: "The floor under det(B0 \ B_hat), which keeps B_hat invertible."
 requires:
   gamma_a >= 0 && gamma_b >= 0:
-  0 < least && least < 1: the determinant starts at 1
+  least < 1: the determinant starts at 1
 equations: |
   x_hat(0) = x
   A_hat(0) = A0

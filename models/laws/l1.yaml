@@ -4,12 +4,14 @@
 help: L1 control with a projection-type adaptation law
 gain: 1e4
 parameters:
-  bandwidth: 60            # Of the control's low-pass filter, in rad/s.
-  lowest: 0.1              # The least input gain that is estimated, relative to the assumed one.
-  highest: 3               # The largest.
+  bandwidth: {value: 60, positive: true, help: "The bandwidth of the control's filter, in rad/s."}
+  lowest:
+    value: 0.1
+    positive: true
+    help: "The least input gain that is estimated, relative to the assumed one."
+  highest: {value: 3, help: "The largest input gain that is estimated."}
 requires:
-  bandwidth > 0:
-  0 < lowest && lowest < 1 && 1 < highest: the estimate starts at 1, and must stay positive
+  lowest < 1 && 1 < highest: the estimate starts at 1
 equations: |
   x_hat(0) = x
   Theta(0) = zeros(n + 1, l)

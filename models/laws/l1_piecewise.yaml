@@ -5,16 +5,16 @@
 # [Hm Hu] = C (pI - Ar)^-1 [B Bu]. That needs a minimum-phase Hm.
 help: L1 control with the piecewise-constant adaptation law
 parameters:
-  bandwidth: 60            # Of the control's low-pass filter, in rad/s.
-  period: "Ts > 0 ? Ts * max(1, round(0.01/Ts)) : 0.01"  # Between estimates, in s.
-  Bu: null(B')             # The unmatched directions.
-  Af: -1                   # The filter of the unmatched estimate: its state matrix,
-  Bf: zeros(size(Af, 1), n - l)  # its input matrix,
-  Cf: zeros(l, size(Af, 1))      # its output matrix,
-  Df: zeros(l, n - l)            # and its direct term.
-requires:
-  bandwidth > 0:
-  period > 0:
+  bandwidth: {value: 60, positive: true, help: "The bandwidth of the control's filter, in rad/s."}
+  period:
+    value: "Ts > 0 ? Ts * max(1, round(0.01/Ts)) : 0.01"
+    positive: true
+    help: "The time between estimates, in s."
+  Bu: {value: null(B'), help: "The unmatched directions."}
+  Af: {value: -1, help: "The state matrix of the unmatched estimate's filter."}
+  Bf: {value: "zeros(size(Af, 1), n - l)", help: "Its input matrix."}
+  Cf: {value: "zeros(l, size(Af, 1))", help: "Its output matrix."}
+  Df: {value: "zeros(l, n - l)", help: "Its direct term."}
 equations: |
   x_hat(0) = x
   sigma(0) = zeros(n, 1)

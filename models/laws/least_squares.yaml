@@ -3,8 +3,8 @@
 help: Composite adaptation with a least-squares gain and bounded forgetting
 gain: 10
 parameters:
-  forgetting: 0.5          # The fastest rate of forgetting, in 1/s.
-  bound: max(100, 4 * norm(diag(Gamma)))  # On the Frobenius norm of G.
+  forgetting: {value: 0.5, help: "The fastest rate of forgetting, in 1/s."}
+  bound: {value: "max(100, 4 * norm(diag(Gamma)))", help: "The bound on the Frobenius norm of G."}
 requires:
   forgetting >= 0:
   bound > norm(diag(Gamma)): the gain starts at Gamma, which must lie within the bound

@@ -3,8 +3,8 @@
 help: The gradient law with low-frequency learning
 gain: 10
 parameters:
-  sigma: 0.1               # The leak towards the filtered weights.
-  bandwidth: 0.5           # Of their filter, in rad/s.
+  sigma: {value: 0.1, help: "The leak towards the filtered weights."}
+  bandwidth: {value: 0.5, help: "The bandwidth of their filter, in rad/s."}
 requires:
   sigma >= 0 && bandwidth >= 0:
 equations: |

@@ -4,10 +4,14 @@
 help: The high-order tuner, a gradient law with momentum
 gain: 10
 parameters:
-  beta: 1                  # How fast Theta follows the gradient law's weights Xi, in 1/s.
-  mu: 2 * norm(diag(Gamma), inf) * norm(P*B)^2 * norm(inv(Q)) / beta  # The weight of |Phi|^2.
+  beta:
+    value: 1
+    positive: true
+    help: "How fast Theta follows the gradient law's weights Xi, in 1/s."
+  mu:
+    value: "2 * norm(diag(Gamma), inf) * norm(P*B)^2 * norm(inv(Q)) / beta"
+    help: "The weight of |Phi|^2."
 requires:
-  beta > 0:
   mu >= 0:
 equations: |
   Xi(0) = zeros(N, l)

@@ -4,14 +4,19 @@
 help: Output feedback, with an observer as the reference model (OBLTR)
 gain: 10
 parameters:
-  v: 0.01                  # The smaller it is, the faster the observer.
-  Q0: eye(n)               # The observer's weight on the states.
-  R0: eye(size(C, 1))      # Its weight on the outputs.
-  B2: null([(null(C)' - placing * spare) * (eye(n) - B * pinv(C*B) * C); B'])  # n by outputs - l.
-  spare: null((C*B)')' * C # For the default B2: the outputs that u does not reach at once,
-  placing: lqr(null(C)' * A' * (eye(n) - B * pinv(C*B) * C)' * null(C), (spare * A * null(C))', 1, 1)'  # and their gain.
+  v: {value: 0.01, positive: true, help: "The smaller it is, the faster the observer."}
+  Q0: {value: eye(n), help: "The observer's weight on the states."}
+  R0: {value: "eye(size(C, 1))", help: "Its weight on the outputs."}
+  B2:
+    value: "null([(null(C)' - placing * spare) * (eye(n) - B * pinv(C*B) * C); B'])"
+    help: "The columns that square the plant up."
+  spare:
+    value: null((C*B)')' * C
+    help: "For the default B2: the outputs that u does not reach at once."
+  placing:
+    value: "lqr(null(C)' * A' * (eye(n) - B * pinv(C*B) * C)' * null(C), (spare * A * null(C))', 1, 1)'"
+    help: "For the default B2: their gain, which places the zeros."
 requires:
-  v > 0:
   size(null(C*B), 2) == 0: the rate of some measured output must depend on each input directly
 equations: |
   B_bar = [B, B2]

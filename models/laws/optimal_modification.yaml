@@ -3,7 +3,7 @@
 help: The gradient law with Nguyen's optimal control modification
 gain: 10
 parameters:
-  nu: 0.1                  # The weight of the damping term.
+  nu: {value: 0.1, help: "The weight of the damping term."}
 requires:
   nu >= 0:
 equations: |

@@ -5,9 +5,7 @@
 help: The gradient law with a barrier that bounds the tracking error
 gain: 1
 parameters:
-  epsilon: 0.1             # The bound on sqrt(e'P e).
-requires:
-  epsilon > 0:
+  epsilon: {value: 0.1, positive: true, help: "The bound on sqrt(e'P e)."}
 equations: |
   Theta(0) = zeros(N, l)
   z = sqrt(e' * P * e)

@@ -172,9 +172,11 @@ static bool is_under(const char *key, const char *section) {
 }
 
 static bool has_parameter(mrac_scope *scope, const mrac_law *law, const char *name) {
-    if (law->type == &mrac_equation_law)
-        return law->text.name ? mrac_node_entry(law->text.defaults, name) != NULL
-                              : mrac_has_text(mrac_law_text_words(scope, &law->text), name);
+    if (law->type == &mrac_equation_law && !law->text.name)
+        return mrac_has_text(mrac_law_text_words(scope, &law->text), name);
+    MRAC_EACH_ITEM (const mrac_law_default, declared, law->text.defaults)
+        if (strcasecmp(declared->name, name) == 0)
+            return true;
     for (const mrac_key *key = law->type->keys; key && key->name; key++)
         if (strcasecmp(key->name, name) == 0)
             return law->type != &mrac_standard_law;

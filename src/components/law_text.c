@@ -13,12 +13,17 @@
 #define OWNER mrac_law_text
 static const mrac_key file_keys[] = {
     {KEY_TEXT(name)},
-    {"help", MRAC_KEY_OPEN},
+    {KEY_TEXT(help)},
     {KEY_NON_NEGATIVE(gain)},
     {"parameters", MRAC_KEY_OPEN},
     {"requires", MRAC_KEY_OPEN},
     {KEY_TEXT(equations), .required = true, .help = "They define the law's f_hat or u."},
     {0}};
+#undef OWNER
+
+#define OWNER mrac_law_default
+static const mrac_key default_keys[] = {
+    {"value", MRAC_KEY_OPEN}, {KEY_FLAG(positive, false)}, {KEY_TEXT(help)}, {0}};
 #undef OWNER
 
 static const mrac_node *optional_map(mrac_scope *scope, const mrac_node *parent, const char *path,
@@ -29,6 +34,30 @@ static const mrac_node *optional_map(mrac_scope *scope, const mrac_node *parent,
     return map && map->kind == MRAC_MAP ? map : NULL;
 }
 
+static mrac_law_default read_default(mrac_scope *scope, const mrac_node *node, const char *path) {
+    mrac_law_default own = {node->key, node, path};
+    mrac_check_name(scope, node->key, path);
+    if (node->kind == MRAC_MAP) {
+        mrac_read_map(scope, &(mrac_symbols){scope}, node, path, default_keys, &own);
+        mrac_inline_parameters(scope, (mrac_node *)scope->root, path);
+        own.value = mrac_node_entry(node, "value");
+        own.path = mrac_path(scope, path, "value");
+    }
+    if (own.value && own.value->kind == MRAC_EMPTY)
+        own.value = NULL;
+    return own;
+}
+
+static mrac_list read_defaults(mrac_scope *scope, const mrac_node *map, const char *path) {
+    if (!map)
+        return (mrac_list){0};
+    mrac_law_default *all = MRAC_NEW(scope, mrac_law_default, map->count), *next = all;
+    mrac_inline_parameters(scope, (mrac_node *)scope->root, path);
+    MRAC_EACH (node, map)
+        *next++ = read_default(scope, node, mrac_path(scope, path, node->key));
+    return (mrac_list){map->count, all};
+}
+
 /* Refusals point into the law's own tree meanwhile, and its tables lie beside its own file. */
 static mrac_law_text read_map(mrac_scope *scope, mrac_node *root, const char *path,
                               const char *name) {
@@ -36,8 +65,8 @@ static mrac_law_text read_map(mrac_scope *scope, mrac_node *root, const char *pa
     mrac_law_text text = {.root = root, .path = path};
     scope->root = root;
     mrac_read_map(scope, &(mrac_symbols){scope}, map, path, file_keys, &text);
-    mrac_inline_parameters(scope, root, mrac_path(scope, path, "parameters"));
-    text.defaults = optional_map(scope, map, path, "parameters");
+    text.defaults = read_defaults(scope, optional_map(scope, map, path, "parameters"),
+                                  mrac_path(scope, path, "parameters"));
     text.requirements = optional_map(scope, map, path, "requires");
     if (!text.name)
         text.name = name ? name : mrac_scenario_stem(scope);
@@ -101,7 +130,8 @@ static void add_words_below(mrac_scope *scope, const mrac_node *node, mrac_texts
 mrac_texts mrac_law_text_words(mrac_scope *scope, const mrac_law_text *text) {
     mrac_texts words = {0};
     add_words(scope, text->equations, &words);
-    if (text->defaults)
-        add_words_below(scope, text->defaults, &words);
+    MRAC_EACH_ITEM (const mrac_law_default, item, text->defaults)
+        if (item->value)
+            add_words_below(scope, item->value, &words);
     return words;
 }

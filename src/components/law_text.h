@@ -5,14 +5,24 @@
 
 #include "scenario/tree.h"
 
+/* A parameter as a law's file declares it: a value, or {value, positive, help}. */
+typedef struct {
+    const char *name;
+    const mrac_node *value; /* NULL if the scenario must give it */
+    const char *path;       /* of that value, in the law's tree */
+    bool positive;
+    const char *help;
+} mrac_law_default;
+
 typedef struct {
     const char *name;      /* NULL for adaptation.equations */
     const mrac_node *root; /* the tree that it stands in: its file's, or the scenario's */
     const char *path;      /* of its map in that tree */
     bool shipped;
+    const char *help;
     const char *equations;
     double gain;                   /* the default of adaptation.gain, or NaN */
-    const mrac_node *defaults;     /* the map of its parameters; may be NULL */
+    mrac_list defaults;            /* of mrac_law_default */
     const mrac_node *requirements; /* the map from conditions to messages; may be NULL */
 } mrac_law_text;
 

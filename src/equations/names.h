@@ -26,6 +26,8 @@ typedef struct mrac_names {
     void *context;
     const mrac_function *functions; /* ending with a NULL name */
     const struct mrac_names *behind;
+    /* Advice on a name that no layer has, in place of "did you mean"; it may return NULL. */
+    const char *(*advise)(mrac_scope *scope, void *context, const char *name);
 } mrac_names;
 
 #endif

@@ -24,7 +24,6 @@ def own(equations, **adaptation):
 
 def assert_like_standard(mrac, scenario, sigma):
     """Returns the run of the law in equations."""
-    scenario["simulation"]["tolerance"] = 1e-9
     standard = mrac.run(scenario, "--set", f"adaptation.sigma={sigma}")
     run = mrac.run(scenario, "--set", "adaptation.law=gradient",
                    "--set", f"adaptation.parameters.sigma={sigma}")
@@ -37,7 +36,6 @@ def assert_like_standard(mrac, scenario, sigma):
 @pytest.mark.parametrize("width", [8, 20000])
 def test_gradient_agrees_with_standard(mrac, wing_rock, width):
     wing_rock["features"]["network"]["width"] = width
-    wing_rock["simulation"]["duration"] = 10
     assert_like_standard(mrac, wing_rock, 0)
 
 
@@ -196,7 +194,10 @@ adaptation:
     (["dW/dt = Phi'", "f_hat = W'*Phi"], "'W' is 9 by 1, but its rate is 1 by 9"),
     (["f_hat = Phi"], "f_hat must be 1 by 1"),
     (["f_hat = W'*Phy"], "did you mean 'Phi'"),
-    (["f_hat = f"], "unknown name 'f'"),
+    (["f_hat = f"], "no controller knows f"),
+    (["f_hat = wn"], "adaptation.parameters: {wn: wn}"),
+    (["f_hat = phi"], "a law calls that state x(1)"),
+    (["dW/dt = Phi*u", "f_hat = 0"], "is u_applied"),
     (["dV/dt = Phi", "f_hat = V'*Phi"], "'V' has no first value"),
     (["u = -z", "z = u_applied/2"], "algebraic loop"),
     (["f_hat = u_applied"], "algebraic loop"),
@@ -229,7 +230,8 @@ def test_a_key_that_the_law_ignores_is_refused_with_its_line(mrac, line, words):
     (rocking(adaptation={"law": "l_1"}), "did you mean 'l1'"),
     (rocking(adaptation={"law": "absent.yaml"}), "cannot read"),
     (rocking(adaptation={"law": "l1", "parameters": {"bandwith": 1}}), "did you mean 'bandwidth'"),
-    (rocking(adaptation={"law": "l1", "parameters": {"bandwidth": -1}}), "requires bandwidth > 0"),
+    (rocking(adaptation={"law": "l1", "parameters": {"bandwidth": -1}}), "must be positive"),
+    (rocking(adaptation={"law": "l1", "parameters": {"lowest": 2}}), "requires lowest < 1"),
     (rocking(adaptation={"law": "l1_piecewise", "gain": 5}), "the law l1_piecewise ignores"),
     (rocking(adaptation={"law": "least_squares"}, features=network(20000)), "would not fit"),
     (rocking(adaptation={"law": "l1"}, sensor={"output": ["x2"]}), "observer"),

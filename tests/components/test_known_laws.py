@@ -7,7 +7,7 @@ from scipy.integrate import solve_ivp
 from scipy.linalg import expm, solve_continuous_lyapunov
 
 from reference.compare import DIVERGED, DONE, misfit
-from reference.laws import AR, TRUE_WEIGHTS, cost, error_energy, loop_w, never_rises
+from reference.laws import AR, TRUE_WEIGHTS, UNCERTAINTY, cost, error_energy, loop_w, never_rises
 
 HISTORY = ("--save", "weights")
 
@@ -267,33 +267,66 @@ def test_three_hidden_layers(mrac, parameters, J):
     assert mrac.run(patil(**parameters))["metrics/J"] == six_digits(J)
 
 
+# ---- Nonlinear plants ----
+
+def test_approximate_inversion(mrac):
+    """The true input gain is 2 + cos(x1), and the model's is 3."""
+    law = """
+        Theta(0) = zeros(N, l)
+        dTheta/dt = Gamma * Phi * e' * lyap([0 1; -K]', Q) * B
+        u = (Ar(2, :)*xr + Br(2)*r - K*e - Theta'*Phi) / 3"""
+    scenario = loop_w(equations=law, gain=10, parameters={"K": "[1.2, 1.2]"})
+    scenario["plant"] = {"states": ["x1", "x2"], "A": [[0, 1], [0, 0]], "B": [0, 1], "equations":
+                         f"dx/dt = [x2; {UNCERTAINTY} + (2 + cos(x1))*u]"}
+    assert cost(mrac.run(scenario)) == six_digits(0.143028)
+    assert cost(mrac.run(scenario, "--set", "adaptation.gain=0")) == six_digits(414.936)
+
+
+def test_slotine_and_lis_arm(mrac, root):
+    run = mrac.run(root / "scenarios/slotine_li.yaml", *HISTORY)
+    assert run["states/a"] == six_digits([0.173494, 0.660628, 1.75923, 1.32008])
+    desired = np.outer(1 - np.cos(2 * np.pi * run["time"]), np.radians([30, 45]))
+    assert misfit(run["signals/x_ref"][:, :2], desired) < 1e-6
+
+    a, q2 = np.array([3.34, 0.97, 0.6 * np.sqrt(3), 0.6]), run["signals/x"][:, 1]
+    s1, s2 = (run["signals/e"][:, 2:] + 20 * run["signals/e"][:, :2]).T
+    m = a[2] * np.cos(q2) + a[3] * np.sin(q2)
+    kinetic = (a[0] + 2 * m) * s1**2 + 2 * (a[1] + m) * s1 * s2 + a[1] * s2**2
+    misses = (run["signals/states/a"] - a)**2 / [0.03, 0.05, 0.1, 0.3]
+    assert never_rises(kinetic + misses.sum(axis=1))
+
+
+# ---- Sliding modes ----
+
+def test_a_sliding_mode_reaches_its_surface_and_stays_on_it(mrac):
+    """With ds/dt = sin(t) - 2 sign(s), s is 2 - 2 t - cos(t) until that is 0."""
+    law = "s = x1 + x2\nu = -x2 - 2*sign(s)\n"
+    run = mrac.run({"plant": {"A": [[0, 1], [0, 0]], "B": [0, 1], "f": "sin(t)", "x0": [1, 0]},
+                    "reference": {"A": AR}, "adaptation": {"equations": law},
+                    "simulation": {"duration": 10, "sample": 0.05}})
+    t, x = run["time"], run["signals/x"]
+    assert misfit(x.sum(axis=1), np.maximum(2 - 2 * t - np.cos(t), 0)) < 1e-6
+    assert misfit(run["signals/u"][t > 1, 0], (-x[:, 1] - np.sin(t))[t > 1]) < 1e-5
+    assert run["metrics/steps"] < 2000
+
+
+def test_the_deep_networks_sliding_term_brings_the_error_to_zero(mrac):
+    run = mrac.run(patil(ks=6))
+    assert run["status"] == DONE and run["metrics/steps"] < 10000
+    assert np.abs(run["signals/e"][run["time"] > 10]).max() < 1e-6
+
+
 # ---- Output feedback ----
 
-def missile(**adaptation):
-    """Wise's example. The uncertainty cancels the whole baseline, and the plant is unstable."""
-    return {
-        "parameters": {"V0": 886.78, "Ap": "[0 -1.3046*V0 0; 0 -1.3046 1; 0 47.711 0]",
-                       "Bp": "[-0.2142*V0; -0.2142; -104.83]",
-                       "K": "lqr(Ap, Bp, diag([9.374e-5, 0, 0]), 1)"},
-        "plant": {"A": "Ap", "B": "Bp", "Bc": [-1, 0, 0], "f": "K*x"},
-        "reference": {"A": "Ap - Bp*K"}, "command": {"type": "constant", "amplitude": -100},
-        "sensor": {"output": ["x1", "x3"]},
-        "features": {"expressions": {"terms": ["-K*x", "x2", "x3"]}},
-        "adaptation": {"law": "observer", **adaptation},
-        "simulation": {"duration": 10, "sample": 0.1, "tolerance": 1e-8}}
-
-
-WISE = {"v": 0.0004, "Q0": "diag([0.001, 0.0014, 0.005])", "R0": "diag([0.625, 0.001])"}
-
-
-def test_the_observer_recovers_a_cancelled_baseline(mrac):
-    parameters = {**WISE, "B2": [-104.82, 3.49, 189.92]}
-    run = mrac.run(missile(parameters=parameters))
+def test_the_observer_recovers_a_cancelled_baseline(mrac, root):
+    missile = root / "scenarios/output_feedback.yaml"
+    run = mrac.run(missile)
     assert run["signals/x"][-1, 1] == pytest.approx(0.0804244, abs=2e-7)
     assert run["signals/x_ref"][-1, 1] == pytest.approx(0.0804283, abs=2e-7)
-    assert mrac.run(missile(parameters=parameters, gain=0))["status"] == DIVERGED
+    assert mrac.run(missile, "--set", "adaptation.gain=0")["status"] == DIVERGED
 
 
-def test_the_observer_squares_the_plant_up_by_itself(mrac):
-    run = mrac.run(missile(parameters=WISE))
+@pytest.mark.parametrize("edit", ["adaptation.parameters.B2=null", "controller.period=0.0005"])
+def test_the_observer_with_its_own_squaring_up_or_in_a_digital_controller(mrac, root, edit):
+    run = mrac.run(root / "scenarios/output_feedback.yaml", "--set", edit)
     assert run["signals/x"][-1, 1] == pytest.approx(0.0804283, rel=1e-2)
