@@ -68,13 +68,17 @@ static void require(mrac_scope *scope, bool holds, const char *name, const char 
         mrac_fail(scope, MRAC_BAD_INPUT, "'%s' needs %s", name, need);
 }
 
+static void refuse_shipped_name(mrac_scope *scope, const char *what, const char *name) {
+    mrac_texts shipped = mrac_shipped_names(scope, mrac_format(scope, "%ss", what));
+    for (size_t i = 0; i < shipped.count; i++)
+        if (strcasecmp(shipped.items[i], name) == 0)
+            mrac_fail(scope, MRAC_BAD_INPUT, "the %s '%s' is already there", what, name);
+}
+
 static void check_entries(mrac_scope *scope, const mrac_plugin *all) {
-    mrac_texts shipped = mrac_shipped_names(scope, "plants");
     for (const mrac_plant_type *const *plant = all->plants; *plant; plant++) {
         const mrac_plant_type *type = *plant;
-        for (size_t i = 0; i < shipped.count; i++)
-            if (strcasecmp(shipped.items[i], type->name) == 0)
-                mrac_fail(scope, MRAC_BAD_INPUT, "the plant '%s' is already there", type->name);
+        refuse_shipped_name(scope, "plant", type->name);
         require(scope, type->help && (type->arrays || type->F), type->name,
                 "`help` and `arrays`, or `help` and `F`");
         require(scope, !type->F || !(type->f || type->d), type->name, "either `F`, or `f` and `d`");
@@ -96,6 +100,7 @@ static void check_entries(mrac_scope *scope, const mrac_plugin *all) {
     }
     for (const mrac_component_type *const *law = all->laws; *law; law++) {
         const mrac_component_type *type = *law;
+        refuse_shipped_name(scope, "law", type->name);
         require(scope, type->help && type->create && type->output, type->name,
                 "`help`, `create` and `output`");
         require(scope, !type->keys || type->settings_size, type->name, "`settings_size`");
