@@ -9,13 +9,14 @@ import sympy as sp
 from driving import package_finds_the_command  # noqa: F401
 from equations.driver import Driver
 from scipy.integrate import solve_ivp
-from sympy.physics.mechanics import dynamicsymbols
+from scipy.linalg import expm
+from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 
 import mrac as package
 from mrac.symbolic.printer import FUNCTIONS, text_of
 
 a, b, k, t, u, x1, x2 = sp.symbols("a b k t u x1 x2")
-q, w = dynamicsymbols("q w")
+q, w, z = dynamicsymbols("q w z")
 M, v = sp.MatrixSymbol("M", 2, 2), sp.MatrixSymbol("v", 2, 1)
 half = sp.S.Half
 
@@ -165,3 +166,37 @@ def test_the_package_does_not_need_sympy(root):
     script = ("import sys; sys.modules['sympy'] = None; import mrac; "
               "mrac.check('../../scenarios/wing_rock.yaml', set={'plant.x0': [1, 0]})")
     subprocess.run([sys.executable, "-c", script], check=True, cwd=root / "tools/python")
+
+
+def test_lagranges_equations_run_as_sympy_solves_them():
+    """A mass on a spring that swings, so its two accelerations are solved for together."""
+    dq, dw = q.diff(t), w.diff(t)
+    lagrangian = (dw ** 2 + (1 + w) ** 2 * dq ** 2) / 2 + (1 + w) * sp.cos(q) - 5 * w ** 2 / 2
+    method = LagrangesMethod(lagrangian, [q, w])
+    motion = method.form_lagranges_equations() - sp.Matrix([u, 0])
+    plant = {"states": [q, w, dq, dw], "x0": [1, 0, 0, 0], "A": -sp.eye(4), "B": [0, 0, 1, 0],
+             "equations": sp.solve(motion, [q.diff(t, 2), w.diff(t, 2)])}
+    rate = sp.lambdify([t, [q, w, dq, dw]], list(method.rhs()))
+    results = package.run({**FREE, "plant": plant, "reference": {"A": -sp.eye(4)}})
+    follows(results, rate, plant["x0"])
+
+
+LAGGING = {
+    "a list": [sp.Eq(a, -z), sp.Eq(q.diff(t), w), sp.Eq(w.diff(t), u + a - q.diff(t) - z.diff(t)),
+               sp.Eq(z.subs(t, 0), half), sp.Eq(z.diff(t), q - z)],
+    "matrices": [sp.Eq(sp.Matrix([q, w, z]).diff(t), sp.Matrix([w, u - q - w, q - z])),
+                 "z(0) = 0.5"],
+    "a dict": {"dx/dt": sp.Matrix([w, u - q - w]), z.subs(t, 0): 0.5, z.diff(t): "q - z"},
+    "second order": {"dx/dt": [w, u - q - w], z.subs(t, 0): 0, z.diff(t).subs(t, 0): 1,
+                     z.diff(t, 2): -z},
+}
+
+
+@pytest.mark.parametrize("form", LAGGING)
+def test_each_form_of_equations_gives_the_same_plant(form):
+    plant = {"states": [q, w], "x0": [1, 0], "equations": LAGGING[form]}
+    case = package.run({**FREE, "plant": plant})[0]
+    follows([case], lambda t, x: [x[1], -x[0] - x[1]], [1, 0])
+    lag = (expm(3 * np.array([[0, 1, 0], [-1, -1, 0], [1, 0, -1]])) @ [1, 0, 0.5])[2]
+    expected = np.sin(3) if form == "second order" else lag
+    np.testing.assert_allclose(case["states/z"].ravel(), [expected], atol=2e-6)

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from typing import Any, Union
 
 PathLike = Union[str, "os.PathLike[str]"]
@@ -24,7 +25,8 @@ class InputError(Error, ValueError):
 
 def executable() -> str:
     wanted = os.environ.get("MRAC_COMMAND") or "mrac"
-    found = shutil.which(wanted)
+    # A notebook may run a conda environment's Python without that environment's PATH.
+    found = shutil.which(wanted) or shutil.which(wanted, path=os.path.dirname(sys.executable))
     if not found:
         raise Error(f"cannot find the command {wanted}; put mrac on the PATH, "
                     "or set MRAC_COMMAND to its path")

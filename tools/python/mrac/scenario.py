@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from os.path import isfile
 from typing import Any
 
 from .command import InputError
@@ -23,7 +24,11 @@ def matrices(system: Any) -> dict[str, Any]:
 
 
 def names_file(key: str, value: Any) -> bool:
-    return isinstance(value, str) and (key == "file" or key == "initial" and os.path.isfile(value))
+    if not isinstance(value, str):
+        return False
+    if key in ("law", "model"):  # a plain word is a shipped name, even if a file has it too
+        return value.endswith((".yaml", ".yml")) or not value.isidentifier() and isfile(value)
+    return key == "file" or key == "initial" and isfile(value)
 
 
 def is_symbolic(value: Any) -> bool:
