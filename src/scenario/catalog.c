@@ -40,8 +40,3 @@ const mrac_feature_type *mrac_find_features(mrac_scope *scope, const mrac_catalo
                                             const char *name, const char *path) {
     return find(scope, catalog->entries.features, name, "feature block", path);
 }
-
-const mrac_component_type *mrac_find_law(mrac_scope *scope, const mrac_catalog *catalog,
-                                         const char *name, const char *path) {
-    return find(scope, catalog->entries.laws, name, "law", path);
-}

@@ -14,8 +14,6 @@ const mrac_activation_type *mrac_find_activation(mrac_scope *scope, const mrac_c
                                                  const char *name, const char *path);
 const mrac_feature_type *mrac_find_features(mrac_scope *scope, const mrac_catalog *catalog,
                                             const char *name, const char *path);
-const mrac_component_type *mrac_find_law(mrac_scope *scope, const mrac_catalog *catalog,
-                                         const char *name, const char *path);
 
 /* Every kind of entry starts with its name, so these serve each list. A list may be NULL. */
 const void *mrac_entry_at(const void *list, size_t index);

@@ -311,9 +311,10 @@ def test_a_sliding_mode_reaches_its_surface_and_stays_on_it(mrac):
 
 
 def test_the_deep_networks_sliding_term_brings_the_error_to_zero(mrac):
-    run = mrac.run(patil(ks=6))
+    """From near the reference the weights hardly move, so ks stays above the network's error."""
+    run = mrac.run(patil(ks=6), "--set", "plant.x0=[0.1, -0.9]")
     assert run["status"] == DONE and run["metrics/steps"] < 10000
-    assert np.abs(run["signals/e"][run["time"] > 10]).max() < 1e-6
+    assert np.abs(run["signals/e"][run["time"] > 1]).max() < 1e-6
 
 
 # ---- Output feedback ----
