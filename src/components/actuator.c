@@ -94,9 +94,11 @@ static void output(void *context, const double *z, mrac_wires *wires) {
             own->wanted_rate = servo->bandwidth * (own->position - *state);
             own->position = *state++;
         }
+        /* A strictly proper one ignores the command, which a sensor may ask for while it is NaN. */
+        double direct = transfer->direct != 0 ? transfer->direct * own->position : 0;
         self->given->actual[i] = self->given->ends_at_lag
                                      ? own->position
-                                     : transfer->direct * own->position +
+                                     : direct +
                                            mrac_dot(transfer->output, state, transfer->order);
         wires->position_level = mrac_larger(wires->position_level, position_level(servo, command));
         wires->rate_level = mrac_larger(wires->rate_level, fabs(own->wanted_rate) / servo->rate);

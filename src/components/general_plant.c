@@ -9,6 +9,7 @@
 typedef struct {
     const mrac_plant *given; /* as drawn for this run */
     const mrac_plant_graph *graph;
+    const mrac_wires *wires; /* around the controller */
     size_t x;        /* its place in z */
     size_t *offsets; /* [declared states] theirs */
     size_t *places;  /* [hidden] that of each entry of given->hidden */
@@ -31,22 +32,29 @@ static void declare_design(const mrac_setup *setup, const mrac_plant_model *mode
         mrac_declare_stored(setup, stored[i]);
 }
 
+static void declare_hidden(mrac_setup setup, plant *self) {
+    const mrac_equations *block = self->graph->block;
+    setup.path = self->given->model->F_path;
+    for (size_t k = 0; k < block->state_count; k++) {
+        const mrac_equations_state *state = &block->states[k];
+        mrac_declare_state(&setup, (mrac_state){state->name, state->input->rows, state->input->columns},
+                           &self->offsets[k]);
+        if (state->period > 0)
+            mrac_declare_ticks(&setup, state->period, false, NULL);
+    }
+}
+
 static void *create(const mrac_setup *setup) {
     const mrac_plant *given = setup->settings;
     const mrac_plant_graph *graph = given->model->graph;
     plant *self = MRAC_NEW(setup->scope, plant, 1);
     *self =
-        (plant){given, graph, .offsets = MRAC_NEW(setup->scope, size_t, graph->block->state_count),
+        (plant){given, graph, setup->wires, .offsets = MRAC_NEW(setup->scope, size_t, graph->block->state_count),
                 .places = MRAC_NEW(setup->scope, size_t, graph->hidden),
                 .scratch = MRAC_NEW(setup->scope, double, graph->states + graph->inputs)};
     mrac_declare_state(setup, (mrac_state){"x", graph->states, 1, .internal = true, .like_x = true},
                        &self->x);
-    for (size_t k = 0; k < graph->block->state_count; k++) {
-        const mrac_equations_state *state = &graph->block->states[k];
-        mrac_declare_state(setup,
-                           (mrac_state){state->name, state->input->rows, state->input->columns},
-                           &self->offsets[k]);
-    }
+    declare_hidden(*setup, self);
     mrac_declare_workspace(setup, &given->rate);
     declare_design(setup, given->model);
     return self;
@@ -115,6 +123,26 @@ static void rate(void *context, const double *z, mrac_wires *wires, double *dz) 
         dz[self->places[k]] = mrac_workspace_output(given->rate, 1)[k];
 }
 
+static bool update(void *context, double *z, const mrac_wires *wires) {
+    (void)wires;
+    const plant *self = context;
+    mrac_workspace *work = self->given->next_values;
+    mrac_plant_feed(self->graph, work, self->given, self->wires);
+    mrac_workspace_run(work, 0);
+    bool jumped = false;
+    for (size_t k = 0, first = 0; k < self->graph->block->state_count; k++) {
+        const mrac_equations_state *state = &self->graph->block->states[k];
+        size_t end = first + mrac_eq_size(state->input);
+        bool due = state->period > 0 && mrac_is_tick(self->wires->t, state->period);
+        for (size_t i = first; due && i < end; i++) {
+            jumped |= z[self->places[i]] != mrac_workspace_output(work, 0)[i];
+            z[self->places[i]] = mrac_workspace_output(work, 0)[i];
+        }
+        first = end;
+    }
+    return jumped;
+}
+
 static bool is_finite_at(const plant *self, const mrac_expressions *list, const mrac_wires *wires) {
     mrac_evaluate(list, wires->t, wires->x, self->scratch);
     return mrac_all_finite(self->scratch, list->count);
@@ -143,5 +171,6 @@ const mrac_component_type mrac_general_plant = {
     .start = start,
     .output = output,
     .rate = rate,
+    .update = update,
     .find_nonfinite = find_nonfinite,
 };

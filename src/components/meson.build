@@ -32,6 +32,7 @@ sources += files(
   'reference.c',
   'sensor.c',
   'sensor_keys.c',
+  'sensor_outputs.c',
   'signal_keys.c',
   'signals.c',
   'standard_keys.c',

@@ -67,18 +67,22 @@ static void put_trim(const mrac_plant_model *model, mrac_plant_graph *graph) {
     graph->trim_u = mrac_eq_matrix(graph->graph, (mrac_matrix){graph->inputs, 1, u});
 }
 
+static mrac_value hidden_in_loop(const mrac_plant_graph *graph, mrac_hidden_part part) {
+    return mrac_plant_in_loop(graph, mrac_plant_hidden(graph, part));
+}
+
 static void compile_general(mrac_scope *scope, mrac_plant_model *model) {
     mrac_plant_graph *graph = model->graph;
     mrac_plant_design(scope, model);
     put_trim(model, graph);
     mrac_value rate = mrac_eq_add(graph->graph, mrac_plant_in_loop(graph, graph->F), graph->d);
-    mrac_value hidden = mrac_plant_in_loop(graph, mrac_plant_hidden(graph, MRAC_HIDDEN_RATE));
     model->linear_rows = mrac_plant_linear_rows(scope, model, rate);
-    model->rate = mrac_program_new(graph->graph, (mrac_program_output[]){{rate}, {hidden}},
-                                   graph->hidden ? 2 : 1);
-    if (graph->hidden)
-        model->first_values =
-            compile(graph, mrac_plant_in_loop(graph, mrac_plant_hidden(graph, MRAC_HIDDEN_FIRST)));
+    const mrac_program_output rates[] = {{rate}, {hidden_in_loop(graph, MRAC_HIDDEN_RATE)}};
+    model->rate = mrac_program_new(graph->graph, rates, graph->hidden ? 2 : 1);
+    if (graph->hidden) {
+        model->first_values = compile(graph, hidden_in_loop(graph, MRAC_HIDDEN_FIRST));
+        model->next_values = compile(graph, hidden_in_loop(graph, MRAC_HIDDEN_NEXT));
+    }
 }
 
 static const mrac_plant_model *read_model(mrac_scope *scope, mrac_symbols *symbols,
@@ -217,6 +221,7 @@ static void draw_general(mrac_scope *scope, mrac_plant *plant, mrac_symbols *sym
     plant->rate = mrac_plant_workspace(scope, graph, model->rate, symbols);
     plant->rate->context = c_plant->settings;
     plant->first_values = mrac_plant_workspace(scope, graph, model->first_values, symbols);
+    plant->next_values = mrac_plant_workspace(scope, graph, model->next_values, symbols);
     plant->hidden = MRAC_NEW(scope, double, graph->hidden);
     mrac_plant_start_hidden(plant, symbols->seed);
     plant->time_varying |= mrac_program_input(model->rate, graph->t) != MRAC_NO_STEP;

@@ -39,7 +39,7 @@ typedef struct {
 
     /* For the general form: the workspaces of the model's programs, and the hidden states as of the
      * latest evaluation, laid out as by mrac_plant_hidden. */
-    mrac_workspace *rate, *first_values;
+    mrac_workspace *rate, *first_values, *next_values;
     double *hidden;
 } mrac_plant;
 

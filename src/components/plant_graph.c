@@ -2,6 +2,8 @@
 
 #include "scenario/maxima.h"
 
+#include <string.h>
+
 /* The refusals of scenario/shapes.h point into scope->root, so that is the key's own tree while a
  * key is read. */
 typedef struct {
@@ -230,4 +232,33 @@ mrac_value mrac_plant_in_loop(const mrac_plant_graph *plant, mrac_value value) {
     }
     return mrac_eq_substitute(graph, value, (mrac_value[]){plant->u, plant->x}, true_values,
                               plant->trim_x ? 2 : 1);
+}
+
+static mrac_value find_in_loop(mrac_graph *graph, void *context, const char *name) {
+    const mrac_plant_graph *plant = context;
+    for (const mrac_names *layer = &plant->names; layer; layer = layer->behind) {
+        mrac_value value = layer->find(graph, layer->context, name);
+        if (value && layer->context == plant->block)
+            return mrac_plant_in_loop(plant, value);
+        if (value)
+            return value == plant->u && strcmp(name, "u") == 0 ? NULL : value;
+    }
+    return NULL;
+}
+
+static mrac_texts list_all(mrac_scope *scope, void *context) {
+    const mrac_plant_graph *plant = context;
+    mrac_texts all = {0};
+    for (const mrac_names *layer = &plant->names; layer; layer = layer->behind) {
+        mrac_texts own = layer->list(scope, layer->context);
+        for (size_t i = 0; i < own.count; i++) {
+            all.items = mrac_eq_grow(scope, all.items, all.count, sizeof(char *));
+            all.items[all.count++] = own.items[i];
+        }
+    }
+    return all;
+}
+
+mrac_names mrac_plant_loop_names(mrac_plant_graph *plant, const mrac_names *behind) {
+    return (mrac_names){find_in_loop, list_all, plant, .behind = behind};
 }

@@ -22,8 +22,8 @@ struct mrac_plant_model {
     struct {
         bool matrices[4], effectiveness, f, d;
     } from_c; /* what a C plant gives, since no key replaces it. The matrices are as in `fixed` */
-    /* For the general form. The second is NULL without hidden states. */
-    const mrac_program *rate, *first_values;
+    /* For the general form. The last two are NULL without hidden states. */
+    const mrac_program *rate, *first_values, *next_values;
 };
 
 /* The plant in a new graph, on which the caller may build. It is for use once for a case. */

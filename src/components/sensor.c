@@ -5,27 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static void *create_outputs(const mrac_setup *setup) {
-    return setup->settings;
-}
-
-static void evaluate_outputs(void *context, const double *z, mrac_wires *wires) {
-    (void)z;
-    const mrac_sensor_wiring *self = context;
-    mrac_evaluate(&self->sensor->output, wires->t, self->in, self->out);
-}
-
-static const char *find_nonfinite(void *context, const double *z, const mrac_wires *wires) {
-    (void)z, (void)wires;
-    const mrac_sensor_wiring *self = context;
-    return mrac_all_finite(self->out, self->sensor->count) ? NULL : "sensor.output";
-}
-
-const mrac_component_type mrac_sensor_outputs = {.name = "sensor outputs",
-                                                 .create = create_outputs,
-                                                 .output = evaluate_outputs,
-                                                 .find_nonfinite = find_nonfinite};
-
 typedef struct {
     const mrac_sensor_wiring *given;
     uint64_t *streams; /* [count] */

@@ -3,15 +3,26 @@
 #ifndef MRAC_COMPONENTS_SENSOR_H
 #define MRAC_COMPONENTS_SENSOR_H
 
-#include "components/component.h"
+#include "components/actuator.h"
 #include "components/noise.h"
-#include "scenario/expression.h"
+#include "components/plant.h"
+#include "components/plant_graph.h"
 
-/* It holds compiled expressions, so it belongs to one thread. */
+/* sensor.output, compiled once for a case. */
+typedef struct {
+    const mrac_plant_graph *plant;
+    const mrac_program *program;
+    mrac_matrix C; /* its derivative by x, where the plant is linearised */
+    bool uses_time;
+    const bool *uses_input; /* [inputs], or NULL if it uses none */
+} mrac_sensor_outputs;
+
+/* It holds a workspace, so it belongs to one thread. */
 typedef struct {
     bool present, delayed, noisy;                 /* the scenario has the section, and those keys */
     size_t count;                                 /* of measurements */
-    mrac_expressions output;                      /* [count], or empty for x itself */
+    const mrac_sensor_outputs *outputs; /* NULL for x itself */
+    mrac_workspace *work; /* of their program */
     const double *delay, *bias, *noise, *quantum; /* [count] each */
     double period;     /* of the controller that reads it, or 0 for a continuous one */
     double bandwidth;  /* of the noise under a continuous controller, in rad/s; otherwise 0 */
@@ -23,21 +34,30 @@ typedef struct {
 extern const mrac_key mrac_sensor_keys[];
 
 /* `symbols` must have the states. */
-mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols, double period);
+mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols,
+                             const mrac_sensor_outputs *outputs, double period);
 
-/* C, the derivative of the outputs by x at x = 0 and t = 0. */
-mrac_matrix mrac_sensor_linearise(mrac_scope *scope, const mrac_sensor *sensor, size_t states);
-
-/* ---- In sensor.c. The two boxes around the delay have this as their settings. ---- */
-
+/* The two boxes around the delay have this as their settings. */
 typedef struct {
     const mrac_sensor *sensor; /* as drawn for the run */
     const double *in;
     double *out;
+    const mrac_plant *plant; /* as drawn for the run */
 } mrac_sensor_wiring;
 
-/* From x to the outputs. */
-extern const mrac_component_type mrac_sensor_outputs;
+/* ---- In sensor_outputs.c ---- */
+
+/* NULL without sensor.output. */
+const mrac_sensor_outputs *mrac_sensor_outputs_read(mrac_scope *scope, const mrac_plant *nominal);
+
+/* Refuses an output that depends on an input which follows it without any lag. */
+void mrac_check_feedthrough(mrac_scope *scope, const mrac_sensor *sensor,
+                            const mrac_actuator *actuator);
+
+/* From the plant's state and input to the outputs. */
+extern const mrac_component_type mrac_sensor_measurement;
+
+/* ---- In sensor.c ---- */
 
 /* Adds the bias and the noise, and quantises. */
 extern const mrac_component_type mrac_sensor_errors;

@@ -1,7 +1,7 @@
 /* Reads the section `sensor`. */
 #include "components/delay.h"
+#include "components/plant_model.h"
 #include "components/sensor.h"
-#include "scenario/maxima.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ typedef struct {
 
 #define OWNER sensor_spec
 const mrac_key mrac_sensor_keys[] = {
-    {KEY_EXPRESSIONS(output), .help = "What is measured: expressions in x and t (x itself)."},
+    {KEY_EXPRESSIONS(output), .help = "What is measured: a list or a vector in the plant's names (x itself)."},
     {KEY_MATRIX(delay), .sign = MRAC_NON_NEGATIVE,
      .help = "The delay of each measurement, in s (0)."},
     {KEY_MATRIX(bias), .help = "Added to each measurement (0)."},
@@ -37,32 +37,22 @@ static void check_continuous(mrac_scope *scope, const sensor_spec *spec) {
                     "sensor.bandwidth, or controller.period");
 }
 
-static mrac_expressions read_outputs(mrac_scope *scope, const mrac_symbols *symbols,
-                                     mrac_texts texts) {
-    if (texts.count > MRAC_MAX_STATES)
-        mrac_refuse(scope, "sensor.output", "has %zu entries; the limit is %d", texts.count,
-                    MRAC_MAX_STATES);
-    texts = mrac_as_expressions(scope, texts, texts.count, false, "sensor.output");
-    return mrac_compile(scope, symbols, texts, MRAC_USES_STATE | MRAC_USES_TIME, "sensor.output");
-}
-
-mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols, double period) {
+mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_sensor_outputs *outputs, double period) {
     sensor_spec spec;
     mrac_read_section(scope, symbols, "sensor", mrac_sensor_keys, &spec);
     if (period == 0)
         check_continuous(scope, &spec);
     mrac_sensor sensor = {
-        .present = spec.output.count || spec.delay.rows || spec.bias.rows || spec.noise.rows ||
+        .present = outputs || spec.delay.rows || spec.bias.rows || spec.noise.rows ||
                    spec.quantum.rows,
         .delayed = spec.delay.rows > 0,
         .noisy = spec.noise.rows > 0,
-        .count = symbols->states.count,
+        .count = outputs ? outputs->C.rows : symbols->states.count,
+.outputs = outputs,
         .period = period,
     };
-    if (spec.output.count) {
-        sensor.output = read_outputs(scope, symbols, spec.output);
-        sensor.count = sensor.output.count;
-    }
+    if (outputs)
+        sensor.work = mrac_plant_workspace(scope, outputs->plant, outputs->program, symbols);
     sensor.delay = mrac_as_each(scope, spec.delay, sensor.count, "sensor.delay");
     sensor.bias = mrac_as_each(scope, spec.bias, sensor.count, "sensor.bias");
     sensor.noise = mrac_as_each(scope, spec.noise, sensor.count, "sensor.noise");
@@ -77,20 +67,4 @@ mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols, double pe
             sensor.tones[j] = mrac_noise_new(scope, sensor.bandwidth);
     }
     return sensor;
-}
-
-mrac_matrix mrac_sensor_linearise(mrac_scope *scope, const mrac_sensor *sensor, size_t states) {
-    if (!sensor->output.count)
-        return mrac_diagonal(scope, NULL, states);
-    const double step = 0x1p-30;
-    mrac_matrix C = mrac_zeros(scope, sensor->count, states);
-    double *x = MRAC_NEW(scope, double, states), *y = MRAC_NEW(scope, double, sensor->count);
-    for (size_t i = 0; i < states; x[i++] = 0)
-        for (int side = -1; side <= 1; side += 2) {
-            x[i] = side * step;
-            mrac_evaluate(&sensor->output, 0, x, y);
-            for (size_t j = 0; j < sensor->count; j++)
-                MRAC_AT(C, j, i) += side * y[j] / (2 * step);
-        }
-    return C;
 }

@@ -12,8 +12,8 @@ static void run_on_signals(const mrac_assessment *self, mrac_workspace *work, co
         x_ref, self->error, outer->command, outer->u, outer->u_actual, inner->y, &inner->mu};
     for (size_t i = 0; i < self->loop->design->nominal.states; i++)
         self->error[i] = z[i] - x_ref[i];
-    mrac_workspace_set(work, criteria->names->t, &outer->t);
-    mrac_workspace_set(work, criteria->names->x, z);
+    mrac_plant_feed(criteria->plant, work, &self->loop->draw->environment.plant, outer);
+    mrac_workspace_set(work, criteria->plant->x, z); /* the wire is old without an evaluation */
     for (size_t i = 0; i < MRAC_SIGNALS_SEEN; i++)
         mrac_workspace_set(work, criteria->signals[i], signals[i]);
     mrac_workspace_run(work, 0);
@@ -87,7 +87,7 @@ mrac_assessment *mrac_assessment_new(mrac_scope *scope, mrac_loop *loop,
 void mrac_assessment_start(mrac_scope *scope, mrac_assessment *self) {
     mrac_workspace *const all[] = {self->stored, self->reduced, self->results};
     for (size_t i = 0; i < MRAC_LENGTH(all); i++) {
-        mrac_dispersed_set(scope, self->criteria->names, self->loop->draw->symbols, all[i]);
+        mrac_dispersed_set(scope, self->criteria->plant->scenario, self->loop->draw->symbols, all[i]);
         mrac_workspace_start(all[i], 0);
     }
     for (size_t i = 0; i < self->reducers.count; i++) {

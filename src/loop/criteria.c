@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* The kinds of input, beside MRAC_USES_TIME and MRAC_USES_STATE. */
-enum { USES_WIRE = 1 << 8, USES_RESULT = 1 << 9 };
+/* The kinds of input, beside those of plant_graph.h. A wire needs an evaluation of the loop. */
+enum { USES_WIRE = 1 << 8 | MRAC_USES_INPUT | MRAC_USES_HIDDEN, USES_RESULT = 1 << 9 };
 enum { USES_SIGNAL = MRAC_USES_TIME | MRAC_USES_STATE | USES_WIRE };
 
 static const char *const signal_names[] = {"xr", "e", "r", "u", "u_actual", "y", "mu"};
@@ -21,7 +21,7 @@ static const char *const stored_names[] = {"x",     "x_ref",      "x_model", "e"
 typedef struct {
     mrac_criteria *criteria;
     double duration;
-    mrac_names own, built_in; /* before and behind the scenario's names */
+    mrac_names own, plant, built_in; /* each hides the next */
     size_t depth;             /* of definitions being built */
 } builder;
 
@@ -221,7 +221,7 @@ static mrac_value build_result(mrac_graph *graph, builder *in, mrac_definition *
     return value;
 }
 
-static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria, const mrac_symbols *symbols,
+static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria,
                            const mrac_design *design) {
     const size_t sizes[] = {design->states,
                             design->states,
@@ -230,9 +230,6 @@ static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria, const mra
                             design->inputs,
                             design->measurements,
                             1};
-    criteria->names = mrac_dispersed_names_new(
-        graph->scope, symbols, mrac_eq_input(graph, "t", 1, 1, MRAC_USES_TIME),
-        mrac_eq_input(graph, "x", design->states, 1, MRAC_USES_STATE));
     for (size_t i = 0; i < MRAC_SIGNALS_SEEN; i++)
         criteria->signals[i] = mrac_eq_input(graph, signal_names[i], sizes[i], 1,
                                              i < MRAC_SEES_U ? MRAC_USES_STATE : USES_WIRE);
@@ -265,7 +262,7 @@ static void compile(mrac_graph *graph, builder *in) {
     criteria->reduced = mrac_program_new(graph, wanted, 4 * criteria->reduction_count);
 }
 
-const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_symbols *symbols,
+const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_plant *plant,
                                         const mrac_design *design, double duration) {
     mrac_criteria *criteria = MRAC_NEW(scope, mrac_criteria, 1);
     criteria->outputs = list_section(scope, "outputs", "{roll: x1/deg}");
@@ -274,14 +271,15 @@ const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_symbols *s
     if (criteria->outputs.count + criteria->metrics.count + criteria->requirements.count == 0)
         return NULL;
     check_names(scope, criteria);
-    mrac_graph *graph = mrac_graph_new(scope);
-    declare_inputs(graph, criteria, symbols, design);
+    criteria->plant = mrac_plant_graph_new(scope, plant);
+    mrac_graph *graph = criteria->plant->graph;
+    declare_inputs(graph, criteria, design);
     builder *in = MRAC_NEW(scope, builder, 1);
     *in = (builder){criteria,
                     duration,
-                    {find_own, list_own, in, .behind = &criteria->names->names},
+                    {find_own, list_own, in, .behind = &in->plant},
+mrac_plant_loop_names(criteria->plant, &in->built_in),
                     {find_built_in, list_built_in, in, reduction_functions(scope, in)}};
-    criteria->names->names.behind = &in->built_in;
     compile(graph, in);
     return criteria;
 }

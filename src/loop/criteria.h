@@ -3,8 +3,8 @@
 #define MRAC_LOOP_CRITERIA_H
 
 #include "base/model.h"
+#include "components/plant_model.h"
 #include "loop/reductions.h"
-#include "scenario/dispersions.h"
 
 #include <mrac/component.h>
 
@@ -44,7 +44,7 @@ typedef struct {
     size_t reduction_count;
     mrac_reduction_use *reductions;
 
-    mrac_scenario_names *names; /* with t and x */
+    mrac_plant_graph *plant; /* in whose graph they are built */
     mrac_value signals[MRAC_SIGNALS_SEEN];
     mrac_value *built_in; /* an input for each of mrac_metric_names */
     bool reductions_need_wires;
@@ -55,7 +55,7 @@ typedef struct {
 } mrac_criteria;
 
 /* NULL if the scenario has none of the three sections. */
-const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_symbols *symbols,
+const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_plant *plant,
                                         const mrac_design *design, double duration);
 
 /* Adds their arrays to a layout that has all the others. */

@@ -44,7 +44,8 @@ static void check_dispersions(mrac_scope *scope, void *context) {
 static void model_plant(mrac_scope *scope, mrac_loop_design *design) {
     const mrac_plant *plant = &design->environment.plant;
     size_t n = plant->states;
-    mrac_matrix C = mrac_sensor_linearise(scope, &design->environment.sensor, n);
+    const mrac_sensor_outputs *outputs = design->environment.sensor.outputs;
+    mrac_matrix C = outputs ? outputs->C : mrac_diagonal(scope, NULL, n);
     design->nominal = (mrac_design){
         n,     plant->inputs, .measurements = C.rows, .A = plant->A, .B = plant->B, .Bc = plant->Bc,
         .C = C};
@@ -151,7 +152,7 @@ void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     design->environment =
         mrac_environment_read(scope, symbols, catalog, &design->clock, &design->controller);
     design_controller(scope, design);
-    design->criteria = mrac_criteria_read(scope, symbols, &design->nominal, design->clock.duration);
+    design->criteria = mrac_criteria_read(scope, &design->environment.plant, &design->nominal, design->clock.duration);
     mrac_symbols_complete(scope, symbols);
     for (size_t i = 0; i < symbols->count; i++)
         design->dispersed |= symbols->parameters[i].dispersed;

@@ -50,20 +50,22 @@ static void find_effectiveness_range(mrac_scope *scope, mrac_environment *enviro
         mrac_scaled(scope, -1, (mrac_matrix){1, inputs, environment->greatest + inputs}).values;
 }
 
-/* Reads what lies around the plant, which `environment` already has. */
+/* Reads what lies around the plant, which `environment` already has, with the sensor's outputs. */
 static mrac_environment complete(mrac_scope *scope, mrac_symbols *symbols,
                                  mrac_environment environment) {
     const mrac_clock *clock = environment.clock;
+    const mrac_sensor_outputs *outputs = environment.sensor.outputs;
     double period = environment.controller->period;
     environment.actuator = mrac_actuator_read(scope, symbols, environment.plant.inputs, period);
-    environment.sensor = mrac_sensor_read(scope, symbols, period);
+    environment.sensor = mrac_sensor_read(scope, symbols, outputs, period);
+    mrac_check_feedthrough(scope, &environment.sensor, &environment.actuator);
     environment.perturbation = mrac_perturbation_read(scope, symbols, period);
     environment.command = mrac_signals_read(scope, symbols, "command", mrac_command_keys, clock);
     environment.disturbance =
         mrac_signals_read(scope, symbols, "disturbance", mrac_disturbance_keys, clock);
     environment.time_varying = environment.plant.time_varying || environment.command.time_varying ||
                                environment.disturbance.time_varying ||
-                               (environment.sensor.output.uses & MRAC_USES_TIME);
+                               (outputs && outputs->uses_time);
     route_signals(scope, &environment);
     find_effectiveness_range(scope, &environment);
     return environment;
@@ -72,8 +74,9 @@ static mrac_environment complete(mrac_scope *scope, mrac_symbols *symbols,
 mrac_environment mrac_environment_read(mrac_scope *scope, mrac_symbols *symbols,
                                        const mrac_catalog *catalog, const mrac_clock *clock,
                                        const mrac_controller_spec *controller) {
-    mrac_plant plant = mrac_plant_read(scope, symbols, catalog);
-    return complete(scope, symbols, (mrac_environment){clock, plant, .controller = controller});
+    mrac_environment nominal = {clock, mrac_plant_read(scope, symbols, catalog), .controller = controller};
+    nominal.sensor.outputs = mrac_sensor_outputs_read(scope, &nominal.plant);
+    return complete(scope, symbols, nominal);
 }
 
 mrac_environment mrac_environment_draw(mrac_scope *scope, const mrac_environment *nominal,

@@ -91,9 +91,19 @@ static void tick_digital(mrac_loop *loop, double t, double *z) {
         z[own->integrators->states[k]] = own->values[k];
 }
 
+/* Beside a digital controller, only the plant declares ticks of its own. */
+static void update_plant(mrac_loop *loop, double t, double *z, double *dz) {
+    const mrac_component *plant = loop->plant.parts;
+    mrac_loop_rate_between_ticks(loop, t, z, dz);
+    plant->type->update(plant->self, z, &loop->wires);
+}
+
 bool mrac_loop_tick(mrac_loop *loop, double t, double *z, double *dz) {
     if (loop->digital) {
-        tick_digital(loop, t, z);
+        if (loop->declared.ticks.count)
+            update_plant(loop, t, z, dz);
+        if (!loop->declared.ticks.count || mrac_is_tick(t, loop->digital->timing->period))
+            tick_digital(loop, t, z);
         return true;
     }
     mrac_loop_rate(loop, t, z, dz);

@@ -181,7 +181,6 @@ mrac_guards mrac_loop_guards(mrac_scope *scope, mrac_loop *loop) {
     *self = (loop_guards){scope, loop};
     add_signals(self, &loop->draw->environment.command);
     add_signals(self, &loop->draw->environment.disturbance);
-    add_program(self, loop->draw->environment.sensor.output.work, false);
     MRAC_EACH_ITEM (mrac_workspace *const *const, work, loop->declared.workspaces)
         add_program(self, **work, false);
     for (size_t p = 0; p < self->program_count; p++)

@@ -18,26 +18,55 @@ static double *add_delay(mrac_stage *stage, const mrac_loop_design *design,
 }
 
 static double *add_sensor_stage(mrac_stage *stage, const mrac_component_type *type,
-                                const mrac_sensor *sensor, const double *in, mrac_setup setup) {
-    double *out = MRAC_NEW(setup.scope, double, sensor->count);
-    mrac_stage_add(stage, (mrac_part){type, KEPT(setup.scope, mrac_sensor_wiring, sensor, in, out)},
+                                const mrac_environment *drawn, const double *in, mrac_setup setup) {
+    double *out = MRAC_NEW(setup.scope, double, drawn->sensor.count);
+    mrac_stage_add(stage, (mrac_part){type, KEPT(setup.scope, mrac_sensor_wiring, &drawn->sensor, in, out, &drawn->plant)},
                    setup);
     return out;
 }
 
-void mrac_add_sensor(mrac_stage *sensor, mrac_stage *sampler, mrac_wires *wires, mrac_draw *draw,
+/* A sensor that feels the input needs the actuator's output before the controller has given this
+ * instant's command. mrac_check_feedthrough has made sure that it does not depend on that. */
+typedef struct {
+    const mrac_stage *actuator;
+    size_t inputs;
+    bool at_rest; /* the run is starting, and the actuator has not started yet */
+} early_actuator;
+
+static void *create_from_settings(const mrac_setup *setup) {
+    return setup->settings;
+}
+
+static void start_at_rest(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
+    (void)seed, (void)wires, (void)z;
+    ((early_actuator *)context)->at_rest = true;
+}
+
+static void actuate_early(void *context, const double *z, mrac_wires *wires) {
+    early_actuator *self = context;
+    if (self->at_rest)
+        memset(wires->u_actual, 0, self->inputs * sizeof(double));
+    else
+        mrac_stage_output(self->actuator, z);
+    self->at_rest = false;
+}
+
+void mrac_add_sensor(mrac_stage *sensor, mrac_stage *sampler, const mrac_stage *actuator, mrac_wires *wires, mrac_draw *draw,
                      mrac_setup setup) {
+    static const mrac_component_type early = {.create = create_from_settings, .start = start_at_rest, .output = actuate_early};
     const mrac_sensor *given = &draw->environment.sensor;
     bool digital = draw->design->controller.period > 0;
     wires->y = wires->x;
-    if (given->output.count)
-        wires->y = add_sensor_stage(sensor, &mrac_sensor_outputs, given, wires->y, setup);
+    if (given->outputs && given->outputs->uses_input)
+        mrac_stage_add(sensor, (mrac_part){&early, KEPT(setup.scope, early_actuator, actuator, setup.design->inputs)}, setup);
+    if (given->outputs)
+        wires->y = add_sensor_stage(sensor, &mrac_sensor_measurement, &draw->environment, wires->y, setup);
     if (given->delayed)
         wires->y = add_delay(
             digital ? sampler : sensor, draw->design,
             (mrac_delay_settings){given->count, wires->y, .delays = draw->sensor_delays}, setup);
     if (given->present || digital)
-        wires->y = add_sensor_stage(digital ? sampler : sensor, &mrac_sensor_errors, given,
+        wires->y = add_sensor_stage(digital ? sampler : sensor, &mrac_sensor_errors, &draw->environment,
                                     wires->y, setup);
 }
 
@@ -83,10 +112,6 @@ void mrac_add_actuator(mrac_stage *actuator, mrac_wires *wires, const mrac_wires
     }
 }
 
-static void *create_copies(const mrac_setup *setup) {
-    return setup->settings;
-}
-
 static void copy_rates(void *context, const double *z, mrac_wires *wires, double *dz) {
     (void)z, (void)wires;
     const mrac_integrator_wiring *self = context;
@@ -104,8 +129,8 @@ static void hold_still(void *context, const double *z, mrac_wires *wires, double
 
 void mrac_add_integrator_copies(mrac_stage *plant, const mrac_loop_design *design,
                                 mrac_integrator_wiring *integrators, mrac_setup setup) {
-    static const mrac_component_type continuous = {.create = create_copies, .rate = copy_rates};
-    static const mrac_component_type digital = {.create = create_copies, .rate = hold_still};
+    static const mrac_component_type continuous = {.create = create_from_settings, .rate = copy_rates};
+    static const mrac_component_type digital = {.create = create_from_settings, .rate = hold_still};
     if (design->integrators.count)
         mrac_stage_add(
             plant, (mrac_part){design->controller.period > 0 ? &digital : &continuous, integrators},

@@ -5,6 +5,8 @@
 #include "loop/recorder.h"
 #include "scenario/maxima.h"
 
+#include <string.h>
+
 static void measure_sizes(void *context, double tolerance, const double *peak, double *size) {
     mrac_measure_sizes(&((mrac_loop *)context)->sizes, tolerance, peak, size);
 }
@@ -37,7 +39,7 @@ static void create_parts(mrac_scope *scope, mrac_loop *loop, mrac_draw *draw) {
     mrac_stage_add(&loop->plant, (mrac_part){plant->form, plant}, setup);
     if (needs_ideal_model(design))
         add_ideal_model(loop, setup);
-    mrac_add_sensor(&loop->sensor, &loop->sampler, wires, draw, setup);
+    mrac_add_sensor(&loop->sensor, &loop->sampler, &loop->actuator, wires, draw, setup);
     if (design->controller.period > 0)
         loop->digital = mrac_digital_new(&loop->controller, design, &draw->limiter, wires->y,
                                          wires->command, setup);
@@ -56,6 +58,16 @@ static void check_ticks(mrac_scope *scope, const mrac_loop *loop) {
                         "the period %g gives more than %d ticks (updates, or candidates to learn "
                         "from) in a run",
                         ticks->period, MRAC_MAX_EDGES);
+}
+
+static void check_state_names(mrac_scope *scope, const mrac_declarations *declared) {
+    MRAC_EACH_ITEM (const mrac_stored_entry, item, declared->stored)
+        for (const mrac_stored_entry *other = declared->stored.items; other < item; other++)
+            if (item->offset && strcmp(item->stored.path, other->stored.path) == 0)
+                mrac_refuse(scope, "plant",
+                            "has a hidden state with the name of one of the law's, so both would "
+                            "be stored as %s; rename it",
+                            item->stored.path);
 }
 
 static void watch_plant(mrac_scope *scope, mrac_loop *loop) {
@@ -82,6 +94,7 @@ mrac_loop *mrac_loop_new(mrac_scope *scope, const mrac_loop_design *design, mrac
     loop->draw = draw;
     create_parts(scope, loop, draw);
     check_ticks(scope, loop);
+    check_state_names(scope, &loop->declared);
     loop->system = mrac_lay_out_states(scope, &loop->declared);
     loop->system.context = loop;
     loop->system.rate = loop->digital ? mrac_loop_rate_between_ticks : mrac_loop_rate;

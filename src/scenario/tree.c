@@ -31,7 +31,8 @@ mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text) {
 
 static bool holds_own_names(const mrac_node *root, const mrac_node *map) {
     return map == mrac_node_entry(root, "parameters") ||
-           map == mrac_node_entry(mrac_node_entry(root, "adaptation"), "parameters");
+           map == mrac_node_entry(mrac_node_entry(root, "adaptation"), "parameters") ||
+           map == mrac_node_entry(mrac_node_entry(root, "plant"), "parameters");
 }
 
 /* Keys match in any letter case, but the user's own parameters `k` and `K` are two. */

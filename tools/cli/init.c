@@ -1,7 +1,8 @@
-/* mrac init: writes out an example scenario. */
+/* mrac init: writes out an example scenario, or the file of a shipped plant or law. */
 #include "cli.h"
 #include "examples.h"
 
+#include <mrac/shipped.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -47,7 +48,35 @@ static void write_tables(const cli_call *call, const cli_example *scenario, cons
     }
 }
 
+/* `wanted` is FOLDER/NAME, with or without ".yaml". */
+static const mrac_shipped_file *find_model(const char *wanted) {
+    const char *known = "";
+    for (const mrac_shipped_file *model = mrac_shipped_files(); model->file; model++) {
+        const char *name = cli_format("%s/%s", model->folder, cli_example_name(&(cli_example){model->file}));
+        if (strcasecmp(name, wanted) == 0 || strcasecmp(cli_format("%s.yaml", name), wanted) == 0)
+            return model;
+        known = cli_join(known, ", ", name);
+    }
+    cli_fail(MRAC_BAD_INPUT, "%s: no such plant or law; they are %s", wanted, known);
+}
+
+/* The copy of plants/f16 is f16_plant.yaml, since f16.yaml is its scenario. */
+static int copy_model(const cli_call *call, const mrac_shipped_file *model) {
+    const cli_example copy = {model->file, model->text};
+    bool is_plant = strcmp(model->folder, "plants") == 0;
+    const char *path = cli_flag(call, &output)
+                           ? cli_value(call, &output)
+                           : cli_format("%s_%s.yaml", cli_example_name(&copy), is_plant ? "plant" : "law");
+    write_example(call, &copy, path);
+    if (!cli_flag(call, &cli_option_quiet))
+        printf("Next: edit it, and in a scenario set %s to %s\n",
+               is_plant ? "plant.model" : "adaptation.law", cli_plain(path));
+    return 0;
+}
+
 static int init(const cli_call *call) {
+    if (call->operands.count && strchr(call->operands.items[0], '/'))
+        return copy_model(call, find_model(call->operands.items[0]));
     const cli_example *example =
         find_example(call->operands.count ? call->operands.items[0] : "wing_rock");
     const char *path = cli_flag(call, &output) ? cli_value(call, &output) : example->file;
@@ -62,9 +91,10 @@ const cli_command cli_command_init = {
     .name = "init",
     .operands = "[NAME]",
     .most = 1,
-    .summary = "Write an example scenario to start from",
+    .summary = "Write an example scenario, plant or law to start from",
     .description = "Writes a commented example scenario into the current folder. NAME is wing_rock "
-                   "by default; `mrac list scenarios` describes the others.",
+                   "by default; `mrac list scenarios` describes the others. With plants/NAME or "
+"laws/NAME, writes the file of a shipped plant or law, to read or to change.",
     .example = "mrac init wing_rock -o mine.yaml",
     .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_quiet),
     .run = init};
