@@ -98,8 +98,7 @@ static void output(void *context, const double *z, mrac_wires *wires) {
         double direct = transfer->direct != 0 ? transfer->direct * own->position : 0;
         self->given->actual[i] = self->given->ends_at_lag
                                      ? own->position
-                                     : direct +
-                                           mrac_dot(transfer->output, state, transfer->order);
+                                     : direct + mrac_dot(transfer->output, state, transfer->order);
         wires->position_level = mrac_larger(wires->position_level, position_level(servo, command));
         wires->rate_level = mrac_larger(wires->rate_level, fabs(own->wanted_rate) / servo->rate);
     }

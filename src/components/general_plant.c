@@ -10,10 +10,10 @@ typedef struct {
     const mrac_plant *given; /* as drawn for this run */
     const mrac_plant_graph *graph;
     const mrac_wires *wires; /* around the controller */
-    size_t x;        /* its place in z */
-    size_t *offsets; /* [declared states] theirs */
-    size_t *places;  /* [hidden] that of each entry of given->hidden */
-    double *scratch; /* [states + inputs] */
+    size_t x;                /* its place in z */
+    size_t *offsets;         /* [declared states] theirs */
+    size_t *places;          /* [hidden] that of each entry of given->hidden */
+    double *scratch;         /* [states + inputs] */
 } plant;
 
 static void declare_design(const mrac_setup *setup, const mrac_plant_model *model) {
@@ -37,7 +37,8 @@ static void declare_hidden(mrac_setup setup, plant *self) {
     setup.path = self->given->model->F_path;
     for (size_t k = 0; k < block->state_count; k++) {
         const mrac_equations_state *state = &block->states[k];
-        mrac_declare_state(&setup, (mrac_state){state->name, state->input->rows, state->input->columns},
+        mrac_declare_state(&setup,
+                           (mrac_state){state->name, state->input->rows, state->input->columns},
                            &self->offsets[k]);
         if (state->period > 0)
             mrac_declare_ticks(&setup, state->period, false, NULL);
@@ -48,10 +49,12 @@ static void *create(const mrac_setup *setup) {
     const mrac_plant *given = setup->settings;
     const mrac_plant_graph *graph = given->model->graph;
     plant *self = MRAC_NEW(setup->scope, plant, 1);
-    *self =
-        (plant){given, graph, setup->wires, .offsets = MRAC_NEW(setup->scope, size_t, graph->block->state_count),
-                .places = MRAC_NEW(setup->scope, size_t, graph->hidden),
-                .scratch = MRAC_NEW(setup->scope, double, graph->states + graph->inputs)};
+    *self = (plant){given,
+                    graph,
+                    setup->wires,
+                    .offsets = MRAC_NEW(setup->scope, size_t, graph->block->state_count),
+                    .places = MRAC_NEW(setup->scope, size_t, graph->hidden),
+                    .scratch = MRAC_NEW(setup->scope, double, graph->states + graph->inputs)};
     mrac_declare_state(setup, (mrac_state){"x", graph->states, 1, .internal = true, .like_x = true},
                        &self->x);
     declare_hidden(*setup, self);

@@ -105,7 +105,8 @@ mrac_value mrac_plant_hidden(const mrac_plant_graph *plant, mrac_hidden_part par
     mrac_value *parts = mrac_eq_list(plant->graph, block->state_count);
     for (size_t k = 0; k < block->state_count; k++) {
         const mrac_equations_state *state = &block->states[k];
-        const mrac_value choices[] = {state->input, state->first.value, state->rate.value, state->update.value};
+        const mrac_value choices[] = {state->input, state->first.value, state->rate.value,
+                                      state->update.value};
         parts[k] = choices[part];
         if (!parts[k])
             parts[k] = mrac_eq_filled(plant->graph, mrac_eq_size(state->input), 1, 0);

@@ -46,12 +46,18 @@ mrac_plant_graph *mrac_plant_graph_build(mrac_scope *scope, const mrac_plant_sou
  * one of the loop's own signals: x as a deviation from the trim, and u as the actuator gives it. */
 mrac_value mrac_plant_in_loop(const mrac_plant_graph *plant, mrac_value value);
 
-/* `names` for values in the loop: x and u are as the results store them, and each definition has been
- * through mrac_plant_in_loop. The name u itself is left to the names `behind`. */
+/* `names` for values in the loop: x and u are as the results store them, and each definition has
+ * been through mrac_plant_in_loop. The name u itself is left to the names `behind`. */
 mrac_names mrac_plant_loop_names(mrac_plant_graph *plant, const mrac_names *behind);
 
-/* One column of the hidden states' inputs, first values, rates or next values. Each state goes column by column. */
-typedef enum { MRAC_HIDDEN_NOW, MRAC_HIDDEN_FIRST, MRAC_HIDDEN_RATE, MRAC_HIDDEN_NEXT } mrac_hidden_part;
+/* One column of the hidden states' inputs, first values, rates or next values. Each state goes
+ * column by column. */
+typedef enum {
+    MRAC_HIDDEN_NOW,
+    MRAC_HIDDEN_FIRST,
+    MRAC_HIDDEN_RATE,
+    MRAC_HIDDEN_NEXT
+} mrac_hidden_part;
 mrac_value mrac_plant_hidden(const mrac_plant_graph *plant, mrac_hidden_part part);
 
 /* Sets the inputs of the hidden states from such a column. */

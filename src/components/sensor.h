@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     bool present, delayed, noisy;                 /* the scenario has the section, and those keys */
     size_t count;                                 /* of measurements */
-    const mrac_sensor_outputs *outputs; /* NULL for x itself */
-    mrac_workspace *work; /* of their program */
+    const mrac_sensor_outputs *outputs;           /* NULL for x itself */
+    mrac_workspace *work;                         /* of their program */
     const double *delay, *bias, *noise, *quantum; /* [count] each */
     double period;     /* of the controller that reads it, or 0 for a continuous one */
     double bandwidth;  /* of the noise under a continuous controller, in rad/s; otherwise 0 */

@@ -13,7 +13,8 @@ typedef struct {
 
 #define OWNER sensor_spec
 const mrac_key mrac_sensor_keys[] = {
-    {KEY_EXPRESSIONS(output), .help = "What is measured: a list or a vector in the plant's names (x itself)."},
+    {KEY_EXPRESSIONS(output),
+     .help = "What is measured: a list or a vector in the plant's names (x itself)."},
     {KEY_MATRIX(delay), .sign = MRAC_NON_NEGATIVE,
      .help = "The delay of each measurement, in s (0)."},
     {KEY_MATRIX(bias), .help = "Added to each measurement (0)."},
@@ -37,18 +38,19 @@ static void check_continuous(mrac_scope *scope, const sensor_spec *spec) {
                     "sensor.bandwidth, or controller.period");
 }
 
-mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_sensor_outputs *outputs, double period) {
+mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols,
+                             const mrac_sensor_outputs *outputs, double period) {
     sensor_spec spec;
     mrac_read_section(scope, symbols, "sensor", mrac_sensor_keys, &spec);
     if (period == 0)
         check_continuous(scope, &spec);
     mrac_sensor sensor = {
-        .present = outputs || spec.delay.rows || spec.bias.rows || spec.noise.rows ||
-                   spec.quantum.rows,
+        .present =
+            outputs || spec.delay.rows || spec.bias.rows || spec.noise.rows || spec.quantum.rows,
         .delayed = spec.delay.rows > 0,
         .noisy = spec.noise.rows > 0,
         .count = outputs ? outputs->C.rows : symbols->states.count,
-.outputs = outputs,
+        .outputs = outputs,
         .period = period,
     };
     if (outputs)

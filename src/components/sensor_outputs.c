@@ -20,7 +20,8 @@ static mrac_value read_column(mrac_scope *scope, const mrac_plant_graph *plant,
     if (mrac_eq_size(value) > MRAC_MAX_STATES)
         mrac_refuse(scope, PATH, "has %zu entries; the limit is %d", mrac_eq_size(value),
                     MRAC_MAX_STATES);
-    return mrac_eq_reshape(plant->graph, mrac_eq_dense(plant->graph, value), mrac_eq_size(value), 1);
+    return mrac_eq_reshape(plant->graph, mrac_eq_dense(plant->graph, value), mrac_eq_size(value),
+                           1);
 }
 
 static mrac_matrix checked_C(mrac_scope *scope, mrac_matrix C) {
@@ -61,7 +62,8 @@ void mrac_check_feedthrough(mrac_scope *scope, const mrac_sensor *sensor,
                             const mrac_actuator *actuator) {
     const bool *used = sensor->outputs && sensor->period == 0 ? sensor->outputs->uses_input : NULL;
     for (size_t i = 0; used && i < actuator->inputs; i++)
-        if (used[i] && actuator->servos[i].bandwidth == 0 && actuator->servos[i].transfer.direct != 0)
+        if (used[i] && actuator->servos[i].bandwidth == 0 &&
+            actuator->servos[i].transfer.direct != 0)
             mrac_refuse(scope, PATH,
                         "depends on input %zu, which the controller computes from it at the same "
                         "instant. Break that algebraic loop with actuator.bandwidth, a strictly "

@@ -87,7 +87,8 @@ mrac_assessment *mrac_assessment_new(mrac_scope *scope, mrac_loop *loop,
 void mrac_assessment_start(mrac_scope *scope, mrac_assessment *self) {
     mrac_workspace *const all[] = {self->stored, self->reduced, self->results};
     for (size_t i = 0; i < MRAC_LENGTH(all); i++) {
-        mrac_dispersed_set(scope, self->criteria->plant->scenario, self->loop->draw->symbols, all[i]);
+        mrac_dispersed_set(scope, self->criteria->plant->scenario, self->loop->draw->symbols,
+                           all[i]);
         mrac_workspace_start(all[i], 0);
     }
     for (size_t i = 0; i < self->reducers.count; i++) {

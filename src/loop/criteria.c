@@ -22,7 +22,7 @@ typedef struct {
     mrac_criteria *criteria;
     double duration;
     mrac_names own, plant, built_in; /* each hides the next */
-    size_t depth;             /* of definitions being built */
+    size_t depth;                    /* of definitions being built */
 } builder;
 
 static bool is_among(const char *name, const char *const *names, size_t count) {
@@ -221,8 +221,7 @@ static mrac_value build_result(mrac_graph *graph, builder *in, mrac_definition *
     return value;
 }
 
-static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria,
-                           const mrac_design *design) {
+static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria, const mrac_design *design) {
     const size_t sizes[] = {design->states,
                             design->states,
                             design->commands,
@@ -278,7 +277,7 @@ const mrac_criteria *mrac_criteria_read(mrac_scope *scope, const mrac_plant *pla
     *in = (builder){criteria,
                     duration,
                     {find_own, list_own, in, .behind = &in->plant},
-mrac_plant_loop_names(criteria->plant, &in->built_in),
+                    mrac_plant_loop_names(criteria->plant, &in->built_in),
                     {find_built_in, list_built_in, in, reduction_functions(scope, in)}};
     compile(graph, in);
     return criteria;

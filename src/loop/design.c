@@ -152,7 +152,8 @@ void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     design->environment =
         mrac_environment_read(scope, symbols, catalog, &design->clock, &design->controller);
     design_controller(scope, design);
-    design->criteria = mrac_criteria_read(scope, &design->environment.plant, &design->nominal, design->clock.duration);
+    design->criteria = mrac_criteria_read(scope, &design->environment.plant, &design->nominal,
+                                          design->clock.duration);
     mrac_symbols_complete(scope, symbols);
     for (size_t i = 0; i < symbols->count; i++)
         design->dispersed |= symbols->parameters[i].dispersed;

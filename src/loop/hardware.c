@@ -20,7 +20,9 @@ static double *add_delay(mrac_stage *stage, const mrac_loop_design *design,
 static double *add_sensor_stage(mrac_stage *stage, const mrac_component_type *type,
                                 const mrac_environment *drawn, const double *in, mrac_setup setup) {
     double *out = MRAC_NEW(setup.scope, double, drawn->sensor.count);
-    mrac_stage_add(stage, (mrac_part){type, KEPT(setup.scope, mrac_sensor_wiring, &drawn->sensor, in, out, &drawn->plant)},
+    mrac_stage_add(stage,
+                   (mrac_part){type, KEPT(setup.scope, mrac_sensor_wiring, &drawn->sensor, in, out,
+                                          &drawn->plant)},
                    setup);
     return out;
 }
@@ -51,23 +53,28 @@ static void actuate_early(void *context, const double *z, mrac_wires *wires) {
     self->at_rest = false;
 }
 
-void mrac_add_sensor(mrac_stage *sensor, mrac_stage *sampler, const mrac_stage *actuator, mrac_wires *wires, mrac_draw *draw,
-                     mrac_setup setup) {
-    static const mrac_component_type early = {.create = create_from_settings, .start = start_at_rest, .output = actuate_early};
+void mrac_add_sensor(mrac_stage *sensor, mrac_stage *sampler, const mrac_stage *actuator,
+                     mrac_wires *wires, mrac_draw *draw, mrac_setup setup) {
+    static const mrac_component_type early = {
+        .create = create_from_settings, .start = start_at_rest, .output = actuate_early};
     const mrac_sensor *given = &draw->environment.sensor;
     bool digital = draw->design->controller.period > 0;
     wires->y = wires->x;
     if (given->outputs && given->outputs->uses_input)
-        mrac_stage_add(sensor, (mrac_part){&early, KEPT(setup.scope, early_actuator, actuator, setup.design->inputs)}, setup);
+        mrac_stage_add(
+            sensor,
+            (mrac_part){&early, KEPT(setup.scope, early_actuator, actuator, setup.design->inputs)},
+            setup);
     if (given->outputs)
-        wires->y = add_sensor_stage(sensor, &mrac_sensor_measurement, &draw->environment, wires->y, setup);
+        wires->y =
+            add_sensor_stage(sensor, &mrac_sensor_measurement, &draw->environment, wires->y, setup);
     if (given->delayed)
         wires->y = add_delay(
             digital ? sampler : sensor, draw->design,
             (mrac_delay_settings){given->count, wires->y, .delays = draw->sensor_delays}, setup);
     if (given->present || digital)
-        wires->y = add_sensor_stage(digital ? sampler : sensor, &mrac_sensor_errors, &draw->environment,
-                                    wires->y, setup);
+        wires->y = add_sensor_stage(digital ? sampler : sensor, &mrac_sensor_errors,
+                                    &draw->environment, wires->y, setup);
 }
 
 static double *add_computation_delay(mrac_stage *stage, const mrac_loop_design *design,
@@ -129,7 +136,8 @@ static void hold_still(void *context, const double *z, mrac_wires *wires, double
 
 void mrac_add_integrator_copies(mrac_stage *plant, const mrac_loop_design *design,
                                 mrac_integrator_wiring *integrators, mrac_setup setup) {
-    static const mrac_component_type continuous = {.create = create_from_settings, .rate = copy_rates};
+    static const mrac_component_type continuous = {.create = create_from_settings,
+                                                   .rate = copy_rates};
     static const mrac_component_type digital = {.create = create_from_settings, .rate = hold_still};
     if (design->integrators.count)
         mrac_stage_add(

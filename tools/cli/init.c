@@ -52,7 +52,8 @@ static void write_tables(const cli_call *call, const cli_example *scenario, cons
 static const mrac_shipped_file *find_model(const char *wanted) {
     const char *known = "";
     for (const mrac_shipped_file *model = mrac_shipped_files(); model->file; model++) {
-        const char *name = cli_format("%s/%s", model->folder, cli_example_name(&(cli_example){model->file}));
+        const char *name =
+            cli_format("%s/%s", model->folder, cli_example_name(&(cli_example){model->file}));
         if (strcasecmp(name, wanted) == 0 || strcasecmp(cli_format("%s.yaml", name), wanted) == 0)
             return model;
         known = cli_join(known, ", ", name);
@@ -64,9 +65,9 @@ static const mrac_shipped_file *find_model(const char *wanted) {
 static int copy_model(const cli_call *call, const mrac_shipped_file *model) {
     const cli_example copy = {model->file, model->text};
     bool is_plant = strcmp(model->folder, "plants") == 0;
-    const char *path = cli_flag(call, &output)
-                           ? cli_value(call, &output)
-                           : cli_format("%s_%s.yaml", cli_example_name(&copy), is_plant ? "plant" : "law");
+    const char *path = cli_flag(call, &output) ? cli_value(call, &output)
+                                               : cli_format("%s_%s.yaml", cli_example_name(&copy),
+                                                            is_plant ? "plant" : "law");
     write_example(call, &copy, path);
     if (!cli_flag(call, &cli_option_quiet))
         printf("Next: edit it, and in a scenario set %s to %s\n",
@@ -94,7 +95,7 @@ const cli_command cli_command_init = {
     .summary = "Write an example scenario, plant or law to start from",
     .description = "Writes a commented example scenario into the current folder. NAME is wing_rock "
                    "by default; `mrac list scenarios` describes the others. With plants/NAME or "
-"laws/NAME, writes the file of a shipped plant or law, to read or to change.",
+                   "laws/NAME, writes the file of a shipped plant or law, to read or to change.",
     .example = "mrac init wing_rock -o mine.yaml",
     .options = CLI_OPTIONS(&output, &cli_option_force, &cli_option_quiet),
     .run = init};

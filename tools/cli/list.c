@@ -2,6 +2,7 @@
 #include "examples.h"
 #include "json.h"
 
+#include <mrac/shipped.h>
 #include <string.h>
 
 static json_object *add_entry(json_object *list, const char *name, const char *help) {
@@ -54,13 +55,25 @@ static void list_activations(json_object *list, const mrac_plugin *catalog) {
     }
 }
 
-static void list_plants(json_object *list, const mrac_plugin *catalog) {
-    for (const mrac_plant_type *const *type = catalog->plants; *type; type++) {
+static void add_plants(json_object *list, const mrac_plant_type *const *types, bool shipped) {
+    for (const mrac_plant_type *const *type = types; *type; type++) {
         json_object *entry = add_entry(list, (*type)->name, (*type)->help);
         cli_json_integer(entry, "states", (*type)->states);
         cli_json_integer(entry, "inputs", (*type)->inputs);
+        cli_json_text(entry, "file", shipped ? cli_format("plants/%s", (*type)->name) : NULL);
         add_keys(keys_of(entry), "", (*type)->keys);
     }
+}
+
+static void list_plants(json_object *list, const mrac_plugin *catalog) {
+    mrac_error error;
+    mrac_catalog *owner = mrac_catalog_new(&error);
+    const mrac_plant_type *const *shipped = owner ? mrac_shipped_plants(owner, &error) : NULL;
+    if (!shipped)
+        cli_fail(error.code, "%s", error.message);
+    add_plants(list, shipped, true);
+    add_plants(list, catalog->plants, false);
+    mrac_catalog_free(owner);
 }
 
 static void list_features(json_object *list, const mrac_plugin *catalog) {
@@ -117,12 +130,15 @@ static void list_keys(json_object *list, const mrac_plugin *catalog) {
 static const struct {
     const char *name, *heading;
     void (*fill)(json_object *list, const mrac_plugin *catalog);
-} topics[] = {{"activations", "Activations (features.network.activation)", list_activations},
-              {"plants", "Plants (plant.model), with their plant.parameters", list_plants},
-              {"features", "Feature blocks (features)", list_features},
-              {"signals", "Signals (the type of a command or a disturbance)", list_signals},
-              {"scenarios", "Example scenarios (mrac init NAME)", list_scenarios},
-              {"keys", "Scenario keys", list_keys}};
+} topics[] = {
+    {"activations", "Activations (features.network.activation)", list_activations},
+    {"plants",
+     "Plants (plant.model), with their plant.parameters; mrac init plants/NAME copies one",
+     list_plants},
+    {"features", "Feature blocks (features)", list_features},
+    {"signals", "Signals (the type of a command or a disturbance)", list_signals},
+    {"scenarios", "Example scenarios (mrac init NAME)", list_scenarios},
+    {"keys", "Scenario keys", list_keys}};
 
 static const char *field(const json_object *entry, const char *name) {
     return json_object_get_string(json_object_object_get(entry, name));
