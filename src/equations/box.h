@@ -12,9 +12,6 @@ typedef struct {
     const mrac_program *program;
     mrac_range **ranges; /* [steps] those of each one's entries */
     const mrac_range **operands;
-    size_t guard_count, watch_count;
-    size_t *guard_steps; /* those that the arguments of switches and localised functions need */
-    struct mrac_watch *watches;
 } mrac_box;
 
 /* An input or a draw may be anything until it is set. */
@@ -28,13 +25,6 @@ void mrac_box_start(mrac_box *box, const mrac_workspace *work);
 
 /* Encloses every output and every switch's argument. */
 void mrac_box_run(mrac_box *box);
-
-/* The solver's test of one step, whose inputs stayed in the box. It encloses the switches'
- * arguments, but no outputs. It returns the factor by which some argument of exp, tanh, sin, a
- * division or their like moved further than that function can be resolved. Above 1, a narrow
- * feature may lie unseen within the step; a step shorter by that factor comes closer to it, and a
- * few such tries resolve it. It is 0 for a program that is not `localised`. */
-double mrac_box_sweep(mrac_box *box);
 
 static inline const mrac_range *mrac_box_output(const mrac_box *box, size_t index) {
     return box->ranges[box->program->output_steps[index]];

@@ -36,7 +36,7 @@ typedef struct {
     size_t switch_count; /* those that can change within a run */
     mrac_switch *switches;
     bool unlisted_corners; /* it also has corners with no switch: in a long array or a C function */
-    bool localised;        /* it has a function for mrac_box_sweep to watch */
+    bool localised;        /* it has a function that resolution.h knows of */
     size_t registers, most_operands;
     struct mrac_instruction *instructions;
     size_t *phase_starts; /* [stages + 1] indices of instructions */

@@ -70,13 +70,6 @@ mrac_value mrac_build_expressions(mrac_graph *graph, mrac_texts texts, const mra
     return mrac_eq_join(graph, texts.count, 1, values, texts.count);
 }
 
-static bool has_corner_in_state(const mrac_program *program) {
-    for (size_t i = 0; i < program->switch_count; i++)
-        if (program->switches[i].argument->uses & MRAC_USES_STATE)
-            return true;
-    return program->unlisted_corners;
-}
-
 mrac_expressions mrac_compile(mrac_scope *scope, const mrac_symbols *symbols, mrac_texts texts,
                               int allowed, const char *path) {
     mrac_expressions list = {texts.count, symbols->states.count};
@@ -93,7 +86,7 @@ mrac_expressions mrac_compile(mrac_scope *scope, const mrac_symbols *symbols, mr
         list.x = x;
         list.program = mrac_program_new(graph, &(mrac_program_output){column}, 1);
         list.work = mrac_workspace_new(scope, list.program, NULL);
-        list.cornered = has_corner_in_state(list.program);
+        list.cornered = list.program->unlisted_corners;
         mrac_workspace_run(list.work, 0);
         at_zero = mrac_workspace_output(list.work, 0);
     }

@@ -13,7 +13,7 @@ enum { MRAC_USES_TIME = 1, MRAC_USES_STATE = 2 };
 typedef struct {
     size_t count, states;
     int uses;
-    bool cornered;     /* one has a corner or a jump in x */
+    bool cornered;     /* one has a corner that no switch shows */
     double *constants; /* [count] the values at t = 0 and x = 0 */
     /* The rest is NULL if `uses` is 0. The program's one output is the column of them all. */
     const mrac_program *program;

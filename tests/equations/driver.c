@@ -45,7 +45,7 @@ static void print_at_points(const request *asked, mrac_workspace *work, mrac_val
 
 static void print_box(const request *asked, mrac_box *box, mrac_value x, mrac_value y) {
     mrac_box_set(box, x, asked->x, asked->x + (asked->points > 1 ? mrac_eq_size(x) : 0));
-    printf(", \"sweep\": %.17e, \"box\": [", mrac_box_sweep(box));
+    printf(", \"box\": [");
     mrac_box_run(box);
     for (size_t i = 0; i < mrac_eq_size(y); i++) {
         mrac_range range = mrac_box_output(box, 0)[i];

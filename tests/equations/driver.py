@@ -39,7 +39,7 @@ class Driver:
         return SimpleNamespace(
             values=np.reshape(answer["values"], (count, columns, rows)).transpose(0, 2, 1),
             jacobians=jacobians and np.reshape(jacobians, (count, -1, size)).transpose(0, 2, 1),
-            low=box[0], high=box[1], maybe_nan=box[2] == 1, sweep=answer["sweep"])
+            low=box[0], high=box[1], maybe_nan=box[2] == 1)
 
     def refusal(self, text, shape=(2, 1)):
         line = self.ask(text, np.zeros((1, *shape)))

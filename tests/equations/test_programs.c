@@ -1,5 +1,6 @@
 /* What the components and the solver rely on: states, stages, C functions, switches and sweeps. */
 #include "equations/equations.h"
+#include "equations/resolution.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -180,7 +181,17 @@ static void a_held_jump_keeps_its_value_and_a_kink_stays_free(mrac_scope *scope)
 
 static double sweep(const world *in, mrac_box *box, double from, double to) {
     mrac_box_set(box, in->x, (double[]){from, 0}, (double[]){to, 0});
-    return mrac_box_sweep(box);
+    mrac_box_run(box);
+    double most = 0;
+    for (size_t i = 0; i < box->program->step_count; i++) {
+        const mrac_program_step *step = &box->program->steps[i];
+        mrac_value source = mrac_resolution_source(step->node);
+        if (!source)
+            continue;
+        size_t at = source == step->node ? i : step->operands[step->node->count - 1];
+        most = fmax(most, mrac_resolution_sweep(step->node, *box->ranges[at]));
+    }
+    return most;
 }
 
 static void a_step_over_a_bump_is_too_long(mrac_scope *scope) {

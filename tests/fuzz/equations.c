@@ -35,7 +35,6 @@ static void run(mrac_scope *scope, const mrac_program *program, const char *text
     set_inputs(scope, work, box);
     mrac_workspace_start(work, 1);
     mrac_box_start(box, work);
-    DEMAND(mrac_box_sweep(box) >= 0, text);
     mrac_box_run(box);
     for (size_t stage = 0; stage < program->stages; stage++)
         mrac_workspace_run(work, stage);
