@@ -54,6 +54,14 @@ def test_the_scenario_and_files(mrac, brief):
     assert "is an input" in mrac.refusal("export", "results.h5", "-o", "results.h5", "--force")
 
 
+def test_a_contender_names_its_case_unless_it_has_several(mrac, brief):
+    compare = ["compare", brief, "--activations", "tanh,relu", "--seeds", 2, "--sweep"]
+    mrac.results(*compare, "adaptation.gain=5")
+    assert {row["label"] for row in table(mrac, "--case", "relu")} == {"relu, adaptation.gain=5"}
+    mrac.results(*compare, "adaptation.gain=5,50")
+    assert "choose a case" in mrac.refusal("export", "results.h5", "--case", "relu")
+
+
 def test_text_is_never_a_formula(mrac, brief):
     brief["name"] = '=1+1, "b"'
     mrac.results("run", brief)

@@ -34,6 +34,20 @@ mrac_results *cli_open_results(const char *path) {
     return cli_own(mrac_results_open(path, &error), close_results, &error);
 }
 
+/* The one case with this label or else this contender. The number of cases if there is none. */
+static size_t find_case(const mrac_contents *contents, const char *name) {
+    size_t found = 0, matches = 0;
+    for (size_t i = 0; i < contents->case_count; i++) {
+        if (strcmp(contents->cases[i].label, name) == 0)
+            return i;
+        if (*name && strcmp(contents->cases[i].contender, name) == 0) {
+            found = i;
+            matches++;
+        }
+    }
+    return matches == 1 ? found : contents->case_count;
+}
+
 size_t cli_case_index(const cli_call *call, const mrac_results *results) {
     const mrac_contents *contents = mrac_results_contents(results);
     const char *wanted = cli_value(call, &cli_option_case), *rest = wanted;
@@ -41,9 +55,8 @@ size_t cli_case_index(const cli_call *call, const mrac_results *results) {
     if (wanted ? cli_scan_integer(&rest, &index) && !*rest && index < contents->case_count
                : contents->case_count == 1)
         return index;
-    for (size_t i = 0; wanted && i < contents->case_count; i++)
-        if (strcmp(contents->cases[i].label, wanted) == 0)
-            return i;
+    if (wanted && (index = find_case(contents, wanted)) < contents->case_count)
+        return index;
     cli_fail(MRAC_BAD_INPUT,
              "%s: choose a case with --case: a number from 0 to %zu, or a label such as %s",
              call->operands.items[0], contents->case_count - 1,

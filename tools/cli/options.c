@@ -11,8 +11,8 @@ const cli_option cli_option_set = {
 const cli_option cli_option_plugin = {
     "plugin", 0, "LIB", "Load plants, activations or feature blocks from a shared library.",
     .repeats = true};
-const cli_option cli_option_case = {"case", 0, "CASE",
-                                    "The case to take from a results file, by number or label."};
+const cli_option cli_option_case = {
+    "case", 0, "CASE", "The case to take from a results file, by number, label or contender."};
 const cli_option cli_option_seed = {"seed", 0, "N", "The seed, in place of the scenario's own."};
 const cli_option cli_option_output = {
     "output", 'o', "FILE",
