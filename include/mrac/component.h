@@ -35,6 +35,7 @@ typedef struct {
 
     double *xr, *e;      /* [states] of the controller's own model, and x - xr */
     double *r;           /* [commands] as the limiter passes it on */
+    double *v;           /* [inputs] the reference limiter's push on xr; NULL without one */
     double *phi;         /* [features] */
     const double *phi_f; /* [features] filtered, if the law has asked for `uses_prediction` */
     double *y_f;         /* [inputs] the filtered target that goes with phi_f */
@@ -42,9 +43,10 @@ typedef struct {
     double *f_hat;       /* [inputs] a law's output, unless it `defines_u` */
     double *u_linear;    /* [inputs] Kx x + Kr r */
     double *u0;          /* [inputs] the control before the limiter */
-    double mu;           /* the limiter's share of the control */
+    double mu;           /* the state limiter's share of the control */
     double *u;           /* [inputs] the command to the actuator */
     double *u_applied;   /* [inputs] the same within the nominal position limit */
+    double *u_expected;  /* [inputs] the nominal actuator's output; NULL unless xr is hedged */
     double *r_fed;       /* [commands] what Bc receives */
     double *u_actual;    /* [inputs] what the plant gets */
 

@@ -37,7 +37,7 @@ typedef enum {
     MRAC_GUARANTEE_NONE,      /* no limiter that offers one */
     MRAC_GUARANTEE_VOID,      /* an assumption fails */
     MRAC_GUARANTEE_ESTIMATED, /* it holds if the bound found by search is a true bound */
-    MRAC_GUARANTEE_HOLDS      /* it holds, given the bound that the scenario states */
+    MRAC_GUARANTEE_HOLDS      /* it is proved */
 } mrac_guarantee;
 
 #define MRAC_MAX_RANK 3

@@ -48,8 +48,8 @@ static void check_plant(mrac_scope *scope, const mrac_loop_design *design,
                         const mrac_environment *environment, const mrac_gains *ideal,
                         mrac_tracking *t) {
     const mrac_plant *plant = &environment->plant;
-    for (const char *const *broken = mrac_broken_assumptions(scope, environment); *broken; broken++)
-        mrac_assume(t, false, *broken);
+    for (const mrac_reason *broken = mrac_broken_assumptions(scope, environment); *broken; broken++)
+        mrac_assume(t, false, mrac_reason_text(*broken));
     mrac_assume(t, !plant->effectiveness.uses, "plant.effectiveness changes in time");
     mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.B)) == 0,
                 "this seed's B is not the nominal B that the adaptive law uses");

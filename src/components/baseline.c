@@ -61,6 +61,8 @@ static void output(void *context, const double *z, mrac_wires *wires) {
         if (!self->law_defines_u)
             wires->u0[i] = wires->u_linear[i] - wires->f_hat[i];
     }
+    for (size_t i = 0; wires->v && i < self->design->inputs; i++)
+        wires->u0[i] += wires->v[i] / self->design->effectiveness[i];
 }
 
 static const mrac_component_type type = {.name = "baseline", .create = create, .output = output};

@@ -1,4 +1,5 @@
-/* The fixed part of the control law:  u0 = Kx x + Kr r - f_hat. */
+/* The fixed part of the control law:  u0 = Kx x + Kr r - f_hat + v / Lambda-hat. A law that
+ * defines u gives the first three terms itself. */
 #ifndef MRAC_COMPONENTS_BASELINE_H
 #define MRAC_COMPONENTS_BASELINE_H
 

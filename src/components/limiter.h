@@ -1,45 +1,57 @@
-/* Keeps the state in the domain:  u = (1 - mu) u0 + mu (Kx x + u_rec).
- * docs/model.md has the proof. */
+/* The section `limiter`, and the parts that it puts into the controller. docs/limiter.md describes
+ * them. One design serves every draw of a case. */
 #ifndef MRAC_COMPONENTS_LIMITER_H
 #define MRAC_COMPONENTS_LIMITER_H
 
 #include "components/domain.h"
-#include "scenario/expression.h"
+#include "components/hedge.h"
+#include "components/reference_limiter.h"
+#include "components/state_limiter.h"
+#include "design/recovery.h"
 
-typedef enum { MRAC_INVARIANT, MRAC_RADIAL, MRAC_NO_LIMITER } mrac_limiter_type;
+/* Results files store these numbers. */
+typedef enum {
+    MRAC_INVARIANT,
+    MRAC_RADIAL,
+    MRAC_REFERENCE_LIMITER,
+    MRAC_NO_LIMITER
+} mrac_limiter_type;
 
-/* What is fixed for all runs of a case. */
 typedef struct {
+    /* As the scenario gives them. */
     mrac_limiter_type type;
+    bool may_change_type; /* the type is the default one */
+    bool limits_reference;
     double band;
-    mrac_matrix S;               /* the ellipsoid is x' S x <= 1 */
-    mrac_matrix whiten;          /* the inverse of S's Cholesky factor */
-    mrac_matrix gauge;           /* mu follows sqrt(x' gauge x): S, or the ball's own matrix */
-    const double *semi_axes;     /* [states] as shares of the radius, ascending */
-    double alpha0;               /* the decay rate that S was designed for */
-    const double *kappa0;        /* [inputs] */
     mrac_texts bound;            /* [inputs] rho; empty for auto */
     bool constant_bound;         /* rho does not depend on x */
     const double *effectiveness; /* low and high; NULL for the plant's own */
+
+    mrac_certificate certificate;
+    mrac_matrix gauge;       /* the band is in sqrt(x' gauge x): S, or the ball's own matrix */
+    double *largest_command; /* [commands] the largest step from rest that stays below the band */
+    mrac_recovery recovery;  /* its arrays are NULL unless a state limiter was designed */
+    mrac_reason type_reason; /* why the type has no guarantee; MRAC_NO_REASON if it may have one */
+
+    /* The parts. */
+    bool limits_state, hedges;
+    mrac_reference_limiter_settings reference_limiter;
+    mrac_state_limiter_settings state_limiter;
+    mrac_hedge hedge;
+    double stored_type, *stored_effectiveness;
 } mrac_limiter_design;
 
 extern const mrac_key mrac_limiter_keys[];
 
+/* Reads the keys and finds the ellipsoid. The recovery and the parts are still to be designed. */
 mrac_limiter_design mrac_limiter_read(mrac_scope *scope, mrac_symbols *symbols,
                                       const mrac_domain *domain, const mrac_design *nominal);
 
-/* Tuned to one environment. It belongs to one thread. */
-typedef struct {
-    const mrac_limiter_design *design;
-    mrac_matrix BtS; /* [inputs, states] */
-    double alpha, delta;
-    double *kappa, *rho;    /* [inputs] */
-    mrac_expressions bound; /* gives rho, unless it is auto */
-    mrac_guarantee guarantee;
-    const char *reason;
-} mrac_limiter;
+/* Sets the parts, once the type and the recovery are final. */
+void mrac_limiter_assemble(mrac_scope *scope, const mrac_symbols *symbols,
+                           const mrac_design *nominal, mrac_limiter_design *design);
 
-/* Its settings are a mrac_limiter. */
-extern const mrac_component_type mrac_state_limiter;
+/* Declares the arrays limiter/NAME. */
+void mrac_limiter_declare(const mrac_setup *setup, const mrac_limiter_design *design);
 
 #endif

@@ -11,6 +11,9 @@ sources += files(
   'equation_law.c',
   'feature_map.c',
   'general_plant.c',
+  'hardware_response.c',
+  'hardware_stability.c',
+  'hedge.c',
   'integrators.c',
   'law.c',
   'law_functions.c',
@@ -30,6 +33,7 @@ sources += files(
   'plant_source.c',
   'prediction.c',
   'reference.c',
+  'reference_limiter.c',
   'sensor.c',
   'sensor_keys.c',
   'sensor_outputs.c',
@@ -37,5 +41,5 @@ sources += files(
   'signals.c',
   'standard_keys.c',
   'standard_law.c',
+  'state_limiter.c',
 )
-sources += files('../design/trim.c')

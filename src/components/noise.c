@@ -57,3 +57,7 @@ double mrac_noise_value(const mrac_noise *noise, double t) {
         sum += noise->waves[k];
     return sum;
 }
+
+double mrac_noise_peak(void) {
+    return sqrt(2.0 * TONES);
+}

@@ -25,4 +25,7 @@ bool mrac_noise_shape(mrac_scope *scope, mrac_noise *noise, double (*density)(vo
 void mrac_noise_draw(const mrac_noise *noise, uint64_t stream);
 double mrac_noise_value(const mrac_noise *noise, double t);
 
+/* No draw is ever larger. */
+double mrac_noise_peak(void);
+
 #endif

@@ -142,6 +142,11 @@ static void rate(void *context, const double *z, mrac_wires *wires, double *dz) 
         dxr[i] = mrac_row_dot(design->Ar, i, wires->xr) + mrac_row_dot(design->Br, i, wires->r);
     for (size_t i = 0; i < self->given->L.rows; i++)
         dxr[i] += mrac_row_dot(self->given->L, i, wires->e);
+    for (size_t i = 0; wires->v && i < design->states; i++)
+        dxr[i] += mrac_row_dot(design->B, i, wires->v);
+    for (size_t i = 0; wires->u_expected && i < design->states; i++)
+        dxr[i] += mrac_row_dot(design->effective_B, i, wires->u_expected) -
+                  mrac_row_dot(design->effective_B, i, wires->u);
 }
 
 const mrac_component_type mrac_reference_model = {

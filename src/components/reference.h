@@ -1,4 +1,5 @@
-/* The reference model:  dxr/dt = Ar xr + Br r + L e. */
+/* The reference model:  dxr/dt = Ar xr + Br r + L e + B v + B Lambda-hat (u_expected - u).
+ * The last two terms are the reference limiter's and the hedge's, where their wires exist. */
 #ifndef MRAC_COMPONENTS_REFERENCE_H
 #define MRAC_COMPONENTS_REFERENCE_H
 

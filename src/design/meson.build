@@ -1,1 +1,13 @@
-sources += files('climb.c', 'ellipsoid.c', 'matching.c', 'search.c')
+sources += files(
+  'certificate.c',
+  'climb.c',
+  'ellipsoid.c',
+  'matching.c',
+  'maximum.c',
+  'proof.c',
+  'reasons.c',
+  'recovery.c',
+  'search.c',
+  'step_peak.c',
+  'trim.c',
+)

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "design/climb.h"
+#include "scenario/maxima.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,8 @@ enum {
     POINTS_PER_STATE = 128,
     POINTS_PER_TIME = 8,
     MOST_TIMES = 100000,
-    SAMPLES_CLIMBED = 5 /* how far in time a climb may move from its start */
+    MOST_CLIMBED = 1000, /* states times functions; beyond that, random steps take too long */
+    SAMPLES_CLIMBED = 5  /* how far in time a climb may move from its start */
 };
 
 typedef struct {
@@ -67,6 +69,27 @@ static double height(void *context, const double *y) {
     return isfinite(s->values[s->function]) ? s->values[s->function] : -INFINITY;
 }
 
+/* Moves to the point of the surface at which the function's tangent plane is highest. That is the
+ * maximum of a linear function, which random steps cannot find among many states. */
+static void follow_slope(searcher *s, point *from) {
+    const double nudge = 1e-6;
+    double y[MRAC_MAX_STATES + 1] = {0}, slope[MRAC_MAX_STATES + 1] = {0};
+    for (size_t i = 0; i < s->n; i++)
+        y[i] = from->y[i] * (1 - 2 * nudge);
+    double here = height(s, y);
+    for (size_t i = 0; i < s->n; i++) {
+        y[i] += nudge;
+        slope[i] = height(s, y) - here;
+        y[i] -= nudge;
+    }
+    double length = sqrt(mrac_dot(slope, slope, s->n)) / MRAC_SURFACE;
+    for (size_t i = 0; i < s->n; i++)
+        slope[i] /= length;
+    double reached = isnormal(length) ? height(s, slope) : -INFINITY;
+    if (reached > from->value)
+        *from = (point){from->t, reached, memcpy(from->y, slope, s->n * sizeof *slope)};
+}
+
 double *mrac_search_maxima(mrac_scope *scope, const mrac_search *search, bool *finite) {
     size_t n = search->shape.rows;
     searcher s = {scope,
@@ -84,7 +107,12 @@ double *mrac_search_maxima(mrac_scope *scope, const mrac_search *search, bool *f
     for (size_t k = 0; k < search->count * GROUPS; k++) {
         s.function = k / GROUPS;
         s.t = best[k].t;
-        double top = mrac_climb(&landscape, best[k].y, best[k].value, mrac_stream(k, "climb"));
+        if (k % GROUPS == 0)
+            follow_slope(&s, &best[k]);
+        double top =
+            n * search->count > MOST_CLIMBED
+                ? best[k].value
+                : mrac_climb(&landscape, best[k].y, best[k].value, mrac_stream(k, "climb"));
         maxima[s.function] = k % GROUPS ? fmax(maxima[s.function], top) : top;
     }
     *finite = s.finite;

@@ -27,6 +27,15 @@ static void add_reference(mrac_controller *self, const mrac_loop_design *design,
                    setup);
 }
 
+static void add_reference_limiter(mrac_controller *self, const mrac_limiter_design *limiter,
+                                  mrac_setup setup) {
+    self->wires.r = new_wire(&setup, setup.design->commands);
+    self->wires.v = new_wire(&setup, setup.design->inputs);
+    mrac_stage_add(&self->reference,
+                   (mrac_part){&mrac_reference_limiter, (void *)&limiter->reference_limiter},
+                   setup);
+}
+
 static void add_law(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
     mrac_wires *wires = &self->wires;
     size_t inputs = design->nominal.inputs;
@@ -46,16 +55,17 @@ static void add_law(mrac_controller *self, const mrac_loop_design *design, mrac_
     mrac_stage_add(&self->law, design->baseline, setup);
 }
 
-static void add_limits(mrac_controller *self, const mrac_loop_design *design, mrac_limiter *limiter,
-                       mrac_setup setup) {
+static void add_limits(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
     mrac_wires *wires = &self->wires;
     const mrac_actuator *actuator = &design->environment.actuator;
     wires->u = wires->u0;
     wires->r_fed = wires->r;
-    if (design->limiter.type != MRAC_NO_LIMITER) {
+    if (design->limiter.limits_state) {
         wires->u = new_wire(&setup, design->nominal.inputs);
         wires->r_fed = new_wire(&setup, design->nominal.commands);
-        mrac_stage_add(&self->law, (mrac_part){&mrac_state_limiter, limiter}, setup);
+        mrac_stage_add(&self->law,
+                       (mrac_part){&mrac_state_limiter, (void *)&design->limiter.state_limiter},
+                       setup);
     }
     wires->u_applied = wires->u;
     if (actuator->limited) {
@@ -64,15 +74,25 @@ static void add_limits(mrac_controller *self, const mrac_loop_design *design, mr
     }
 }
 
+static void add_hedge(mrac_controller *self, const mrac_loop_design *design, mrac_setup setup) {
+    self->wires.u_expected = new_wire(&setup, design->nominal.inputs);
+    mrac_hedge_parts parts = mrac_hedge_wire(&setup, &design->limiter.hedge, &design->clock);
+    mrac_stage_add(&self->law, parts.delay, setup);
+    mrac_stage_add(&self->law, parts.actuator, setup);
+}
+
 void mrac_controller_create(mrac_controller *self, const mrac_loop_design *design,
-                            mrac_limiter *limiter, double *measurement, double *command,
-                            mrac_setup setup) {
+                            double *measurement, double *command, mrac_setup setup) {
     self->wires.y = measurement;
     self->wires.command = command;
     setup.wires = &self->wires;
     add_reference(self, design, setup);
+    if (design->limiter.limits_reference)
+        add_reference_limiter(self, &design->limiter, setup);
     add_law(self, design, setup);
-    add_limits(self, design, limiter, setup);
+    add_limits(self, design, setup);
+    if (design->limiter.hedges)
+        add_hedge(self, design, setup);
 }
 
 void mrac_controller_start(mrac_controller *self, uint64_t seed, double *z) {

@@ -8,9 +8,9 @@
 
 typedef struct {
     mrac_wires wires;
-    mrac_stage reference; /* the integrators and the reference model, which give xr, e and r */
+    mrac_stage reference; /* the integrators, the model and its limiter, which give xr, e and r */
     mrac_stage features;  /* Phi */
-    mrac_stage law;       /* the law with its filters, then the limiter, which give u */
+    mrac_stage law;       /* the law with its filters, the state limiter and the hedge */
     mrac_component *own;  /* the adaptive law itself */
     mrac_features feature_blocks;
     mrac_integrator_wiring integrators;
@@ -18,8 +18,7 @@ typedef struct {
 
 /* It reads `measurement` and `command`. The caller sets wires.t and wires.learning. */
 void mrac_controller_create(mrac_controller *self, const mrac_loop_design *design,
-                            mrac_limiter *limiter, double *measurement, double *command,
-                            mrac_setup setup);
+                            double *measurement, double *command, mrac_setup setup);
 
 /* Writes the first values, from the first measurement. */
 void mrac_controller_start(mrac_controller *self, uint64_t seed, double *z);

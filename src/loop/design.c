@@ -1,6 +1,7 @@
 #include "loop/design.h"
 
 #include "components/law.h"
+#include "loop/limiter_design.h"
 
 #include <string.h>
 
@@ -57,14 +58,12 @@ static void model_plant(mrac_scope *scope, mrac_loop_design *design) {
 static void check_output_feedback(mrac_scope *scope, const mrac_loop_design *design) {
     const mrac_setup *law = &design->law_traits;
     const char *path = !law->defines_u || !law->ignores_state || law->uses_prediction ? "adaptation"
-                       : design->reference.L.rows                ? "reference.feedback"
-                       : design->limiter.type != MRAC_NO_LIMITER ? "limiter"
-                                                                 : NULL;
+                       : design->reference.L.rows ? "reference.feedback"
+                                                  : NULL;
     if (path)
         mrac_refuse(scope, path,
                     "needs the whole state, but sensor.output does not measure it. For output "
-                    "feedback, set adaptation.law to observer%s",
-                    *path == 'l' ? ", and limiter.type to none" : "");
+                    "feedback, set adaptation.law to observer");
 }
 
 /* A row that some draw changes is not one that the controller could know. */
@@ -162,4 +161,5 @@ void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
     if (design->environment.sensor.present || design->controller.period > 0 ||
         design->controller.delay > 0)
         claim_integrators(scope, design);
+    mrac_design_limiter(scope, design);
 }

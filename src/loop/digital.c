@@ -13,16 +13,15 @@ static void check_updates(mrac_scope *scope, const mrac_digital *self) {
 }
 
 mrac_digital *mrac_digital_new(mrac_controller *controller, const mrac_loop_design *design,
-                               mrac_limiter *limiter, double *measurement, const double *command,
-                               mrac_setup setup) {
+                               double *measurement, const double *command, mrac_setup setup) {
     mrac_scope *scope = setup.scope;
     mrac_declarations *outer = setup.declarations;
     mrac_digital *self = MRAC_NEW(scope, mrac_digital, 1);
     *self = (mrac_digital){controller, &design->controller, .command = command,
                            .commands = design->nominal.commands};
     setup.declarations = &self->declared;
-    mrac_controller_create(controller, design, limiter, measurement,
-                           MRAC_NEW(scope, double, self->commands), setup);
+    mrac_controller_create(controller, design, measurement, MRAC_NEW(scope, double, self->commands),
+                           setup);
     check_updates(scope, self);
     self->layout = mrac_lay_out_states(scope, &self->declared);
     double **arrays[] = {&self->z, &self->rate, &self->stage, &self->change};

@@ -23,8 +23,7 @@ typedef struct {
 /* Creates *controller with states apart from the plant's. Its stored arrays and delay lines join
  * setup.declarations. The caller must hold `measurement` from one tick to the next. */
 mrac_digital *mrac_digital_new(mrac_controller *controller, const mrac_loop_design *design,
-                               mrac_limiter *limiter, double *measurement, const double *command,
-                               mrac_setup setup);
+                               double *measurement, const double *command, mrac_setup setup);
 
 /* The first tick, at t = 0. */
 void mrac_digital_start(mrac_digital *self, uint64_t seed, bool learning);

@@ -1,7 +1,5 @@
 #include "loop/draw.h"
 
-#include "loop/guarantee.h"
-
 #include <inttypes.h>
 
 static void clear(void *draw) {
@@ -13,7 +11,6 @@ mrac_draw *mrac_draw_new(mrac_scope *scope, const mrac_loop_design *design) {
     *draw = (mrac_draw){.scope = {.root = scope->root, .parent = scope},
                         .design = design,
                         .environment = design->environment,
-                        .limiter = {&design->limiter},
                         .input_delays = MRAC_NEW(scope, double, design->nominal.inputs),
                         .sensor_delays = MRAC_NEW(scope, double, design->nominal.measurements)};
     return mrac_own(scope, draw, clear);
@@ -35,7 +32,7 @@ static void prepare(mrac_scope *scope, void *context) {
     mrac_signals_draw(&environment->disturbance, draw->seed);
     mrac_survey survey = mrac_survey_signals(scope, design, environment);
     draw->ideal = mrac_ideal_gains(scope, plant->A, plant->B, plant->Bc, &design->nominal);
-    draw->limiter = mrac_limiter_tune(scope, design, environment, &survey, draw->ideal.Kx);
+    draw->judgement = mrac_judge_draw(scope, design, draw->symbols, environment);
     draw->guess = mrac_guess_size(scope, design, environment, &survey);
 }
 

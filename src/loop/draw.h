@@ -3,6 +3,7 @@
 #define MRAC_LOOP_DRAW_H
 
 #include "design/matching.h"
+#include "loop/guarantee.h"
 #include "loop/survey.h"
 
 /* A thread's components point into this, so it stays where it is while seeds come and go. */
@@ -14,7 +15,7 @@ typedef struct {
     mrac_symbols *symbols;
     mrac_environment environment;
     mrac_gains ideal;
-    mrac_limiter limiter;
+    mrac_judgement judgement;
     mrac_size_guess guess;
     mrac_perturbation perturbation; /* the scenario's, or the caller's if it `is_imposed` */
     bool is_imposed;

@@ -112,25 +112,24 @@ static bool disturbs_a_state(const mrac_environment *environment) {
     return false;
 }
 
-const char *const *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment) {
+const mrac_reason *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment) {
     const struct {
         bool broken;
-        const char *sentence;
+        mrac_reason reason;
     } all[] = {
-        {!mrac_plant_is_matched(&environment->plant),
-         "the plant is not in the form A x + B Lambda (u + f)"},
-        {!mrac_plant_term_is_zero(&environment->plant.d), "the plant has an unmatched term d"},
-        {disturbs_a_state(environment), "a disturbance acts on a state, so it is unmatched"},
-        {!mrac_actuator_is_ideal(&environment->actuator), "the actuator is not ideal"},
-        {environment->sensor.present, "the sensor is not ideal"},
+        {!mrac_plant_is_matched(&environment->plant), MRAC_PLANT_NOT_MATCHED},
+        {!mrac_plant_term_is_zero(&environment->plant.d), MRAC_UNMATCHED_TERM},
+        {disturbs_a_state(environment), MRAC_UNMATCHED_DISTURBANCE},
+        {!mrac_actuator_is_ideal(&environment->actuator), MRAC_ACTUATOR_NOT_IDEAL},
+        {environment->sensor.present, MRAC_SENSOR_NOT_IDEAL},
         {environment->controller->period > 0 || environment->controller->delay > 0,
-         "the controller is sampled or delayed"},
+         MRAC_CONTROLLER_NOT_IDEAL},
         {environment->perturbation.delay > 0 || environment->perturbation.gain != 1,
-         "the input is perturbed"},
+         MRAC_INPUT_PERTURBED},
     };
-    const char **broken = MRAC_NEW(scope, const char *, MRAC_LENGTH(all) + 1);
+    mrac_reason *broken = MRAC_NEW(scope, mrac_reason, MRAC_LENGTH(all) + 1);
     for (size_t i = 0, count = 0; i < MRAC_LENGTH(all); i++)
         if (all[i].broken)
-            broken[count++] = all[i].sentence;
+            broken[count++] = all[i].reason;
     return broken;
 }

@@ -8,6 +8,7 @@
 #include "components/plant.h"
 #include "components/sensor.h"
 #include "components/signals.h"
+#include "design/reasons.h"
 
 /* It belongs to one thread. */
 typedef struct {
@@ -40,7 +41,7 @@ double mrac_environment_piece_end(const mrac_environment *environment, double t)
 void mrac_environment_enter(const mrac_environment *environment, double t);
 
 /* The limiter's proof and the tracking bound both assume an ideal loop whose uncertainty is
- * matched. Returns a sentence for each way in which this one is not, and then NULL. */
-const char *const *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment);
+ * matched. Returns each way in which this one is not, and then MRAC_NO_REASON. */
+const mrac_reason *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment);
 
 #endif

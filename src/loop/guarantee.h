@@ -1,12 +1,17 @@
-/* Tunes the limiter to one environment, and judges whether its guarantee holds there. */
+/* Judges whether the limiter's guarantee holds for one draw. */
 #ifndef MRAC_LOOP_GUARANTEE_H
 #define MRAC_LOOP_GUARANTEE_H
 
-#include "loop/survey.h"
+#include "loop/design.h"
 
-/* `ideal` is K* for this environment. */
-mrac_limiter mrac_limiter_tune(mrac_scope *scope, const mrac_loop_design *loop,
-                               const mrac_environment *environment, const mrac_survey *survey,
-                               mrac_matrix ideal);
+typedef struct {
+    mrac_reason reason;
+    const char *text; /* the reason, with any figures that belong to it */
+    double stored;    /* the reason as it is stored */
+} mrac_judgement;
+
+/* `environment` was read with `symbols`. */
+mrac_judgement mrac_judge_draw(mrac_scope *scope, const mrac_loop_design *design,
+                               mrac_symbols *symbols, const mrac_environment *environment);
 
 #endif

@@ -13,8 +13,8 @@ static void measure_sizes(void *context, double tolerance, const double *peak, d
 
 /* Errors are measured from a model that nothing but the command moves. */
 static bool needs_ideal_model(const mrac_loop_design *design) {
-    return design->reference.L.rows || design->controller.period > 0 ||
-           design->environment.sensor.present;
+    return design->reference.L.rows || design->limiter.limits_reference ||
+           design->controller.period > 0 || design->environment.sensor.present;
 }
 
 static void add_ideal_model(mrac_loop *loop, mrac_setup setup) {
@@ -41,11 +41,10 @@ static void create_parts(mrac_scope *scope, mrac_loop *loop, mrac_draw *draw) {
         add_ideal_model(loop, setup);
     mrac_add_sensor(&loop->sensor, &loop->sampler, &loop->actuator, wires, draw, setup);
     if (design->controller.period > 0)
-        loop->digital = mrac_digital_new(&loop->controller, design, &draw->limiter, wires->y,
-                                         wires->command, setup);
+        loop->digital =
+            mrac_digital_new(&loop->controller, design, wires->y, wires->command, setup);
     else
-        mrac_controller_create(&loop->controller, design, &draw->limiter, wires->y, wires->command,
-                               setup);
+        mrac_controller_create(&loop->controller, design, wires->y, wires->command, setup);
     mrac_add_actuator(&loop->actuator, wires, &loop->controller.wires, draw, setup);
     mrac_add_integrator_copies(&loop->plant, design, &loop->controller.integrators, setup);
     mrac_stage_add(&loop->recorder, (mrac_part){&mrac_recorder, loop}, setup);

@@ -103,6 +103,9 @@ static void *create(const mrac_setup *setup) {
     mrac_loop *loop = setup->settings;
     declare_design(setup, loop->design);
     declare_signals(setup, loop);
+    mrac_limiter_declare(setup, &loop->design->limiter);
+    mrac_declare_stored(setup, (mrac_stored){"guarantee_reason", MRAC_AT_RUN_START,
+                                             .values = &loop->draw->judgement.stored});
     if (loop->design->environment.actuator.limited)
         mrac_declare_stored(setup, (mrac_stored){"actuator/range",
                                                  MRAC_AT_RUN_START,

@@ -49,8 +49,8 @@ static void draw_seed(loop_runner *runner, uint64_t seed) {
         if (runner->parameters[i])
             *runner->parameters[i] = draw->symbols->parameters[i].value;
     mrac_store_arrays(&runner->full.samples, MRAC_AT_RUN_START, NULL);
-    record->guarantee = draw->limiter.guarantee;
-    snprintf(record->reason, sizeof record->reason, "%s", draw->limiter.reason);
+    record->guarantee = mrac_reason_guarantee(draw->judgement.reason);
+    snprintf(record->reason, sizeof record->reason, "%s", draw->judgement.text);
 }
 
 /* The ellipsoid grows in proportion to the radius. */

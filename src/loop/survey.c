@@ -26,11 +26,6 @@ static void survey_time(surveyor *at, double t) {
     for (size_t j = 0; j < at->commands; j++)
         if (isfinite(at->r[j]))
             at->found.command[j] = fmax(at->found.command[j], fabs(at->r[j]));
-    for (size_t j = 0; j < channels; j++) {
-        at->found.low[j] = t > 0 ? fmin(at->found.low[j], at->disturbance[j]) : at->disturbance[j];
-        at->found.high[j] =
-            t > 0 ? fmax(at->found.high[j], at->disturbance[j]) : at->disturbance[j];
-    }
     if ((t == 0 || plant->time_varying) && !mrac_plant_is_matched(plant)) {
         mrac_plant_drift(plant, t, at->d);
     } else if (t == 0 || plant->time_varying) {
@@ -51,8 +46,7 @@ mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *desig
                                 const mrac_environment *environment) {
     size_t states = design->nominal.states, commands = design->nominal.commands;
     surveyor at = {environment, commands, design->domain.scale, MRAC_NEW(scope, double, states)};
-    double **arrays[] = {&at.r,          &at.disturbance,  &at.f, &at.d, &at.found.low,
-                         &at.found.high, &at.found.command};
+    double **arrays[] = {&at.r, &at.disturbance, &at.f, &at.d, &at.found.command};
     for (size_t i = 0; i < MRAC_LENGTH(arrays); i++)
         *arrays[i] = mrac_zeros(scope, states + design->nominal.inputs + commands, 1).values;
     const mrac_clock *clock = environment->clock;

@@ -5,10 +5,9 @@
 #include "loop/design.h"
 
 typedef struct {
-    double *command;    /* [commands] the largest size */
-    double *low, *high; /* [inputs + states] of the disturbances */
-    double forcing;     /* the largest rate that f, d and the disturbances give a state at x = 0,
-                           in units of domain.scale per second */
+    double *command; /* [commands] the largest size */
+    double forcing;  /* the largest rate that f, d and the disturbances give a state at x = 0,
+                        in units of domain.scale per second */
 } mrac_survey;
 
 mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *design,

@@ -1,7 +1,9 @@
 """What `check` and `run` say about the guarantee."""
 import numpy as np
 import pytest
+from scipy import linalg
 
+from reference.design import Design
 from reference.scenarios import dense, rocking
 
 NONE, VOID, ESTIMATED, HOLDS = range(4)
@@ -12,8 +14,8 @@ def plant(**keys):
 
 
 @pytest.mark.parametrize("sections, verdict, word", [
-    ({}, ESTIMATED, "estimated"),
-    ({"disturbance": [{"type": "sine", "omega": 1, "input": 1}]}, ESTIMATED, "estimated"),
+    ({}, HOLDS, "proved"),
+    ({"disturbance": [{"type": "sine", "omega": 1, "input": 1}]}, HOLDS, "proved"),
     ({"limiter": {"bound": 30}}, HOLDS, "holds"),
     ({"limiter": {"bound": "1 + abs(x1) + abs(x2) + abs(x1*x2) + abs(x1)^3"}}, HOLDS, "holds"),
     ({"limiter": {"type": "none"}}, NONE, "no limiter"),
@@ -27,7 +29,10 @@ def plant(**keys):
     (plant(x0=[3.9, 3.9]), VOID, "x0"),
     (plant(d=["0.1", 0]), VOID, "unmatched"),
     ({"disturbance": [{"type": "step", "state": 1}]}, VOID, "unmatched"),
-    ({"actuator": {"limit": 100}}, VOID, "actuator"),
+    ({"actuator": {"limit": 100}}, HOLDS, "proved"),
+    ({"actuator": {"range": [-30, 100]}}, VOID, "position limit"),
+    ({"limiter": {"type": "reference"}}, NONE, "only the reference"),
+    (plant(f="1/(x1 - 1.1)"), VOID, "not finite"),
     ({"actuator": {"numerator": 100, "denominator": [1, 100]}}, VOID, "actuator"),
 ], ids=str)
 def test_the_verdict_and_its_reason(mrac, sections, verdict, word):
@@ -40,9 +45,14 @@ def test_a_draw_that_breaks_the_certificate_voids_the_guarantee(mrac):
     scenario = rocking(0.1, parameters={"drift": {"uniform": [-3, 3]}},
                        **plant(A=[["drift", 1], [0, 0]]))
     case, = mrac.results("batch", scenario, "--seeds", 20, "--save", "all")
-    sound = case["limiter/alpha"] > 0
+    S, B = case["limiter/S"], np.array([[0], [1]])
+    kappa0 = Design(scenario).limiter_rates()[1]
+    closed = [np.array([[drift, 1], [-4, -2.8]]) - kappa0 * B @ B.T @ S
+              for drift in case["parameters/drift"]]
+    alpha = np.array([-linalg.eigh(A.T @ S + S @ A, S)[0].max() for A in closed])
+    sound = alpha > 0.622 * case["limiter/delta"]
     assert 0 < sound.sum() < 20
-    assert case["guarantee"].tolist() == np.where(sound, ESTIMATED, VOID).tolist()
+    assert case["guarantee"].tolist() == np.where(sound, HOLDS, VOID).tolist()
 
 
 @pytest.mark.parametrize("scenario", [

@@ -85,10 +85,10 @@ def test_a_leak_saves_rohrs_example(run):
     assert tail(saved) == pytest.approx(rms_between(saved, 50, 75), rel=0.01)
 
 
-def test_the_limiter_holds_the_ball_and_the_hedge_prevents_windup(run):
+def test_the_limiter_holds_the_ball_and_limiting_the_reference_prevents_windup(run):
     free = run("limiter", "limiter.type=none")
     assert run("limiter")["metrics/max_radius"] < 1 < free["metrics/max_radius"]
-    assert tail(run("limiter")) < tail(run("limiter", "adaptation.hedge=false")) / 5
+    assert tail(run("limiter")) < tail(run("limiter", "limiter.reference=false")) / 5
 
 
 def test_what_each_law_has_learned_when_it_is_frozen(run):

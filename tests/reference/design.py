@@ -17,7 +17,9 @@ class Design:
         reference, controller = scenario["reference"], scenario.get("controller", {})
         self.n, self.inputs, self.m = plant.n, plant.inputs, plant.Br.shape[1]
         self.states, self.B, self.Bc, self.Br = plant.states, plant.B, plant.Bc, plant.Br
-        self.assumed = plant.B * values.vector(controller.get("effectiveness", 1), self.inputs)
+        self.A = plant.A
+        self.effectiveness = values.vector(controller.get("effectiveness", 1), self.inputs)
+        self.assumed = plant.B * self.effectiveness
         self.Ar = self._reference_matrix(reference, plant.A)
         self.Kx = self._gain(controller.get("Kx"), self.Ar - plant.A)
         self.Kr = self._gain(controller.get("Kr"), self.Br - self.Bc)

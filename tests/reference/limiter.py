@@ -1,35 +1,58 @@
-"""The limiter, given its ellipsoid."""
+"""The limiter, given its ellipsoid and its type, written from docs/limiter.md."""
 import math
 
 import numpy as np
 from scipy import linalg
 
-from .design import least_squares
+INVARIANT, RADIAL, REFERENCE, NONE = range(4)
+
+
+def smoothstep(square, start, width):
+    w = min(max((math.sqrt(square) - start) / width, 0), 1)
+    return w * w * (3 - 2 * w)
 
 
 class Limiter:
-    def __init__(self, scenario, design, plant, S, auto_bound):
-        given, values = scenario.get("limiter", {}), design.values
-        self.S, self.BS = S, plant.B.T @ S
+    def __init__(self, scenario, design, plant, found):
+        given = scenario.get("limiter", {})
+        self.type = found.get("limiter/type", NONE)
+        self.limits_reference = self.type != NONE and given.get("reference", True)
+        if self.type == NONE:
+            return
+        self.S = found["limiter/S"]
+        self.BS = design.B.T @ self.S
         self.band = given.get("band", 0.1)
-        self.shape = np.diag(design.extent**-2.0) if given.get("type") == "radial" else S
-        self.rho = (values.function(given["bound"], design.states) if "bound" in given
-                    else lambda t, x: auto_bound)
-        times = np.linspace(0, values.number(scenario["simulation"]["duration"]), 401)
+        self.width = self.band / 2 if self.limits_reference else self.band
+        self.shape = np.diag(design.extent**-2.0) if self.type == RADIAL else self.S
+        self.rho = (design.values.function(given["bound"], design.states) if "bound" in given
+                    else lambda t, x: found["limiter/bound"])
+        times = np.linspace(0, design.values.number(scenario["simulation"]["duration"]), 401)
         seen = np.array([plant.effectiveness(t) * np.ones(plant.inputs) for t in times])
         low, high = given.get("effectiveness", (seen.min(axis=0), seen.max(axis=0)))
-        alpha0, kappa0 = design.limiter_rates()
-        self.kappa = kappa0 / low
-        closed = plant.A + plant.B @ least_squares(plant.B, design.Ar - plant.A)
-        certificate = closed.T @ S + S @ closed - 2 * self.BS.T @ np.diag(kappa0) @ self.BS
-        self.alpha = -linalg.eigh(certificate, S, eigvals_only=True).max()
+        if "parameters" in scenario and "limiter/effectiveness" in found:
+            low, high = found["limiter/effectiveness"].T
+        alpha0, self.kappa0 = design.limiter_rates()
+        self.kappa = self.kappa0 / low
+        closed = design.A + design.B @ np.linalg.pinv(design.B) @ (design.Ar - design.A)
+        damping = self.BS.T @ np.diag(self.kappa0) @ self.BS
+        certificate = closed.T @ self.S + self.S @ closed - 2 * damping
+        self.alpha = -linalg.eigh(certificate, self.S, eigvals_only=True).max()
         total = np.sum(high * np.ones(plant.inputs))
         self.delta = (self.alpha if self.alpha > 0 else alpha0) / total
 
-    def __call__(self, t, x):
+    def reference(self, xr):
+        """mu_r and v."""
+        if not self.limits_reference:
+            return 0, 0
+        share = smoothstep(xr @ self.shape @ xr, 1 - self.band, self.width)
+        return share, -share * self.kappa0 * (self.BS @ xr)
+
+    def state(self, t, x):
         """mu and u_rec."""
-        w = min((math.sqrt(x @ self.shape @ x) - 1 + self.band) / self.band, 1)
-        if w <= 0:
+        if self.type in (REFERENCE, NONE):
+            return 0, 0
+        mu = smoothstep(x @ self.shape @ x, 1 - self.width, self.width)
+        if mu == 0:
             return 0, 0
         s, rho, W = self.BS @ x, self.rho(t, x), x @ self.S @ x
-        return w * w * (3 - 2 * w), -self.kappa * s - rho**2 * s / np.hypot(rho * s, self.delta * W)
+        return mu, -self.kappa * s - rho**2 * s / np.hypot(rho * s, self.delta * W)

@@ -24,10 +24,7 @@ class Loop:
         self.unmatched = Signals(scenario, "disturbance", "state", design.n, values, seed)
         self.features = Features(scenario, design, seed, found.get("network/scale"))
         self.law = Law(scenario.get("adaptation", {}), design, self.features.gains)
-        self.limiter = lambda t, x: (0, 0)
-        if "domain" in scenario and scenario.get("limiter", {}).get("type") != "none":
-            self.limiter = Limiter(scenario, design, plant, found["limiter/S"],
-                                   found.get("limiter/bound"))
+        self.limiter = Limiter(scenario, design, plant, found)
         self.M = np.linalg.pinv(design.assumed)
         self.ideal_Kx = least_squares(plant.B, design.Ar - plant.A)
         self.ideal_Kr = least_squares(plant.B, design.Br - plant.Bc)
@@ -40,7 +37,7 @@ class Loop:
             "x_ref": (design.values.vector(scenario["reference"]["x0"], design.n)
                       if "x0" in scenario["reference"] else self.plant.x0),
             "theta": np.zeros((count, design.inputs))}
-        if np.any(design.L):
+        if np.any(design.L) or self.limiter.limits_reference:
             start["x_model"] = start["x_ref"]
         if "initial" in scenario.get("adaptation", {}):
             start["theta"] = design.values.matrix(scenario["adaptation"]["initial"], count)
@@ -68,13 +65,16 @@ class Loop:
         """The rates of the states, and every signal."""
         design, plant, actuator, law = self.design, self.plant, self.actuator, self.law
         state, rate = self.unpack(y), {}
-        x, theta, r = state["x"], state["theta"], self.command(t)
+        x, theta, command = state["x"], state["theta"], self.command(t)
         x_model = state.get("x_model", state["x_ref"])
         e = x - x_model
+        mu_r, push = self.limiter.reference(x_model)
+        r, push = (1 - mu_r) * command, push * np.ones(design.inputs)
         phi = self.features(t, x, r)
         f_hat, feedback, feedforward = phi @ theta, design.Kx @ x, design.Kr @ r
-        mu, recovery = self.limiter(t, x)
-        u = feedback + (1 - mu) * (feedforward - f_hat) + mu * recovery
+        mu, recovery = self.limiter.state(t, x)
+        u0 = feedback + feedforward - f_hat + push / design.effectiveness
+        u = (1 - mu) * u0 + mu * (feedback + recovery)
         saturated = actuator.saturate(u)
         applied = actuator.D * saturated
         if actuator.order:
@@ -83,13 +83,13 @@ class Loop:
         f = plant.f(t, x) + self.matched(t)
         rate["x"] = (plant.A @ x + plant.B @ (plant.effectiveness(t) * (applied + f))
                      + plant.Bc @ ((1 - mu) * r) + plant.d(t, x) + self.unmatched(t))
-        rate["x_ref"] = design.Ar @ state["x_ref"] + design.Br @ r
-        rate["x_model"] = design.Ar @ x_model + design.Br @ r + design.L @ e
+        rate["x_ref"] = design.Ar @ state["x_ref"] + design.Br @ command
+        rate["x_model"] = design.Ar @ x_model + design.Br @ r + design.L @ e + design.B @ push
         error, G = e, 0
         if law.hedge:
             error = e - state["eta"]
             rate["eta"] = ((design.Ar - design.L) @ state["eta"] - mu * design.Bc @ r
-                           + design.assumed @ (saturated - (feedback + feedforward - f_hat)))
+                           + design.assumed @ (saturated - u0))
         if law.filtered:
             v = (self.M @ (design.Ar @ x + design.Br @ r - mu * design.Bc @ r)
                  + saturated - feedback - feedforward)
@@ -97,12 +97,14 @@ class Loop:
             rate.update(w=law.omega * (y_f + v), phi_f=law.omega * (phi - state["phi_f"]))
             G = law.learning(theta, state["phi_f"], y_f)
         rate["theta"], projected = law.rate(t, theta, phi, error, G)
-        return rate, dict(x=x, x_ref=state["x_ref"], x_model=x_model, e=x - state["x_ref"], r=r,
-                          u=u, f=f, f_hat=f_hat, mu=mu, theta=theta, phi=phi, projected=projected)
+        return rate, dict(x=x, x_ref=state["x_ref"], x_model=x_model, e=x - state["x_ref"],
+                          r=command, limited_r=r, u=u, f=f, f_hat=f_hat, mu=mu, mu_r=mu_r,
+                          theta=theta, phi=phi, projected=projected)
 
     def signals(self, t, y):
         s = self.evaluate(t, y)[1]
-        ideal = (self.ideal_Kx @ s["x"] + self.ideal_Kr @ s["r"]) / self.plant.effectiveness(t)
-        s["f"] = s["f"] + self.design.Kx @ s["x"] + self.design.Kr @ s["r"] - ideal
+        x, r = s["x"], s["limited_r"]
+        ideal = (self.ideal_Kx @ x + self.ideal_Kr @ r) / self.plant.effectiveness(t)
+        s["f"] = s["f"] + self.design.Kx @ x + self.design.Kr @ r - ideal
         s["theta_norm"] = np.linalg.norm(s["theta"], axis=0)
         return s

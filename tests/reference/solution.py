@@ -88,7 +88,7 @@ class Solution:
             "control_variation_tail": np.abs(np.diff(
                 s["u"][t >= (0.75 - 1e-9) * self.duration], axis=0)).sum(),
             "max_radius": np.linalg.norm(s["x"] / self.loop.design.extent, axis=1).max(),
-            "limiter_time": mean(1.0 * (s["mu"] > 0)),
+            "limiter_time": mean(1.0 * (s["mu"] + s["mu_r"] > 0)),
             "projection_time": mean(s["projected"]),
             "mean_feature_energy": mean(np.sum(s["phi"]**2, axis=1)),
             "end_time": self.duration}

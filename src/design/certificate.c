@@ -1,0 +1,87 @@
+#include "design/certificate.h"
+
+#include "design/ellipsoid.h"
+
+#include <math.h>
+
+/* The ellipsoid is designed for a recovery this many times as fast as the reference model's fastest
+ * mode, and for this share of its slowest decay. More of either gives a larger control or a smaller
+ * ellipsoid. */
+static const double recovery_speed = 5, decay_share = 0.2;
+
+/* Sets the rates, and returns the inverse of S. Ar, B and the result are in coordinates where the
+ * domain is the unit ball. */
+static mrac_matrix fit_in_ball(mrac_scope *scope, mrac_certificate *found, mrac_matrix Ar,
+                               mrac_matrix B, const mrac_design *nominal) {
+    double *kappa0 = MRAC_NEW(scope, double, B.columns);
+    mrac_matrix columns = mrac_transpose(scope, B);
+    for (size_t i = 0; i < B.columns; i++) {
+        double square = mrac_row_dot(columns, i, &MRAC_AT(columns, i, 0));
+        kappa0[i] = square > 0 ? recovery_speed * nominal->reference_rate / square : 0;
+    }
+    found->kappa0 = kappa0;
+    found->alpha0 = decay_share * nominal->reference_decay;
+    mrac_matrix push = mrac_congruent(scope, B, mrac_diagonal(scope, kappa0, B.columns));
+    mrac_matrix shifted =
+        mrac_sum(scope, 1, Ar, found->alpha0 / 2, mrac_diagonal(scope, NULL, B.rows));
+    return mrac_largest_ellipsoid(scope, shifted, mrac_scaled(scope, 2, push));
+}
+
+static const double *semi_axes(mrac_scope *scope, mrac_matrix X) {
+    double *lengths = mrac_eigenvalues(scope, X);
+    for (size_t i = 0; i < X.rows; i++)
+        lengths[i] = sqrt(fmax(lengths[i], 0));
+    return lengths;
+}
+
+mrac_certificate mrac_certificate_design(mrac_scope *scope, const mrac_design *nominal,
+                                         const double *extent) {
+    mrac_certificate found = {0};
+    mrac_matrix from_ball = mrac_diagonal(scope, extent, nominal->states), B = nominal->B;
+    mrac_matrix to_ball = mrac_inverse(scope, from_ball, NULL);
+    if (!to_ball.rows)
+        return found;
+    mrac_matrix Ar = mrac_product(scope, mrac_product(scope, to_ball, nominal->Ar), from_ball);
+    mrac_matrix X = fit_in_ball(scope, &found, Ar, mrac_product(scope, to_ball, B), nominal);
+    mrac_matrix inverse = X.rows ? mrac_inverse(scope, X, NULL) : X;
+    if (!inverse.rows)
+        return found;
+    mrac_matrix S = mrac_scaled(
+        scope, 0.5, mrac_plus_transpose(scope, mrac_congruent(scope, to_ball, inverse)));
+    mrac_matrix whiten = mrac_whitening(scope, S);
+    if (!whiten.rows)
+        return found;
+    found.S = S;
+    found.shape = mrac_transpose(scope, whiten);
+    found.semi_axes = semi_axes(scope, X);
+    found.BtS = mrac_product(scope, mrac_transpose(scope, B), S);
+    found.damping = mrac_product(scope, mrac_diagonal(scope, found.kappa0, B.columns), found.BtS);
+    found.B_pinv = mrac_pseudoinverse(scope, B);
+    return found;
+}
+
+mrac_matrix mrac_ideal_feedback(mrac_scope *scope, const mrac_certificate *certificate,
+                                const mrac_design *nominal, mrac_matrix A) {
+    return mrac_product(scope, certificate->B_pinv, mrac_sum(scope, 1, nominal->Ar, -1, A));
+}
+
+double mrac_certified_decay(mrac_scope *scope, const mrac_certificate *certificate,
+                            const mrac_design *nominal, mrac_matrix A) {
+    mrac_matrix gain = mrac_sum(scope, 1, mrac_ideal_feedback(scope, certificate, nominal, A), -1,
+                                certificate->damping);
+    mrac_matrix closed = mrac_sum(scope, 1, A, 1, mrac_product(scope, nominal->B, gain));
+    mrac_matrix growth = mrac_plus_transpose(scope, mrac_product(scope, certificate->S, closed));
+    mrac_matrix whiten = mrac_transpose(scope, certificate->shape);
+    return -mrac_eigenvalues(scope, mrac_congruent(scope, whiten, growth))[A.rows - 1];
+}
+
+double mrac_support(mrac_matrix shape, const double *row) {
+    double square = 0;
+    for (size_t j = 0; j < shape.columns; j++) {
+        double along = 0;
+        for (size_t i = 0; i < shape.rows; i++)
+            along += row[i] * MRAC_AT(shape, i, j);
+        square += along * along;
+    }
+    return sqrt(square);
+}

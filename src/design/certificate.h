@@ -1,0 +1,40 @@
+/* The limiter's ellipsoid x'S x <= 1, and the certificate that it can be kept invariant:
+ *
+ *     A*'S + S A* - 2 S B diag(kappa0) B'S <= -alpha S
+ *
+ * A* is the plant under its ideal gain, which is Ar if the two match. docs/limiter.md has the
+ * proof. */
+#ifndef MRAC_DESIGN_CERTIFICATE_H
+#define MRAC_DESIGN_CERTIFICATE_H
+
+#include "base/matrix.h"
+
+#include <mrac/component.h>
+
+typedef struct {
+    mrac_matrix S;           /* no rows if none could be found */
+    mrac_matrix shape;       /* the ellipsoid is also {shape y : |y| <= 1} */
+    const double *semi_axes; /* [states] as shares of the radius, ascending */
+    double alpha0;           /* the decay rate that S was designed for */
+    const double *kappa0;    /* [inputs] */
+    mrac_matrix BtS;         /* [inputs, states] B'S, with the nominal B */
+    mrac_matrix damping;     /* diag(kappa0) B'S */
+    mrac_matrix B_pinv;      /* the pseudoinverse of the nominal B */
+} mrac_certificate;
+
+/* `extent` [states] holds the semi-axes of the domain. */
+mrac_certificate mrac_certificate_design(mrac_scope *scope, const mrac_design *nominal,
+                                         const double *extent);
+
+/* K*, which brings A + B K* closest to Ar for a true A and the nominal B. */
+mrac_matrix mrac_ideal_feedback(mrac_scope *scope, const mrac_certificate *certificate,
+                                const mrac_design *nominal, mrac_matrix A);
+
+/* The largest alpha that the certificate admits for a true A. */
+double mrac_certified_decay(mrac_scope *scope, const mrac_certificate *certificate,
+                            const mrac_design *nominal, mrac_matrix A);
+
+/* The largest value of row' x on {shape y : |y| <= 1}. */
+double mrac_support(mrac_matrix shape, const double *row);
+
+#endif

@@ -1,0 +1,78 @@
+#include "design/reasons.h"
+
+#define NONE MRAC_GUARANTEE_NONE
+#define VOID MRAC_GUARANTEE_VOID
+#define ESTIMATED MRAC_GUARANTEE_ESTIMATED
+
+static const struct {
+    mrac_guarantee guarantee;
+    const char *text;
+} reasons[MRAC_REASONS] = {
+    [MRAC_NO_REASON] = {NONE, ""},
+    [MRAC_PROVED] = {MRAC_GUARANTEE_HOLDS, "the bound on the uncertainty is proved"},
+    [MRAC_PROOF_UNFINISHED] = {ESTIMATED, "a search found no exception to the bound on the "
+                                          "uncertainty, but its proof did not finish"},
+    [MRAC_PLANT_IS_CODE] = {ESTIMATED, "the plant is C code, so the bound on the uncertainty "
+                                       "rests on a search, not a proof"},
+    [MRAC_EFFECTIVENESS_UNPROVED] = {ESTIMATED, "the effectiveness changes in time, and its range "
+                                                "rests on a search, not a proof"},
+    [MRAC_WITHOUT_LIMITER] = {NONE, "there is no limiter"},
+    [MRAC_RADIAL_LIMITER] = {NONE, "limiter.type is radial, which brings the state back only "
+                                   "after it has left"},
+    [MRAC_REFERENCE_ONLY] = {NONE, "limiter.type is reference, so only the reference is limited"},
+    [MRAC_PLANT_NOT_MATCHED] = {NONE, "the plant is not in the form A x + B Lambda (u + f)"},
+    [MRAC_STATE_NOT_MEASURED] = {NONE, "the state is not measured, so only the reference is "
+                                       "limited"},
+    [MRAC_RATE_LIMITED] = {VOID, "the actuator has a rate limit, so only the reference is limited"},
+    [MRAC_HARDWARE_TOO_SLOW] = {VOID, "the actuator, sensor or sampling is too slow for the state "
+                                      "limiter, so only the reference is limited"},
+    [MRAC_INPUT_REVERSED] = {VOID, "an input is reversed or dead: its column of B does not have "
+                                   "the nominal sign"},
+    [MRAC_INPUT_TURNED] = {VOID, "a column of B does not have the nominal direction"},
+    [MRAC_CERTIFICATE_FAILS] = {VOID, "the certificate fails: the plant is too far from the one "
+                                      "that the ellipsoid was designed for"},
+    [MRAC_STARTS_OUTSIDE] = {VOID, "x0 is outside the ellipsoid"},
+    [MRAC_UNMATCHED_TERM] = {VOID, "the plant has an unmatched term d"},
+    [MRAC_UNMATCHED_DISTURBANCE] = {VOID, "a disturbance acts on a state, so it is unmatched"},
+    [MRAC_ACTUATOR_NOT_IDEAL] = {VOID, "the actuator is not ideal"},
+    [MRAC_SENSOR_NOT_IDEAL] = {VOID, "the sensor is not ideal"},
+    [MRAC_CONTROLLER_NOT_IDEAL] = {VOID, "the controller is sampled or delayed"},
+    [MRAC_INPUT_PERTURBED] = {VOID, "the input is perturbed"},
+    [MRAC_POSITION_LIMITED] = {VOID, "the actuator's position limit is below the control that the "
+                                     "guarantee needs"},
+    [MRAC_EFFECTIVENESS_OUTSIDE] = {VOID, "the plant's effectiveness leaves the range that the "
+                                          "limiter was designed for"},
+    [MRAC_PARAMETER_OUTSIDE] = {VOID, "a parameter was drawn outside the range that the limiter "
+                                      "was designed for"},
+    [MRAC_DISTURBANCE_OUTSIDE] = {VOID, "a disturbance leaves the range that the limiter was "
+                                        "designed for"},
+    [MRAC_BOUND_TOO_SMALL] = {VOID, "limiter.bound is too small"},
+    [MRAC_UNBOUNDED] = {VOID, "f or limiter.bound is not finite everywhere on the ellipsoid"},
+};
+
+mrac_guarantee mrac_reason_guarantee(mrac_reason reason) {
+    return reasons[reason].guarantee;
+}
+
+const char *mrac_reason_text(mrac_reason reason) {
+    return reasons[reason].text;
+}
+
+mrac_reason mrac_worse_reason(mrac_reason a, mrac_reason b) {
+    return reasons[b].guarantee < reasons[a].guarantee ? b : a;
+}
+
+/* A record's reason has room for about this many entries of x. */
+enum { MOST_SHOWN = 10 };
+
+const char *mrac_counterexample_text(mrac_scope *scope, const double *counterexample,
+                                     size_t states) {
+    const char *x = "";
+    for (size_t i = 0; i < states && i < MOST_SHOWN; i++)
+        x = mrac_format(scope, "%s%s%.6g", x, i ? ", " : "", counterexample[MRAC_BROKEN_AT_X + i]);
+    return mrac_format(scope,
+                       "limiter.bound for input %g is too small, by %.3g at t = %.6g and "
+                       "x = [%s%s]",
+                       counterexample[MRAC_BROKEN_INPUT], counterexample[MRAC_BROKEN_BY],
+                       counterexample[MRAC_BROKEN_AT_T], x, states > MOST_SHOWN ? ", ..." : "");
+}

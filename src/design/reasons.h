@@ -1,0 +1,54 @@
+/* Why the guarantee holds, or does not. Results files store these numbers, so each keeps its
+ * meaning, and a new one goes at the end. */
+#ifndef MRAC_DESIGN_REASONS_H
+#define MRAC_DESIGN_REASONS_H
+
+#include "base/scope.h"
+
+#include <mrac/mrac.h>
+
+typedef enum {
+    MRAC_NO_REASON,
+    MRAC_PROVED,
+    MRAC_PROOF_UNFINISHED,
+    MRAC_PLANT_IS_CODE,
+    MRAC_EFFECTIVENESS_UNPROVED,
+    MRAC_WITHOUT_LIMITER,
+    MRAC_RADIAL_LIMITER,
+    MRAC_REFERENCE_ONLY,
+    MRAC_PLANT_NOT_MATCHED,
+    MRAC_STATE_NOT_MEASURED,
+    MRAC_RATE_LIMITED,
+    MRAC_HARDWARE_TOO_SLOW,
+    MRAC_INPUT_REVERSED,
+    MRAC_INPUT_TURNED,
+    MRAC_CERTIFICATE_FAILS,
+    MRAC_STARTS_OUTSIDE,
+    MRAC_UNMATCHED_TERM,
+    MRAC_UNMATCHED_DISTURBANCE,
+    MRAC_ACTUATOR_NOT_IDEAL,
+    MRAC_SENSOR_NOT_IDEAL,
+    MRAC_CONTROLLER_NOT_IDEAL,
+    MRAC_INPUT_PERTURBED,
+    MRAC_POSITION_LIMITED,
+    MRAC_EFFECTIVENESS_OUTSIDE,
+    MRAC_PARAMETER_OUTSIDE,
+    MRAC_DISTURBANCE_OUTSIDE,
+    MRAC_BOUND_TOO_SMALL,
+    MRAC_UNBOUNDED,
+    MRAC_REASONS
+} mrac_reason;
+
+mrac_guarantee mrac_reason_guarantee(mrac_reason reason);
+const char *mrac_reason_text(mrac_reason reason);
+
+/* The one with the weaker guarantee, or `a` if they tie. */
+mrac_reason mrac_worse_reason(mrac_reason a, mrac_reason b);
+
+/* The text of MRAC_BOUND_TOO_SMALL with its point. `counterexample` is the stored array: the input
+ * from 1, the excess, t, and then x [states]. */
+enum { MRAC_BROKEN_INPUT, MRAC_BROKEN_BY, MRAC_BROKEN_AT_T, MRAC_BROKEN_AT_X };
+const char *mrac_counterexample_text(mrac_scope *scope, const double *counterexample,
+                                     size_t states);
+
+#endif
