@@ -145,6 +145,23 @@ def test_every_shipped_law_is_tested(root):
 
 # ---- Files ----
 
+def test_list_shows_each_laws_equations_and_parameters(mrac, root):
+    text, listed = mrac("list", "laws").stdout, mrac.json("list", "laws")["laws"]
+    assert [law["name"] for law in listed] == ["standard", *SHIPPED]
+    for law in listed[1:]:
+        file = yaml.safe_load((root / f"models/laws/{law['name']}.yaml").read_text())
+        assert law["equations"] == file["equations"]
+        assert all(line in text for line in file["equations"].splitlines())
+        assert [key["name"] for key in law["keys"] if key["help"]] == list(file["parameters"])
+
+
+def test_a_copy_of_a_shipped_law_runs_as_it_does(mrac):
+    mrac("init", "laws/l1", "-o", "mine.yaml")
+    copy, shipped = (mrac.results("run", rocking(1, adaptation={"law": law}))[0]
+                     for law in ("mine.yaml", "l1"))
+    assert copy.bits() == shipped.bits()
+
+
 def test_a_results_file_reruns_without_the_laws_file(mrac):
     (mrac.folder / "laws").mkdir()
     table = mrac.write("2\n", "laws/mu.csv")

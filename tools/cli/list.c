@@ -2,6 +2,7 @@
 #include "examples.h"
 #include "json.h"
 
+#include <math.h>
 #include <mrac/shipped.h>
 #include <string.h>
 
@@ -76,6 +77,30 @@ static void list_plants(json_object *list, const mrac_plugin *catalog) {
     mrac_catalog_free(owner);
 }
 
+static void add_shipped_law(json_object *list, const mrac_shipped_law *law) {
+    json_object *entry = add_entry(list, law->name, law->help);
+    cli_json_text(entry, "file", cli_format("laws/%s", law->name));
+    if (!isnan(law->gain))
+        cli_json_number(entry, "gain", law->gain);
+    add_keys(keys_of(entry), "", law->keys);
+    cli_json_text(entry, "equations", law->equations);
+}
+
+/* The first law is the standard one, whose keys are among the scenario's. */
+static void list_laws(json_object *list, const mrac_plugin *catalog) {
+    mrac_error error;
+    mrac_catalog *owner = mrac_catalog_new(&error);
+    const mrac_shipped_law *shipped = owner ? mrac_shipped_laws(owner, &error) : NULL;
+    if (!shipped)
+        cli_fail(error.code, "%s", error.message);
+    add_entry(list, catalog->laws[0]->name, catalog->laws[0]->help);
+    for (; shipped->name; shipped++)
+        add_shipped_law(list, shipped);
+    for (const mrac_component_type *const *type = catalog->laws + 1; *type; type++)
+        add_keys(keys_of(add_entry(list, (*type)->name, (*type)->help)), "", (*type)->keys);
+    mrac_catalog_free(owner);
+}
+
 static void list_features(json_object *list, const mrac_plugin *catalog) {
     for (const mrac_feature_type *const *type = catalog->features; *type; type++) {
         json_object *keys = keys_of(add_entry(list, (*type)->name, (*type)->help));
@@ -135,6 +160,9 @@ static const struct {
     {"plants",
      "Plants (plant.model), with their plant.parameters; mrac init plants/NAME copies one",
      list_plants},
+    {"laws",
+     "Laws (adaptation.law), with their adaptation.parameters; mrac init laws/NAME copies one",
+     list_laws},
     {"features", "Feature blocks (features)", list_features},
     {"signals", "Signals (the type of a command or a disturbance)", list_signals},
     {"scenarios", "Example scenarios (mrac init NAME)", list_scenarios},
@@ -168,9 +196,23 @@ static const char *describe(const json_object *entry) {
         add_names(field(entry, "help"), "One of", json_object_object_get(entry, "choices"));
     if (field(entry, "default"))
         text = add_sentence(text, cli_format("Default: %s.", field(entry, "default")));
+    if (field(entry, "gain"))
+        text = add_sentence(text, cli_format("Default gain: %s.", field(entry, "gain")));
     if (json_object_get_boolean(json_object_object_get(entry, "required")))
         text = add_sentence(text, "Required.");
     return text;
+}
+
+/* Equations keep their lines, so they interrupt the table. */
+static void print_equations(cli_table *table, const char *text) {
+    cli_print_table(table);
+    *table = (cli_table){0};
+    putchar('\n');
+    for (int length; *text; text += length + (text[length] == '\n')) {
+        length = (int)strcspn(text, "\n");
+        printf("%s%.*s\n", length ? "      " : "", length, text);
+    }
+    putchar('\n');
 }
 
 static void entry_rows(cli_table *table, const json_object *list, int indent, bool with_keys) {
@@ -181,6 +223,8 @@ static void entry_rows(cli_table *table, const json_object *list, int indent, bo
                 with_keys ? describe(entry) : add_names(describe(entry), "Keys", keys));
         if (with_keys)
             entry_rows(table, keys, indent + 2, false);
+        if (with_keys && field(entry, "equations"))
+            print_equations(table, field(entry, "equations"));
     }
 }
 
@@ -222,9 +266,10 @@ const cli_command cli_command_list = {
     .name = "list",
     .operands = "[TOPIC]",
     .most = 1,
-    .summary = "List activations, plants, features, signals, examples and keys",
-    .description = "Lists what a scenario may name. With a TOPIC (activations, plants, features, "
-                   "signals, scenarios or keys), describes each entry's keys and their defaults.",
+    .summary = "List activations, plants, laws, features, signals, examples and keys",
+    .description = "Lists what a scenario may name. With a TOPIC (activations, plants, laws, "
+                   "features, signals, scenarios or keys), describes each entry's keys and their "
+                   "defaults, and a law's equations.",
     .example = "mrac list features",
     .options = CLI_OPTIONS(&cli_option_plugin, &cli_option_json),
     .run = list};
