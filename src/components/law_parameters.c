@@ -88,6 +88,8 @@ static const char *advise(mrac_scope *scope, void *context, const char *name) {
     for (size_t i = 0; i < symbols->states.count; i++)
         if (strcmp(symbols->states.items[i], name) == 0)
             return mrac_format(scope, "a law calls that state x(%zu)", i + 1);
+    if (strcmp(name, "I") == 0)
+        return "the identity matrix is eye(n), or eye of any other size";
     if (strcmp(name, "u") == 0)
         return "the command that was sent is u_applied, which rates and updates may use";
     return strcmp(name, "f") == 0 ? "no controller knows f, but y_f is a filtered estimate" : NULL;

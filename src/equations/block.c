@@ -199,6 +199,22 @@ static void build_change(mrac_equations *block, const mrac_statement *statement)
     }
 }
 
+/* A rate typed as a definition, as it would be in a script, would leave its state constant. */
+static void refuse_defined_rate(const mrac_equations *block, const mrac_equations_state *state) {
+    static const char *const spellings[] = {"%s_dot", "%sdot",  "%sDot", "dot_%s",
+                                            "d%s",    "d%s_dt", "d%sdt"};
+    mrac_scope *scope = block->graph->scope;
+    for (size_t i = 0; i < MRAC_LENGTH(spellings); i++) {
+        const entry *found =
+            find_entry(block, mrac_format(scope, spellings[i], state->name), MRAC_DEFINITION);
+        if (found && !found->state)
+            mrac_eq_refuse_at(scope, found->statement->place,
+                              "this only defines a name, and the state '%.100s' has no rate; "
+                              "write d%.100s/dt = ...",
+                              state->name, state->name);
+    }
+}
+
 mrac_equations *mrac_equations_read(mrac_graph *graph, mrac_source source, const mrac_names *names,
                                     mrac_texts supplied, unsigned state_uses) {
     mrac_source *kept = mrac_allocate_small(graph->scope, sizeof *kept);
@@ -220,6 +236,9 @@ mrac_equations *mrac_equations_read(mrac_graph *graph, mrac_source source, const
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].kind >= MRAC_RATE)
             build_change(block, &list.items[i]);
+    for (size_t i = 0; i < block->state_count; i++)
+        if (!block->states[i].rate.value && !block->states[i].update.value)
+            refuse_defined_rate(block, &block->states[i]);
     graph->place = outer;
     return block;
 }

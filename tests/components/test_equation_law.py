@@ -212,6 +212,8 @@ adaptation:
     (["f_hat = Phi"], "f_hat must be 1 by 1"),
     (["f_hat = W'*Phy"], "did you mean 'Phi'"),
     (["f_hat = f"], "no controller knows f"),
+    (["W_dot = Phi", "f_hat = W'*Phi"], "write dW/dt ="),
+    (["f_hat = B'*I*e"], "eye(n)"),
     (["f_hat = wn"], "adaptation.parameters: {wn: wn}"),
     (["f_hat = phi"], "a law calls that state x(1)"),
     (["dW/dt = Phi*u", "f_hat = 0"], "is u_applied"),
