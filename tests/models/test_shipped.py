@@ -11,6 +11,7 @@ from reference.compare import DIVERGED, DONE
 NAMES = sorted(path.stem for path in (ROOT / "scenarios").glob("*.yaml")
                if not path.stem.startswith("approx_"))
 FIXED = "features=null"
+LIMITED = ("limiter", "f16_hardware")
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +35,8 @@ def rms_between(run, start, end):
 @pytest.mark.parametrize("name", NAMES)
 def test_it_runs_with_the_limiter_idle_unless_that_is_its_point(run, name):
     assert run(name)["status"] == (DIVERGED if name == "rohrs" else DONE)
-    assert (run(name)["metrics/limiter_time"] > 0) == (name == "limiter")
-    assert (run(name)["clear_radius"] > 0) == (name == "limiter")
+    assert (run(name)["metrics/limiter_time"] > 0) == (name in LIMITED)
+    assert (run(name)["clear_radius"] > 0) == (name in LIMITED)
 
 
 def test_init_knows_every_scenario():
@@ -109,3 +110,13 @@ def test_adaptation_recovers_from_the_actuator_failure(run):
     failed = run("actuator_failure")
     assert rms_between(failed, 20, 30) > 2 * max(rms_between(failed, 10, 20), tail(failed))
     assert tail(failed) < tail(run("actuator_failure", "adaptation.freeze_at=20")) / 3
+
+
+@pytest.mark.parametrize("name", ["stuck_surface", "reversed_surface"])
+def test_adaptation_recovers_from_a_failed_surface(run, name):
+    assert tail(run(name)) < tail(run(name, "adaptation.freeze_at=20")) / 5
+
+
+def test_no_gain_makes_up_for_a_reversal_of_the_stronger_surface(run):
+    lost = run("reversed_surface", "parameters.outer_share=0.6")
+    assert lost["status"] == DIVERGED and lost["metrics/end_time"] > 20
