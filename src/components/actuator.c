@@ -1,5 +1,7 @@
 #include "components/actuator.h"
 
+#include "components/portable/servo.h"
+
 #include <math.h>
 
 /* A shallower touch of a limit changes the input by less than this share, and only briefly. */
@@ -89,9 +91,9 @@ static void output(void *context, const double *z, mrac_wires *wires) {
         channel *own = &self->channels[i];
         const double *state = z + self->states + own->first;
         double command = self->given->command[i];
-        own->position = mrac_clamp(command, servo->low, servo->high);
+        own->position = mrac_servo_target(servo, command);
         if (servo->bandwidth > 0) {
-            own->wanted_rate = servo->bandwidth * (own->position - *state);
+            own->wanted_rate = mrac_servo_wanted_rate(servo, command, *state);
             own->position = *state++;
         }
         /* A strictly proper one ignores the command, which a sensor may ask for while it is NaN. */
@@ -112,7 +114,7 @@ static void rate(void *context, const double *z, mrac_wires *wires, double *dz) 
         const channel *own = &self->channels[i];
         size_t at = self->states + own->first, order = transfer_order(self, servo);
         if (servo->bandwidth > 0)
-            dz[at++] = mrac_clamp(own->wanted_rate, -servo->rate, servo->rate);
+            dz[at++] = mrac_servo_limit_rate(servo, own->wanted_rate);
         double last = own->position - mrac_dot(servo->transfer.feedback, z + at, order);
         for (size_t k = 0; k < order; k++)
             dz[at + k] = servo->transfer.frequency * (k + 1 < order ? z[at + k + 1] : last);
@@ -128,10 +130,7 @@ static void *create_limit(const mrac_setup *setup) {
 
 static void apply_limit(void *context, const double *z, mrac_wires *wires) {
     (void)z;
-    const mrac_actuator *nominal = context;
-    for (size_t i = 0; i < nominal->inputs; i++)
-        wires->u_applied[i] =
-            mrac_clamp(wires->u[i], nominal->servos[i].low, nominal->servos[i].high);
+    mrac_limit_positions(context, wires);
 }
 
 const mrac_component_type mrac_position_limit = {

@@ -4,19 +4,7 @@
 
 #include "components/component.h"
 
-#include <float.h>
 #include <math.h>
-
-/* Rises smoothly from 0 to 1 as sqrt(square) goes from `inner` to `inner + width`. */
-static inline double mrac_band_share(double square, double inner, double width) {
-    double w = square <= inner * inner ? 0 : mrac_clamp((sqrt(square) - inner) / width, 0, 1);
-    return w * w * (3 - 2 * w);
-}
-
-/* Above 1 inside the band and beyond it. */
-static inline double mrac_band_level(double square, double inner) {
-    return square / mrac_larger(inner * inner, DBL_EPSILON);
-}
 
 /* Has the solver approach the band from inside in short steps. */
 typedef struct {

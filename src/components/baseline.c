@@ -1,6 +1,7 @@
 #include "components/baseline.h"
 
 #include "components/delay.h"
+#include "components/portable/baseline.h"
 #include "design/matching.h"
 #include "scenario/maxima.h"
 
@@ -55,14 +56,12 @@ static void *create(const mrac_setup *setup) {
 static void output(void *context, const double *z, mrac_wires *wires) {
     (void)z;
     const baseline *self = context;
-    for (size_t i = 0; wires->x && i < self->design->inputs; i++) {
-        wires->u_linear[i] = mrac_row_dot(self->design->Kx, i, wires->x) +
-                             mrac_row_dot(self->design->Kr, i, wires->r);
-        if (!self->law_defines_u)
-            wires->u0[i] = wires->u_linear[i] - wires->f_hat[i];
-    }
-    for (size_t i = 0; wires->v && i < self->design->inputs; i++)
-        wires->u0[i] += wires->v[i] / self->design->effectiveness[i];
+    if (wires->x)
+        mrac_linear_control(self->design, wires);
+    if (!self->law_defines_u)
+        mrac_cancel_estimate(self->design, wires);
+    if (wires->v)
+        mrac_follow_limited_reference(self->design, wires);
 }
 
 static const mrac_component_type type = {.name = "baseline", .create = create, .output = output};

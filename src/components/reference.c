@@ -1,6 +1,9 @@
 #include "components/reference.h"
 
 #include "base/riccati.h"
+#include "components/portable/reference.h"
+
+#include <string.h>
 
 typedef struct {
     mrac_matrix Q, R;
@@ -120,33 +123,22 @@ static void start(void *context, uint64_t seed, const mrac_wires *wires, double 
     (void)seed;
     const model *self = context;
     const double *first = self->given->x0 ? self->given->x0 : wires->x;
-    for (size_t i = 0; i < self->design->states; i++)
-        z[self->xr + i] = first ? first[i] : mrac_row_dot(self->given->C_pinv, i, wires->y);
+    if (first)
+        memcpy(z + self->xr, first, self->design->states * sizeof *z);
+    else
+        mrac_state_from_outputs(self->given->C_pinv, wires->y, z + self->xr);
 }
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const model *self = context;
-    for (size_t i = 0; i < self->design->states; i++) {
-        wires->xr[i] = z[self->xr + i];
-        if (wires->e)
-            wires->e[i] = wires->x[i] - wires->xr[i];
-    }
+    mrac_reference_output(self->design, z + self->xr, wires);
 }
 
 static void rate(void *context, const double *z, mrac_wires *wires, double *dz) {
     (void)z;
     const model *self = context;
-    const mrac_design *design = self->design;
-    double *dxr = dz + self->xr;
-    for (size_t i = 0; i < design->states; i++)
-        dxr[i] = mrac_row_dot(design->Ar, i, wires->xr) + mrac_row_dot(design->Br, i, wires->r);
-    for (size_t i = 0; i < self->given->L.rows; i++)
-        dxr[i] += mrac_row_dot(self->given->L, i, wires->e);
-    for (size_t i = 0; wires->v && i < design->states; i++)
-        dxr[i] += mrac_row_dot(design->B, i, wires->v);
-    for (size_t i = 0; wires->u_expected && i < design->states; i++)
-        dxr[i] += mrac_row_dot(design->effective_B, i, wires->u_expected) -
-                  mrac_row_dot(design->effective_B, i, wires->u);
+    mrac_reference_rate(self->design, wires, dz + self->xr);
+    mrac_reference_feedback(self->given->L, wires, dz + self->xr);
 }
 
 const mrac_component_type mrac_reference_model = {

@@ -1,53 +1,6 @@
 #include "components/reference_limiter.h"
 
-/* This many halvings find mu_r to within 1e-12. */
-enum { HALVINGS = 40 };
-
-/* A large command would carry a digital model across the band within one tick. So there mu_r is
- * the share that belongs to the next xr, which is  unlimited + mu_r change.  wires->v holds v for
- * mu_r = 1. Sets *square to the gauge of `unlimited`. */
-static double share_at_next_tick(const mrac_design *design,
-                                 const mrac_reference_limiter_settings *given,
-                                 const mrac_wires *wires, double *scratch, double *square) {
-    double *unlimited = scratch, *change = scratch + design->states, cross = 0, low = 0, high = 1;
-    for (size_t i = 0; i < design->states; i++) {
-        double commanded = mrac_row_dot(design->Br, i, wires->command);
-        unlimited[i] =
-            wires->xr[i] + design->period * (mrac_row_dot(design->Ar, i, wires->xr) + commanded);
-        change[i] = design->period * (mrac_row_dot(design->B, i, wires->v) - commanded);
-    }
-    *square = mrac_quadratic(given->gauge, unlimited);
-    if (*square <= given->inner * given->inner)
-        return 0;
-    for (size_t i = 0; i < design->states; i++)
-        cross += unlimited[i] * mrac_row_dot(given->gauge, i, change);
-    double curvature = mrac_quadratic(given->gauge, change);
-    for (int k = 0; k < HALVINGS; k++) {
-        double share = (low + high) / 2, next = *square + share * (2 * cross + share * curvature);
-        if (mrac_band_share(next, given->inner, given->width) > share)
-            low = share;
-        else
-            high = share;
-    }
-    return high;
-}
-
-/* Sets r, v and limiter_level, and returns mu_r. `scratch` has room for two states. */
-static double limit(const mrac_design *design, const mrac_reference_limiter_settings *given,
-                    double *scratch, mrac_wires *wires) {
-    double square = mrac_quadratic(given->gauge, wires->xr);
-    double share = mrac_band_share(square, given->inner, given->width);
-    for (size_t i = 0; i < design->inputs; i++)
-        wires->v[i] = -mrac_row_dot(given->damping, i, wires->xr);
-    if (design->period > 0)
-        share = share_at_next_tick(design, given, wires, scratch, &square);
-    for (size_t i = 0; i < design->inputs; i++)
-        wires->v[i] *= share;
-    for (size_t j = 0; j < design->commands; j++)
-        wires->r[j] = (1 - share) * wires->command[j];
-    wires->limiter_level = mrac_band_level(square, given->inner);
-    return share;
-}
+#include "components/portable/limiter.h"
 
 typedef struct {
     const mrac_design *design;
@@ -70,7 +23,7 @@ static void *create(const mrac_setup *setup) {
 static void output(void *context, const double *z, mrac_wires *wires) {
     (void)z;
     limiter *self = context;
-    self->share = limit(self->design, self->given, self->scratch, wires);
+    self->share = mrac_limit_reference(self->design, self->given, self->scratch, wires);
     mrac_watch_band(&self->watch, wires->limiter_level);
 }
 
