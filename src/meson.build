@@ -19,6 +19,7 @@ subdir('approx')
 subdir('catalog')
 subdir('analysis')
 subdir('study')
+subdir('codegen')
 
 libmrac = shared_library('mrac', sources,
   c_args: '-DMRAC_BUILT_IN',

@@ -32,7 +32,7 @@ def test_the_manual_has_every_command_option_and_key(mrac, generated):
 
 
 @pytest.mark.parametrize("words, offered", [
-    (["c"], ["check", "compare"]),
+    (["c"], ["check", "compare", "codegen"]),
     (["--v"], ["--version"]),
     (["batch", "a.yaml", "--se"], ["--seeds", "--set"]),
     (["run", "--save", "w"], ["weights"]),

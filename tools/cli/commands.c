@@ -16,6 +16,7 @@ extern const cli_command cli_command_plot;
 extern const cli_command cli_command_report;
 extern const cli_command cli_command_merge;
 extern const cli_command cli_command_export;
+extern const cli_command cli_command_codegen;
 extern const cli_command cli_command_list;
 
 // clang-format off
@@ -35,6 +36,7 @@ const cli_command *const cli_commands[] = {
     &cli_command_report,
     &cli_command_merge,
     &cli_command_export,
+    &cli_command_codegen,
     &cli_command_list,
     NULL};
 // clang-format on

@@ -3,6 +3,7 @@ cli_sources = files(
   'arguments.c',
   'bound.c',
   'check.c',
+  'codegen.c',
   'commands.c',
   'compare.c',
   'export.c',

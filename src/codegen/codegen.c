@@ -1,0 +1,143 @@
+/* The public functions that write a scenario's controller as C. */
+#include "codegen/files.h"
+#include "loop/runner.h"
+
+#include <ctype.h>
+#include <mrac/codegen.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    /* With "_state" and the like, a name stays within the 31 characters of an external identifier
+     * that C99 guarantees. */
+    LONGEST_NAME = 24,
+    /* The test program's table then fits a microcontroller with 1 MB of flash. */
+    MOST_RECORDED_NUMBERS = 60000
+};
+
+typedef struct {
+    mrac_scope scope;
+    mrac_generated result;
+} generated;
+
+typedef struct {
+    const mrac_scenario *scenario;
+    mrac_codegen_options options;
+} request;
+
+/* A header with the name of a standard one could be included in its place. */
+static void check_name(mrac_scope *scope, const char *name) {
+    static const char *const headers[] = {"float",  "math",  "stdbool", "stddef",
+                                          "stdint", "stdio", "string"};
+    bool valid = isalpha((unsigned char)*name) && strlen(name) <= LONGEST_NAME;
+    for (const char *c = name; *c; c++)
+        valid &= isalnum((unsigned char)*c) || *c == '_';
+    if (!valid)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "--name '%.100s': must be a letter and then letters, digits or _, and at most %d "
+                  "in all",
+                  name, LONGEST_NAME);
+    for (size_t i = 0; i < MRAC_LENGTH(headers); i++)
+        if (strcasecmp(name, headers[i]) == 0)
+            mrac_fail(scope, MRAC_BAD_INPUT, "--name %s: C has a header of that name", name);
+    if (strncasecmp(name, "mrac_", strlen("mrac_")) == 0)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "--name %s: the code's own functions start with mrac_; choose another name",
+                  name);
+}
+
+static void free_model(void *model) {
+    mrac_model_free(model);
+}
+
+static void free_runner(void *runner) {
+    mrac_runner_free(runner);
+}
+
+static void *own_or_fail(mrac_scope *scope, void *object, void (*release)(void *)) {
+    if (!object)
+        mrac_rethrow(scope);
+    return mrac_own(scope, object, release);
+}
+
+/* It stops at a tick that is not finite. */
+static void record_tick(void *observer, const mrac_wires *wires) {
+    mrac_c_recording *self = observer;
+    const mrac_design *size = &self->loop->design->nominal;
+    if (self->ticks == self->room)
+        return;
+    double *row = self->rows + self->ticks * self->width;
+    memcpy(row, self->loop->wires.y, size->measurements * sizeof *row);
+    memcpy(row + size->measurements, wires->command, size->commands * sizeof *row);
+    memcpy(row + size->measurements + size->commands, wires->u, size->inputs * sizeof *row);
+    if (mrac_all_finite(row, self->width))
+        self->ticks++;
+    else
+        self->room = self->ticks;
+}
+
+static mrac_c_recording *record_run(mrac_scope *scope, mrac_runner *runner) {
+    mrac_loop *loop = mrac_runner_loop(runner);
+    const mrac_design *size = &loop->design->nominal;
+    size_t width = size->measurements + size->commands + size->inputs;
+    mrac_c_recording *recording = MRAC_NEW(scope, mrac_c_recording, 1);
+    *recording = (mrac_c_recording){loop, 0, MOST_RECORDED_NUMBERS / width, width,
+                                    MRAC_NEW(scope, double, MOST_RECORDED_NUMBERS)};
+    loop->digital->observe = record_tick;
+    loop->digital->observer = recording;
+    if (!mrac_run(runner, runner->model->info.seed, scope->error))
+        mrac_rethrow(scope);
+    if (recording->ticks == 0)
+        mrac_refuse(scope, "controller", "gives no finite u at its first tick: %s",
+                    runner->record.cause);
+    return recording;
+}
+
+static void write_files(mrac_c_controller *c, const mrac_c_recording *recording,
+                        const mrac_model_info *model, mrac_generated *result) {
+    const char *name = c->unit->prefix, *source = mrac_c_source_file(c);
+    const mrac_c_struct *state = mrac_c_state_struct(c);
+    result->files[0] = (mrac_generated_file){mrac_format(c->scope, "%s.h", name),
+                                             mrac_c_header_file(c, state, model)};
+    result->files[1] = (mrac_generated_file){mrac_format(c->scope, "%s.c", name), source};
+    result->files[2] = (mrac_generated_file){mrac_format(c->scope, "%s_test.c", name),
+                                             mrac_c_test_file(c, recording)};
+    result->state_bytes = mrac_c_bytes(state);
+    result->ticks = recording->ticks;
+}
+
+static void generate(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    const char *name = asked->options.name ? asked->options.name : "controller";
+    check_name(scope, name);
+    mrac_loop_model *model = own_or_fail(
+        scope, mrac_model_new(asked->scenario, MRAC_SAVE_METRICS, scope->error), free_model);
+    scope->root = model->base.scope.root;
+    if (model->design.controller.period == 0)
+        mrac_refuse(scope, "controller.period",
+                    "is missing, and C code needs it. Add controller: {period: 0.01}, say, and "
+                    "check the result with mrac run");
+    mrac_runner *runner =
+        own_or_fail(scope, mrac_runner_new(&model->base, scope->error), free_runner);
+    mrac_c_recording *recording = record_run(scope, runner);
+    mrac_c_controller c = {scope, mrac_c_unit_new(scope, name, asked->options.single_precision),
+                           recording->loop, &model->design, asked->options.edits};
+    mrac_c_write_parts(&c);
+    mrac_c_write_step(&c);
+    mrac_generated *result = &((generated *)scope)->result;
+    write_files(&c, recording, &model->base.info, result);
+    result->inputs = model->base.info.files;
+    result->run = &runner->record;
+}
+
+mrac_generated *mrac_codegen(const mrac_scenario *scenario, mrac_codegen_options options,
+                             mrac_error *error) {
+    generated *all =
+        mrac_object_new(sizeof(generated), error, generate, &(request){scenario, options});
+    return all ? &all->result : NULL;
+}
+
+void mrac_generated_free(mrac_generated *code) {
+    if (code)
+        mrac_object_free((char *)code - offsetof(generated, result));
+}

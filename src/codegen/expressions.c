@@ -1,0 +1,212 @@
+/* One entry of a value, as a C expression. */
+#include "codegen/graph_writer.h"
+#include "equations/lookup.h"
+#include "equations/workspace.h"
+
+#include <stdlib.h>
+
+typedef enum { SUM, PRODUCT, SIGNED, ATOM } precedence;
+
+typedef struct {
+    const char *text;
+    precedence binds;
+} expression;
+
+/* The rest are called by the name that users type. */
+static const char *const functions[MRAC_OP_COUNT] = {
+    [MRAC_OP_POWER] = "mrac_power",     [MRAC_OP_CHAIN] = "mrac_chain_rule",
+    [MRAC_OP_SELECT] = "mrac_select",   [MRAC_OP_EQUAL] = "mrac_equal",
+    [MRAC_OP_MODULO] = "mrac_modulo",   [MRAC_OP_HYPOT] = "mrac_hypot",
+    [MRAC_OP_LESS] = "mrac_less",       [MRAC_OP_LESS_EQUAL] = "mrac_less_equal",
+    [MRAC_OP_SIGN] = "mrac_signum",     [MRAC_OP_ABS] = "fabs",
+    [MRAC_OP_MIN] = "mrac_min",         [MRAC_OP_MAX] = "mrac_max",
+    [MRAC_OP_EXPM1] = "expm1",          [MRAC_OP_SECH] = "mrac_sech",
+    [MRAC_OP_SIGMOID] = "mrac_sigmoid", [MRAC_OP_SOFTPLUS] = "mrac_softplus"};
+
+static const struct {
+    const char *sign;
+    precedence binds;
+} operators[] = {[MRAC_OP_ADD] = {"+", SUM},
+                 [MRAC_OP_SUBTRACT] = {"-", SUM},
+                 [MRAC_OP_MULTIPLY] = {"*", PRODUCT},
+                 [MRAC_OP_DIVIDE] = {"/", PRODUCT}};
+
+static const mrac_c_index zero = {0};
+
+static bool is_outer_product(mrac_value value) {
+    return value->operation == MRAC_OP_PRODUCT && value->operands[1]->rows == 1;
+}
+
+bool mrac_c_is_expression(mrac_value value) {
+    return mrac_is_elementwise(value->operation) || value->operation == MRAC_OP_VIEW ||
+           value->operation == MRAC_OP_TABLE || is_outer_product(value);
+}
+
+/* ---- Places ---- */
+
+/* A step that has wrapped round is a negative one. */
+static mrac_c_index offset_of(mrac_node_detail steps, mrac_c_index row, mrac_c_index column) {
+    ptrdiff_t down = (ptrdiff_t)steps.down, across = (ptrdiff_t)steps.across;
+    return (mrac_c_index){(ptrdiff_t)steps.first + down * row.constant + across * column.constant,
+                          down * row.i + across * column.i, down * row.j + across * column.j};
+}
+
+static void add_term(mrac_c_text *text, ptrdiff_t factor, const char *counter) {
+    const char *sign = factor < 0 ? " - " : text->length ? " + " : "";
+    if (labs(factor) == 1)
+        mrac_c_add(text, "%s%s", sign, counter);
+    else if (factor)
+        mrac_c_add(text, "%s%ld * %s", sign, labs(factor), counter);
+}
+
+const char *mrac_c_element(mrac_scope *scope, mrac_c_place place, mrac_node_detail steps,
+                           mrac_c_index row, mrac_c_index column) {
+    if (!place.is_array)
+        return place.name;
+    mrac_c_index at = offset_of(steps, row, column);
+    mrac_c_text index = mrac_c_text_new(scope);
+    if (at.constant || (!at.i && !at.j))
+        mrac_c_add(&index, "%td", at.constant);
+    add_term(&index, at.i, "i");
+    add_term(&index, at.j, "j");
+    return mrac_format(scope, "%s[%s]", place.name, index.chars);
+}
+
+const char *mrac_c_temporary_name(mrac_c_graph *self) {
+    mrac_scope *scope = self->unit->scope;
+    return mrac_format(scope, "%s_%zu", mrac_c_identifier(scope, self->statement),
+                       ++self->temporaries);
+}
+
+static const double *draw(const mrac_c_graph *self, mrac_value value) {
+    const mrac_program *program = mrac_program_new(self->graph, &(mrac_program_output){value}, 1);
+    mrac_workspace *work = mrac_workspace_new(self->unit->scope, program, NULL);
+    mrac_workspace_start(work, self->stream);
+    mrac_workspace_run(work, 0);
+    return mrac_workspace_output(work, 0);
+}
+
+/* A constant, or the numbers that rand or randn gives for the seed, joins the unit's constants. */
+static mrac_c_place place_of(mrac_c_graph *self, mrac_value value) {
+    mrac_c_place *place = &self->nodes[value->id].place;
+    if (place->name)
+        return *place;
+    mrac_scope *scope = self->unit->scope;
+    mrac_c_struct *constants = self->unit->constants;
+    size_t count = mrac_eq_size(value);
+    const double *numbers = value->numbers ? value->numbers : draw(self, value);
+    const char *name =
+        value->name ? mrac_c_identifier(scope, value->name) : mrac_c_temporary_name(self);
+    *place = (mrac_c_place){count > 1 ? mrac_c_reals(constants, name, numbers, count)
+                                      : mrac_c_real(constants, name, numbers[0]),
+                            count > 1};
+    constants->members[constants->count - 1].used = true;
+    return *place;
+}
+
+const char *mrac_c_address(mrac_c_graph *self, mrac_value value) {
+    mrac_scope *scope = self->unit->scope;
+    size_t first = 0;
+    for (; self->nodes[value->id].is_fused; value = value->operands[0])
+        first += value->detail.first;
+    mrac_c_place place = place_of(self, value);
+    if (!place.is_array)
+        return mrac_format(scope, "&%s", place.name);
+    return first ? mrac_format(scope, "%s + %zu", place.name, first) : place.name;
+}
+
+/* ---- Expressions ---- */
+
+static expression entry(mrac_c_graph *self, mrac_value value, mrac_c_index row,
+                        mrac_c_index column);
+
+static const char *bracketed(mrac_scope *scope, expression part, precedence least) {
+    return part.binds >= least ? part.text : mrac_format(scope, "(%s)", part.text);
+}
+
+/* The brackets keep the graph's order of operations. */
+static expression infix(mrac_scope *scope, mrac_operation operation, expression a, expression b) {
+    precedence binds = operators[operation].binds;
+    return (expression){mrac_format(scope, "%s %s %s", bracketed(scope, a, binds),
+                                    operators[operation].sign, bracketed(scope, b, binds + 1)),
+                        binds};
+}
+
+static expression elementwise(mrac_c_graph *self, mrac_value value, mrac_c_index row,
+                              mrac_c_index column) {
+    mrac_scope *scope = self->unit->scope;
+    mrac_operation operation = value->operation;
+    expression x[3] = {0};
+    for (size_t k = 0; k < value->count; k++)
+        x[k] = entry(self, value->operands[k], row, column);
+    if (operation < MRAC_OP_NEGATE)
+        return infix(scope, operation, x[0], x[1]);
+    if (operation == MRAC_OP_NEGATE)
+        return (expression){mrac_format(scope, "-%s", bracketed(scope, x[0], ATOM)), SIGNED};
+    const char *call =
+        functions[operation] ? functions[operation] : mrac_operations[operation].name;
+    for (size_t k = 0; k < value->count; k++)
+        call = mrac_format(scope, "%s%s%s", call, k ? ", " : "(", x[k].text);
+    return (expression){mrac_format(scope, "%s)", call), ATOM};
+}
+
+static const char *table(mrac_c_graph *self, mrac_value value) {
+    const mrac_value *x = value->operands, *y = x + MRAC_TABLE_PER_AXIS;
+    const char *knots = mrac_c_address(self, x[MRAC_TABLE_KNOTS]);
+    const char *entries = mrac_c_address(self, value->operands[MRAC_TABLE_ENTRIES]);
+    const char *at = entry(self, x[MRAC_TABLE_ARGUMENT], zero, zero).text;
+    const char *slope = value->detail.first & 1 ? "true" : "false";
+    size_t columns = mrac_eq_size(x[MRAC_TABLE_KNOTS]), rows = mrac_eq_size(y[MRAC_TABLE_KNOTS]);
+    if (rows == 1)
+        return mrac_format(self->unit->scope, "mrac_interpolate(%s, %zu, %s, 1, %s, %s)", knots,
+                           columns, entries, at, slope);
+    const char *y_knots = mrac_c_address(self, y[MRAC_TABLE_KNOTS]);
+    return mrac_format(
+        self->unit->scope, "mrac_interpolate_2(%s, %zu, %s, %zu, %s, %s, %s, %s, %s)", knots,
+        columns, y_knots, rows, entries, at, entry(self, y[MRAC_TABLE_ARGUMENT], zero, zero).text,
+        slope, value->detail.first & 2 ? "true" : "false");
+}
+
+/* The operand of a view is stored or a vector, so an offset serves as its row or its column. */
+static expression definition(mrac_c_graph *self, mrac_value value, mrac_c_index row,
+                             mrac_c_index column) {
+    if (value->operation == MRAC_OP_TABLE)
+        return (expression){table(self, value), ATOM};
+    if (value->operation == MRAC_OP_VIEW) {
+        mrac_c_index at = offset_of(value->detail, row, column);
+        mrac_value from = value->operands[0];
+        return from->rows == 1 ? entry(self, from, zero, at) : entry(self, from, at, zero);
+    }
+    if (!is_outer_product(value))
+        return elementwise(self, value, row, column);
+    expression left = entry(self, value->operands[0], row, zero);
+    return infix(self->unit->scope, MRAC_OP_MULTIPLY, left,
+                 entry(self, value->operands[1], zero, column));
+}
+
+/* An array of zeros needs no room, whatever its name. */
+static bool is_plain_number(mrac_value value) {
+    for (size_t i = 1; value->numbers && i < mrac_eq_size(value); i++)
+        if (value->numbers[i] != value->numbers[0])
+            return false;
+    return value->numbers && (!value->name || (value->numbers[0] == 0 && mrac_eq_size(value) > 1));
+}
+
+static expression entry(mrac_c_graph *self, mrac_value value, mrac_c_index row,
+                        mrac_c_index column) {
+    if (mrac_eq_is_scalar(value))
+        row = column = zero;
+    if (self->nodes[value->id].is_fused)
+        return definition(self, value, row, column);
+    if (is_plain_number(value))
+        return (expression){mrac_c_number(self->unit->scope, value->numbers[0]),
+                            signbit(value->numbers[0]) ? SIGNED : ATOM};
+    mrac_node_detail steps = {0, 1, value->rows};
+    return (expression){
+        mrac_c_element(self->unit->scope, place_of(self, value), steps, row, column), ATOM};
+}
+
+const char *mrac_c_entry(mrac_c_graph *self, mrac_value value, mrac_c_index row,
+                         mrac_c_index column, bool defining) {
+    return (defining ? definition : entry)(self, value, row, column).text;
+}

@@ -1,0 +1,164 @@
+/* NAME.h: what the controller is, its inputs and outputs, and its state. */
+#include "codegen/files.h"
+#include "components/equation_law.h"
+#include "components/plant_model.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void add_struct(mrac_c_struct *state, const mrac_c_struct *which, const char *name,
+                       const char *comment) {
+    mrac_c_add_member(state, (mrac_c_member){which->type, name, .comment = comment, .nested = which,
+                                             .used = mrac_c_is_used(which)});
+}
+
+mrac_c_struct *mrac_c_state_struct(const mrac_c_controller *c) {
+    mrac_c_unit *unit = c->unit;
+    mrac_c_struct *state = mrac_c_variables(
+        unit, NULL, "state", "All of the controller's memory. It may be read, and copied.");
+    mrac_c_add_member(state,
+                      (mrac_c_member){"uint64_t", "tick", 0, "the steps taken", .used = true});
+    add_struct(state, unit->z, "z", NULL);
+    add_struct(state, unit->z, "dz", "the rates of z");
+    if (c->design->controller.method == MRAC_RK4) {
+        add_struct(state, unit->z, "z_start", "z before a Runge-Kutta step");
+        add_struct(state, unit->z, "z_end", "and after the stages so far");
+    }
+    for (const mrac_c_struct *each = unit->structs; each != state; each = each->next)
+        if (!each->is_constant && !each->is_nested && each != unit->z)
+            add_struct(state, each, each->handle, NULL);
+    return state;
+}
+
+/* A name, with the scenario's unit for it if there is one. */
+static const char *label(const mrac_c_controller *c, const char *name) {
+    const mrac_node *units = mrac_node_entry(c->scope->root, "units");
+    const char *shown = mrac_c_comment(c->scope, name);
+    if (units && units->kind == MRAC_MAP)
+        MRAC_EACH (entry, units)
+            if (entry->kind == MRAC_SCALAR && strcmp(entry->key, name) == 0)
+                return mrac_format(c->scope, "%s, in %s", shown,
+                                   mrac_c_comment(c->scope, entry->text));
+    return shown;
+}
+
+static bool is_integrator(const mrac_integrators *own, size_t measurement) {
+    for (size_t k = 0; k < own->count; k++)
+        if (own->measured_at[own->states[k]] == measurement)
+            return true;
+    return false;
+}
+
+static const char *measurement_label(const mrac_c_controller *c, size_t index) {
+    const mrac_loop_design *design = c->design;
+    const mrac_node *output = mrac_node_find(c->scope->root, "sensor.output");
+    if (design->measures_state)
+        return label(c, design->symbols->states.items[index]);
+    if (output->kind == MRAC_SCALAR)
+        return design->nominal.measurements == 1
+                   ? label(c, output->text)
+                   : mrac_format(c->scope, "entry %zu of %s", index + 1, label(c, output->text));
+    const mrac_node *entry =
+        mrac_node_find(c->scope->root, mrac_path_item(c->scope, "sensor.output", index));
+    return output->count == design->nominal.measurements && entry->kind == MRAC_SCALAR
+               ? label(c, entry->text)
+               : mrac_format(c->scope, "entry %zu of sensor.output", index + 1);
+}
+
+static const char *input_name(const mrac_c_controller *c, size_t index) {
+    return c->design->environment.plant.model->graph->layers->scenario.inputs.items[index];
+}
+
+static void list_signals(const mrac_c_controller *c, mrac_c_text *text) {
+    const mrac_loop_design *design = c->design;
+    for (size_t i = 0; i < design->nominal.measurements; i++)
+        mrac_c_add(text, " *     y[%zu]  %s%s\n", i, measurement_label(c, i),
+                   is_integrator(&design->integrators, i)
+                       ? " (not read, since the controller integrates it)"
+                       : "");
+    for (size_t i = 0; i < design->nominal.commands; i++)
+        mrac_c_add(text, " *     r[%zu]  %s\n", i, label(c, mrac_format(c->scope, "r%zu", i + 1)));
+    for (size_t i = 0; i < design->nominal.inputs; i++)
+        mrac_c_add(text, " *     u[%zu]  %s\n", i, label(c, input_name(c, i)));
+}
+
+static void list_trim(const mrac_c_controller *c, mrac_c_text *text) {
+    const mrac_plant_model *plant = c->design->environment.plant.model;
+    size_t n = c->design->nominal.states;
+    if (!plant->graph->trim_x)
+        return;
+    mrac_c_add(text, " *\n * y and u are deviations from their values at the trim, where\n *\n");
+    for (size_t i = 0; i < n + c->design->nominal.inputs; i++)
+        mrac_c_add(
+            text, " *     %s = %s\n",
+            mrac_c_comment(c->scope,
+                           i < n ? c->design->symbols->states.items[i] : input_name(c, i - n)),
+            mrac_c_number(c->scope, plant->trim.point[i < n ? i : i + plant->graph->hidden]));
+}
+
+static const char *law_name(const mrac_part *law) {
+    if (law->type != &mrac_equation_law)
+        return law->type->name;
+    const char *name = ((const mrac_law_graph *)law->settings)->text.name;
+    return name ? name : "adaptation.equations";
+}
+
+static void describe(const mrac_c_controller *c, const mrac_c_struct *state,
+                     const mrac_model_info *model, mrac_c_text *text) {
+    mrac_scope *scope = c->scope;
+    const char *prefix = c->unit->prefix;
+    mrac_c_text edits = mrac_c_text_new(scope);
+    for (size_t i = 0; i < c->edits.count; i++)
+        mrac_c_add(&edits, " *     With      %s\n", mrac_c_comment(scope, c->edits.items[i]));
+    mrac_c_add(
+        text,
+        "/* The controller of the scenario \"%s\", written by mrac " MRAC_VERSION ".\n *\n"
+        " *     Scenario  %s\n%s"
+        " *     Seed      %" PRIu64 "\n"
+        " *     Law       %s\n"
+        " *     Period    %s s\n"
+        " *     State     %zu bytes on a 64-bit processor, and no more on a 32-bit one\n *\n"
+        " * Call %s_init once, and then %s_step once in each period, with\n *\n",
+        mrac_c_comment(scope, model->name), mrac_c_comment(scope, basename(scope->root->text)),
+        edits.chars, c->loop->draw->seed, mrac_c_comment(scope, law_name(&c->design->law)),
+        mrac_c_number(scope, c->design->controller.period), mrac_c_bytes(state), prefix, prefix);
+    list_signals(c, text);
+    list_trim(c, text);
+    mrac_c_add(text,
+               " *\n * Where no unit is given, it is that of the scenario's plant. u is not "
+               "clipped to the actuator's range. An input that is not finite spoils the state "
+               "until the next %s_init. */\n",
+               prefix);
+}
+
+static void define_sizes(const mrac_c_controller *c, const char *upper, mrac_c_text *text) {
+    const mrac_design *size = &c->design->nominal;
+    mrac_c_add(text,
+               "#define %s_PERIOD %s /* s */\n"
+               "#define %s_MEASUREMENTS %zu /* entries of y */\n"
+               "#define %s_COMMANDS %zu /* entries of r */\n"
+               "#define %s_INPUTS %zu /* entries of u */\n",
+               upper, mrac_c_number(c->scope, c->design->controller.period), upper,
+               size->measurements, upper, size->commands, upper, size->inputs);
+}
+
+const char *mrac_c_header_file(const mrac_c_controller *c, const mrac_c_struct *state,
+                               const mrac_model_info *model) {
+    const char *prefix = c->unit->prefix, *upper = mrac_c_upper(c->scope, prefix);
+    mrac_c_text text = mrac_c_text_new(c->scope);
+    describe(c, state, model, &text);
+    mrac_c_add(&text,
+               "#ifndef %s_H\n#define %s_H\n\n#include <stddef.h>\n#include <stdint.h>\n\n"
+               "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n",
+               upper, upper);
+    define_sizes(c, upper, &text);
+    mrac_c_add(&text, "%s", mrac_c_declare_variables(c->unit));
+    mrac_c_add(&text,
+               "\n/* Forgets the past. The next step sets the first values, from its y and r. */\n"
+               "void %s_init(%s *state);\n\n"
+               "/* One tick: reads y and r, writes u, and advances the state by one period. */\n"
+               "void %s_step(%s *state, const double *y, const double *r, double *u);\n\n"
+               "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
+               prefix, state->type, prefix, state->type);
+    return mrac_c_finish(c->unit, text.chars);
+}

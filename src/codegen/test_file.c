@@ -1,0 +1,95 @@
+/* NAME_test.c: replays the simulated controller's inputs, and compares its outputs. */
+#include "codegen/files.h"
+
+/* As shares of an input's largest size. A float has 7 digits, and rounding adds up in the states
+ * over thousands of ticks. */
+static const char double_tolerance[] = "1e-9", single_tolerance[] = "1e-3";
+
+/* These use the placeholders of `fill_in`. */
+static const char opening[] = "#include <math.h>\n"
+                              "#include <stdio.h>\n\n"
+                              "/* What the simulated controller read and gave at one tick. */\n"
+                              "typedef struct {\n"
+                              "    double y[MEASUREMENTS], r[COMMANDS], u[INPUTS];\n"
+                              "} recorded_tick;\n\n"
+                              "static const recorded_tick recorded[] = {\n";
+
+static const char closing[] =
+    "static const size_t ticks = sizeof recorded / sizeof recorded[0];\n\n"
+    "static void replay(STATE *state, const recorded_tick *tick, REAL *u) {\n"
+    "    REAL y[MEASUREMENTS], r[COMMANDS];\n"
+    "    for (size_t i = 0; i < MEASUREMENTS; i++)\n"
+    "        y[i] = (REAL)tick->y[i];\n"
+    "    for (size_t i = 0; i < COMMANDS; i++)\n"
+    "        r[i] = (REAL)tick->r[i];\n"
+    "    STEP(state, y, r, u);\n"
+    "}\n\n"
+    "int main(void) {\n"
+    "    static STATE state;\n"
+    "    double error[INPUTS] = {0}, size[INPUTS] = {0};\n"
+    "    int failed = 0;\n"
+    "    INIT(&state);\n"
+    "    for (size_t k = 0; k < ticks; k++) {\n"
+    "        REAL u[INPUTS];\n"
+    "        replay(&state, &recorded[k], u);\n"
+    "        for (size_t i = 0; i < INPUTS; i++) {\n"
+    "            double difference = fabs((double)u[i] - recorded[k].u[i]);\n"
+    "            if (difference > error[i] || isnan(difference))\n"
+    "                error[i] = difference;\n"
+    "            size[i] = fmax(size[i], fabs(recorded[k].u[i]));\n"
+    "        }\n"
+    "    }\n"
+    "    for (size_t i = 0; i < INPUTS; i++) {\n"
+    "        printf(\"u[%u]: largest error %.2e, largest size %.2e\\n\", (unsigned)i, error[i],\n"
+    "               size[i]);\n"
+    "        failed |= !(error[i] <= TOLERANCE * size[i]);\n"
+    "    }\n"
+    "    printf(\"%s: %u ticks\\n\", failed ? \"FAILED\" : \"passed\", (unsigned)ticks);\n"
+    "    return failed;\n"
+    "}\n";
+
+static const char *fill_in(const mrac_c_unit *unit, const char *code) {
+    static const char *const macros[] = {"MEASUREMENTS", "COMMANDS", "INPUTS"};
+    static const char *const names[][2] = {{"STATE", "state"}, {"INIT", "init"}, {"STEP", "step"}};
+    mrac_scope *scope = unit->scope;
+    for (size_t i = 0; i < MRAC_LENGTH(macros); i++)
+        code = mrac_c_replace(
+            scope, code, macros[i],
+            mrac_format(scope, "%s_%s", mrac_c_upper(scope, unit->prefix), macros[i]));
+    for (size_t i = 0; i < MRAC_LENGTH(names); i++)
+        code = mrac_c_replace(scope, code, names[i][0],
+                              mrac_format(scope, "%s_%s", unit->prefix, names[i][1]));
+    return mrac_c_replace(scope, code, "REAL", unit->single_precision ? "float" : "double");
+}
+
+static void add_row(const mrac_design *size, const double *row, mrac_c_text *text) {
+    const size_t counts[] = {size->measurements, size->commands, size->inputs};
+    for (size_t part = 0; part < MRAC_LENGTH(counts); part++)
+        for (size_t i = 0; i < counts[part]; i++)
+            mrac_c_add(text, "%s%s",
+                       i      ? ", "
+                       : part ? "}, {"
+                              : "    {{",
+                       mrac_c_number(text->scope, *row++));
+    mrac_c_add(text, "}},\n");
+}
+
+const char *mrac_c_test_file(const mrac_c_controller *c, const mrac_c_recording *recording) {
+    const mrac_c_unit *unit = c->unit;
+    const char *prefix = unit->prefix;
+    mrac_c_text text = mrac_c_text_new(c->scope);
+    mrac_c_add(&text,
+               "/* Gives the controller the inputs of a simulated run, and compares u with the "
+               "simulated one. It exits with 0 if they agree.\n *\n"
+               " *     cc %s.c %s_test.c -lm && ./a.out\n */\n"
+               "#include \"%s.h\"\n\n%s",
+               prefix, prefix, prefix, fill_in(unit, opening));
+    for (size_t k = 0; k < recording->ticks; k++)
+        add_row(&c->design->nominal, recording->rows + k * recording->width, &text);
+    mrac_c_add(&text,
+               "};\n\n/* The error allowed, as a share of an input's largest size. */\n"
+               "static const double TOLERANCE = %s;\n%s",
+               unit->single_precision ? single_tolerance : double_tolerance,
+               fill_in(unit, closing));
+    return mrac_c_wrap(c->scope, text.chars);
+}

@@ -1,0 +1,163 @@
+#include "codegen/text.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+mrac_c_text mrac_c_text_new(mrac_scope *scope) {
+    return (mrac_c_text){scope, mrac_allocate_small(scope, 1), 0, 1};
+}
+
+static void reserve(mrac_c_text *text, size_t more) {
+    if (text->length + more < text->room)
+        return;
+    text->room = 2 * (text->length + more + 1);
+    text->chars = memcpy(mrac_allocate_small(text->scope, text->room), text->chars, text->length);
+    mrac_poll(text->scope);
+}
+
+void mrac_c_add_span(mrac_c_text *text, const char *start, const char *end) {
+    size_t length = (size_t)(end - start);
+    reserve(text, length);
+    memcpy(text->chars + text->length, start, length);
+    text->chars[text->length += length] = 0;
+}
+
+static MRAC_PRINTF(2, 0) void add_formatted(mrac_c_text *text, const char *format, va_list values) {
+    va_list again;
+    va_copy(again, values);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    reserve(text, length);
+    vsnprintf(text->chars + text->length, length + 1, format, values);
+    text->length += length;
+}
+
+void mrac_c_add(mrac_c_text *text, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    add_formatted(text, format, values);
+    va_end(values);
+}
+
+const char *mrac_c_next_line(const char *line) {
+    const char *end = line + strcspn(line, "\n");
+    return *end ? end + 1 : end;
+}
+
+void mrac_c_line(mrac_c_text *text, const char *format, ...) {
+    mrac_c_text lines = mrac_c_text_new(text->scope);
+    va_list values;
+    va_start(values, format);
+    add_formatted(&lines, format, values);
+    va_end(values);
+    for (const char *line = lines.chars; *line; line = mrac_c_next_line(line))
+        mrac_c_add(text, "%*s%.*s\n", MRAC_C_INDENT, "", (int)strcspn(line, "\n"), line);
+}
+
+static bool is_in_name(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+const char *mrac_c_token_end(const char *code) {
+    char *end = (char *)code;
+    if (code[0] == '/' && code[1] == '*')
+        return strstr(code + 2, "*/") + 2;
+    if (isdigit((unsigned char)*code))
+        (void)strtod(code, &end);
+    while (is_in_name(*end))
+        end++;
+    return end > code ? end : code + 1;
+}
+
+static bool follows_struct(const char *code, const char *at) {
+    return at - code >= 2 && (at[-1] == '.' || (at[-1] == '>' && at[-2] == '-'));
+}
+
+/* In law->design->A, the words design->A do stand whole. */
+const char *mrac_c_find(const char *code, const char *words) {
+    size_t length = strlen(words);
+    bool is_chain = strstr(words, "->") != NULL;
+    for (const char *at = code; *at; at = mrac_c_token_end(at))
+        if (*at == *words && strncmp(at, words, length) == 0 &&
+            !(is_in_name(at[length]) && is_in_name(at[length - 1])) &&
+            (is_chain || !follows_struct(code, at)))
+            return at;
+    return NULL;
+}
+
+const char *mrac_c_replace(mrac_scope *scope, const char *code, const char *words,
+                           const char *replacement) {
+    mrac_c_text text = mrac_c_text_new(scope);
+    for (const char *at; (at = mrac_c_find(code, words)); code = at + strlen(words)) {
+        mrac_c_add_span(&text, code, at);
+        mrac_c_add(&text, "%s", replacement);
+    }
+    mrac_c_add(&text, "%s", code);
+    return text.chars;
+}
+
+const char *mrac_c_number(mrac_scope *scope, double number) {
+    if (!isfinite(number))
+        return isnan(number) ? "(double)NAN"
+               : number > 0  ? "(double)INFINITY"
+                             : "-(double)INFINITY";
+    char text[32];
+    int digits = DBL_DIG;
+    do
+        snprintf(text, sizeof text, "%.*g", digits++, number);
+    while (strtod(text, NULL) != number);
+    return mrac_format(scope, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+}
+
+const char *mrac_c_upper(mrac_scope *scope, const char *name) {
+    char *upper = mrac_copy_text(scope, name, strlen(name));
+    for (char *c = upper; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return upper;
+}
+
+static bool is_good_break(const char *space) {
+    return space[-1] == ',' || space[-1] == '=' || (strchr("+-", space[1]) && space[2] == ' ');
+}
+
+/* The last space within `room` columns, and in code a good one if their second half has any; or
+ * else the first space; or else `end`. */
+static const char *find_break(const char *start, const char *end, size_t room, bool prose) {
+    const char *space = NULL, *good = NULL;
+    for (const char *c = start + 1; c < end && (!space || c <= start + room); c++)
+        if (*c == ' ' && strncmp(c, " */", strlen(" */")) != 0) {
+            space = c;
+            good = !prose && c > start + room / 2 && is_good_break(c) ? c : good;
+        }
+    return good ? good : space ? space : end;
+}
+
+static void wrap_line(mrac_c_text *text, const char *line, const char *end) {
+    int indent = (int)strspn(line, " ");
+    const char *rest = line + indent;
+    bool opens = strncmp(rest, "/*", 2) == 0, prose = opens || strncmp(rest, "* ", 2) == 0;
+    bool is_list = isdigit((unsigned char)rest[*rest == '-']);
+    const char *lead = opens ? " * " : prose ? "* " : is_list ? "" : "        ";
+    mrac_c_add_span(text, line, rest);
+    size_t room = MRAC_C_COLUMNS - (size_t)indent;
+    while (*line != '#' && (size_t)(end - rest) > room) {
+        const char *space = find_break(rest, end, room, prose);
+        if (space == end)
+            break;
+        mrac_c_add(text, "%.*s\n%*s%s", (int)(space - rest), rest, indent, "", lead);
+        rest = space + 1;
+        room = MRAC_C_COLUMNS - (size_t)indent - strlen(lead);
+    }
+    mrac_c_add(text, "%.*s\n", (int)(end - rest), rest);
+}
+
+const char *mrac_c_wrap(mrac_scope *scope, const char *code) {
+    mrac_c_text text = mrac_c_text_new(scope);
+    for (const char *line = code; *line; line = mrac_c_next_line(line))
+        wrap_line(&text, line, line + strcspn(line, "\n"));
+    return text.chars;
+}

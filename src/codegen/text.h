@@ -1,0 +1,58 @@
+/* Pieces of C source: building them, searching them, and making users' text safe in them. */
+#ifndef MRAC_CODEGEN_TEXT_H
+#define MRAC_CODEGEN_TEXT_H
+
+#include "base/scope.h"
+
+enum { MRAC_C_INDENT = 4, MRAC_C_COLUMNS = 100 };
+
+/* A text that grows. */
+typedef struct {
+    mrac_scope *scope;
+    char *chars;
+    size_t length, room;
+} mrac_c_text;
+
+mrac_c_text mrac_c_text_new(mrac_scope *scope);
+void mrac_c_add(mrac_c_text *text, const char *format, ...) MRAC_PRINTF(2, 3);
+void mrac_c_add_span(mrac_c_text *text, const char *start, const char *end);
+
+/* Adds one or more lines of a function's body, each indented by one more level. */
+void mrac_c_line(mrac_c_text *text, const char *format, ...) MRAC_PRINTF(2, 3);
+
+/* The start of the next line, or the end of the text. */
+const char *mrac_c_next_line(const char *line);
+
+/* Where the comment, name, number or single character at `code` ends. */
+const char *mrac_c_token_end(const char *code);
+
+/* The first place outside comments where `words`, such as "wires->u", stand whole; or NULL. A
+ * struct's member is not taken for a name of its own. */
+const char *mrac_c_find(const char *code, const char *words);
+const char *mrac_c_replace(mrac_scope *scope, const char *code, const char *words,
+                           const char *replacement);
+
+/* A literal of type double that reads back as the same number. */
+const char *mrac_c_number(mrac_scope *scope, double number);
+
+const char *mrac_c_upper(mrac_scope *scope, const char *name);
+
+/* Breaks the lines that are too long. */
+const char *mrac_c_wrap(mrac_scope *scope, const char *code);
+
+/* ---- In users_text.c ---- */
+
+/* A user's name as the name of a struct's member. It is no keyword, and no standard macro. */
+const char *mrac_c_identifier(mrac_scope *scope, const char *name);
+
+/* A user's text as one line of printable ASCII that can stand in a comment. */
+const char *mrac_c_comment(mrac_scope *scope, const char *text);
+
+/* ---- In precision.c ---- */
+
+bool mrac_c_is_libm_function(const char *name, size_t length);
+
+/* The same code with float in place of double: its types, literals and calls of libm. */
+const char *mrac_c_single_precision(mrac_scope *scope, const char *code);
+
+#endif
