@@ -1,4 +1,4 @@
-"""margin, tune, worst, check and bound from Python, with their figures, tables and notebooks."""
+"""The studies, check, bound and codegen from Python, with their figures, tables and notebooks."""
 
 from html import escape
 from pathlib import Path
@@ -99,6 +99,18 @@ def test_check_and_bound_equal_the_commands(mrac, wing_rock):
         assert found == mrac.json(name, wing_rock, "--seed", 2, "--set", "adaptation.gain=5")
         assert "<table>" in found._repr_html_() and "<script" not in found._repr_html_()
     assert "-4, -2.8" in package.check(wing_rock)._repr_html_()
+
+
+def test_codegen_writes_the_commands_files(mrac, brief, risky):
+    brief["controller"] = {"period": 0.01}
+    written = package.codegen(brief, Path("c"), name="roll", float=True, seed=2)
+    mrac("codegen", brief, "-o", "shell", "--name", "roll", "--float", "--seed", 2)
+    assert written["files"] == ["c/roll.h", "c/roll.c", "c/roll_test.c"]
+    assert Path("c/roll.c").read_text() == Path("shell/roll.c").read_text()
+    with pytest.raises(package.InputError, match="controller.period"):
+        package.codegen(risky)
+    with pytest.warns(RuntimeWarning, match="diverged"):
+        package.codegen(risky, set={"controller.period": 0.01, "parameters.start": 2})
 
 
 def test_results_show_in_a_notebook_even_without_the_command(brief, monkeypatch):

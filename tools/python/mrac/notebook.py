@@ -35,7 +35,7 @@ class Summary(dict[str, Any]):
     """What a command prints with --json: a dict that a notebook shows as tables."""
 
     def _repr_html_(self) -> str:
-        if "cases" not in self:  # of check or bound
+        if "cases" not in self:  # of check, bound or codegen
             return html(Table("", "", ["name", "value"], list(entries(self)), labels=2))
         return "\n".join([*(f"<p>{html_text(text)}</p>" for text in self["findings"]),
                           *map(html, [*requirement_tables(self), main_table(self)])])

@@ -83,6 +83,18 @@ def bound(scenario: Scenario, **options: Any) -> Summary:
     return ask("bound", scenario, options)
 
 
+def codegen(scenario: Scenario, folder: PathLike = os.curdir, **options: Any) -> Summary:
+    """Writes the controller as C into `folder`. The result lists the "files".
+
+    Its options include name="pitch", float=True and seed=3. It warns if the simulated run diverged.
+    """
+    written = ask("codegen", scenario, {"output": folder, **options})
+    if written["cause"]:
+        warnings.warn(f"with this controller, the simulated run diverged or failed: "
+                      f"{written['cause']}", RuntimeWarning, stacklevel=2)
+    return written
+
+
 def approx(scenario: Scenario, **options: Any) -> Results:
     """Measures approximation error, with options such as widths=[16, 64] and method="barron"."""
     return perform("approx", scenario, options)
