@@ -8,7 +8,7 @@
 enum { UNLIKE_SCALE_RATIO = 10 };
 
 /* A delay that makes the error this many times larger has not left the loop working as designed. */
-enum { BURST_RATIO = 10 };
+enum { DEGRADED_RATIO = 10 };
 
 /* A baseline has no network, so it is no surprise if nothing in it is random. */
 static const char *repeated_runs(mrac_analyser *self) {
@@ -101,16 +101,16 @@ static const char *tuned_problem(mrac_analyser *self) {
     return NULL;
 }
 
-static const char *survival_by_bursting(mrac_analyser *self) {
+static const char *poor_survival(mrac_analyser *self) {
     const mrac_summary *first = self->summaries;
     double ratio = first->delayed_median / first->ranked->median;
-    if (!first->eligible || !(ratio > BURST_RATIO) || isinf(ratio))
+    if (!first->eligible || !(ratio > DEGRADED_RATIO) || isinf(ratio))
         return NULL;
     return mrac_format(
         &self->scope,
         "The best setting survives the delay, but its median %s is then %.3g times as "
-        "large. A loop that bursts and then settles counts as surviving; to rule that "
-        "out, add a requirement, such as a bound on max_error.",
+        "large. To demand good tracking with the delay too, add a requirement, such as a bound "
+        "on max_error.",
         self->analysis.metric, ratio);
 }
 
@@ -134,7 +134,7 @@ void mrac_list_warnings(mrac_analyser *self) {
         const char *(*check)(mrac_analyser *); /* returns NULL if all is well */
     } checks[] = {{"loop", repeated_runs},        {"loop", mixed_units},
                   {"loop", sweep_without_effect}, {"loop", tuned_problem},
-                  {"loop", survival_by_bursting}, {"approx", weights_beyond_projection}};
+                  {"loop", poor_survival},        {"approx", weights_beyond_projection}};
     for (size_t i = 0; i < MRAC_LENGTH(checks); i++)
         if (strcmp(self->contents->cases[0].info.kind, checks[i].kind) == 0)
             mrac_add_sentence(&self->scope, &self->analysis.warnings, checks[i].check(self));

@@ -13,6 +13,10 @@
 #define OSCILLATION_RATIO 3.0
 #define OSCILLATION_FLOOR 0.01
 
+/* An adaptive loop can go unstable, learn from the swings and be calm again by the last quarter.
+ * Such a burst shows in the peak of u, which a stable linear loop hardly doubles at its margin. */
+#define BURST_RATIO 3.0
+
 /* A margin is bracketed by doubling, and then halved down to this relative width. */
 #define MARGIN_TOLERANCE 0.002
 
@@ -42,6 +46,7 @@ typedef struct {
     uint64_t seed;
     size_t probes;         /* the delays that have been tried for this seed */
     double most_variation; /* in the last quarter, without oscillating */
+    double most_control;   /* without bursting */
 } margin_runner;
 
 static const margin_model *model_of(const margin_runner *runner) {
@@ -89,11 +94,17 @@ static double tail_variation(const mrac_record *record) {
     return *mrac_record_values(record, "metrics/control_variation_tail");
 }
 
+static double peak_control(const mrac_record *record) {
+    return *mrac_record_values(record, "metrics/max_control");
+}
+
+/* A factor alone scales the command or what the plant gets, so a burst must show in both. */
 static bool survives(margin_runner *runner, double delay, double factor) {
     const margin_model *model = model_of(runner);
     mrac_runner_perturb(runner->perturbed, model->own_delay + delay, model->own_gain * factor);
     const mrac_record *record = run_on(runner, runner->perturbed);
-    return is_sound(record) && factor * tail_variation(record) <= runner->most_variation;
+    return is_sound(record) && factor * tail_variation(record) <= runner->most_variation &&
+           fmin(1, factor) * peak_control(record) <= runner->most_control;
 }
 
 /* ---- The margins. Each is the size of a perturbation, and the loop survives the small ones. ----
@@ -174,7 +185,7 @@ static void copy_run(mrac_record *record, const mrac_record *run) {
     record->arrays = own.arrays;
 }
 
-/* A loop may survive by bursting and then settling, so its metrics with the delay are kept too. */
+/* A loop may survive and yet track badly, so its metrics with the delay are kept too. */
 static void test_delay(margin_runner *runner, bool sound) {
     bool survived = survives(runner, model_of(runner)->delay, 1);
     store(runner, MRAC_SURVIVES_DELAY, sound && survived);
@@ -197,6 +208,7 @@ static void run(mrac_runner *base, uint64_t seed) {
     runner->most_variation =
         OSCILLATION_RATIO * tail_variation(plain) +
         OSCILLATION_FLOOR * *mrac_record_values(plain, "metrics/control_variation");
+    runner->most_control = BURST_RATIO * peak_control(plain);
     if (model_of(runner)->delay > 0)
         test_delay(runner, is_sound(plain));
     else

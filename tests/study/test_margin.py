@@ -49,6 +49,18 @@ def test_a_broken_requirement_is_a_failure(mrac):
     assert "no margin" in mrac("summary", "results.h5").stdout
 
 
+def test_a_burst_is_a_failure_though_the_loop_ends_calm(mrac, wing_rock):
+    """With 0.04 s, this network goes unstable, learns more damping from the swings, and settles."""
+    wing_rock["adaptation"]["gain"] = 800
+    wing_rock["features"]["network"].update(width=32, sharpness=1.5)
+    plain, delayed = (mrac.run(wing_rock, "--set", f"perturbation.delay={delay}")
+                      for delay in (0, 0.04))
+    assert delayed["metrics/max_control"] > 4 * plain["metrics/max_control"]
+    tail = "metrics/control_variation_tail"
+    assert delayed[tail] < 2 * plain[tail]
+    assert 0.01 < margins(margin(mrac, wing_rock))[0] < 0.04
+
+
 def test_each_seed_has_its_own_margin_and_the_least_is_the_worst(mrac):
     scenario = integral_loop(40, 100)
     scenario["parameters"] = {"lag": {"uniform": [0, 0.1]}}

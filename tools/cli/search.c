@@ -58,7 +58,7 @@ const cli_command cli_command_margin = {
     .summary = "Find the delay and gain margins of the whole adaptive loop",
     .description =
         "Finds, for one seed or many, the extra input delay and the factors on the input, "
-        "up and down, at which the loop diverges, breaks a requirement or oscillates. The "
+        "up and down, at which the loop diverges, breaks a requirement, oscillates or bursts. The "
         "controller stays that of the undisturbed run. The metric is delay_margin by "
         "default.",
     .example = "mrac margin wing_rock.yaml --seeds 20 --sweep adaptation.gain=10,100,1000",
