@@ -2,7 +2,7 @@
 # Parametric Modeling with Application to F-16 Aerodynamics", taken second-hand from AeroBenchVV
 # (github.com/stanleybak/AeroBenchVVPython). That code adds tabulated damping to the polynomials'
 # own, and this does not. Units are feet, pounds, seconds and radians.
-help: "Nonlinear F-16 about level flight: airspeed in ft/s, angle of attack, pitch rate and flight-path angle in radians; elevator, and thrust in lb."
+help: "Nonlinear F-16 about level flight: airspeed in ft/s, angle of attack, pitch rate and flight-path angle in radians; elevator, and thrust in thousands of lb."
 states: [V, alpha, q, gamma]
 inputs: [elevator, thrust]
 parameters:
@@ -23,11 +23,11 @@ equations: |
        + de^2 * [0.08320429, 0.4226356] * a(1:2) + 0.6378864*de^3 ...
        + q_hat * [-5.19153, -3.554716, -35.98636, 224.7355, -412.0991, 241.175] * a
 
-  qS = 0.35655 * V^2                % the dynamic pressure times the wing's area
+  qS = 0.35655 * V^2                     % the dynamic pressure times the wing's area
   g = 32.17
-  ax = 0.00157 * (qS*Cx + thrust)   % force per mass, forward
-  az = 0.00157 * qS*Cz              % and downward
-  nz = -az / g                      % the load factor
+  ax = 0.00157 * (qS*Cx + 1000*thrust)   % force per mass, forward
+  az = 0.00157 * qS*Cz                   % and downward
+  nz = -az / g                           % the load factor
   climb = (ax*sin(alpha) - az*cos(alpha) - g*cos(gamma)) / V
 
   dV/dt = ax*cos(alpha) + az*sin(alpha) - g*sin(gamma)

@@ -69,6 +69,25 @@ mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *desig
     return at.found;
 }
 
+/* The trim's states, and how far each term of its rates alone would move the loop. */
+static double size_of_trim(const mrac_loop_design *design) {
+    const mrac_plant *plant = &design->environment.plant;
+    double size = 0;
+    for (size_t i = 0; plant->trim_x && i < plant->states; i++) {
+        double terms = 0;
+        for (size_t j = 0; j < plant->states; j++)
+            terms += fabs(MRAC_AT(plant->A, i, j) * plant->trim_x[j]);
+        for (size_t j = 0; j < plant->inputs; j++)
+            terms += fabs(MRAC_AT(plant->B, i, j) * plant->trim_u[j]);
+        size = fmax(size, (fabs(plant->trim_x[i]) + terms / design->nominal.reference_rate) /
+                              design->domain.scale[i]);
+    }
+    return size;
+}
+
+/* A forcing below this share of that size is what is left of solving for the trim. */
+static const double trim_residual = 1e-12;
+
 /* A steady forcing p moves the loop by between p/rate and p/decay. */
 mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *design,
                                 const mrac_environment *environment, const mrac_survey *survey) {
@@ -86,9 +105,11 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *desig
                          fmax(fabs(MRAC_AT(steady, i, j)), fabs(MRAC_AT(nominal->Br, i, j)) / rate);
         size = fmax(size, fmax(commanded, fmax(fabs(x0[i]), fabs(xr0[i]))) / scale[i]);
     }
+    double trim = size_of_trim(design);
+    double forcing = survey->forcing / rate > trim_residual * trim ? survey->forcing : 0;
     mrac_size_guess guess = {
-        initial, fmax(size, survey->forcing / rate),
-        fmax(fmax(size, survey->forcing / nominal->reference_decay), design->domain.radius)};
+        initial, fmax(size, forcing / rate),
+        fmax(fmax(size, forcing / nominal->reference_decay), design->domain.radius), trim};
     if (guess.high == 0)
         guess.high = 1;
     if (guess.low == 0)

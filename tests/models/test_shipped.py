@@ -44,7 +44,8 @@ def test_init_knows_every_scenario():
     assert [name for name in NAMES if f"'{name}.yaml'" not in listed] == []
 
 
-@pytest.mark.parametrize("name", ["wing_rock", "lekang_lamperski", "lateral_aircraft"])
+@pytest.mark.parametrize("name", ["wing_rock", "lekang_lamperski", "lateral_aircraft",
+                                  "two_link_arm", "cart_pole", "quadrotor", "f16", "wing_section"])
 def test_adaptation_beats_the_fixed_design(run, name):
     assert tail(run(name)) < tail(run(name, FIXED)) / 5
 
