@@ -177,7 +177,7 @@ static void *create(const mrac_setup *setup) {
     process *gp = mrac_allocate(setup->scope, 1, sizeof *gp);
     if (!gp)
         return NULL;
-    *gp = (process){given, n, inputs, room};
+    *gp = (process){.given = given, .states = n, .inputs = inputs, .room = room};
     double **arrays[] = {&gp->centres, &gp->alpha, &gp->C, &gp->Q, &gp->k, &gp->v, &gp->h};
     const size_t columns[] = {n, inputs, room, room, 1, 1, 1};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)

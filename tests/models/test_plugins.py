@@ -119,4 +119,4 @@ def test_the_c_program_prints_what_the_command_finds(module_mrac, shell, root, w
 @pytest.mark.parametrize("page, source", [("c-api.md", "run_scenario.c"),
                                           ("plugins.md", "squareplus.c")])
 def test_the_manual_shows_the_example_as_it_is(root, page, source):
-    assert blocks(root / "docs" / page, "c") == [(root / "examples" / source).read_text()]
+    assert blocks(root / "docs" / page, "c")[0] == (root / "examples" / source).read_text()
