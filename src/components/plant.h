@@ -31,7 +31,7 @@ typedef struct {
     mrac_matrix A, B;               /* in the general form, the designer's for every draw */
     mrac_matrix Bc;                 /* [states, commands], or no rows */
     const double *x0;               /* [states] */
-    const double *trim_x, *trim_u; /* [states] and [inputs]; NULL without a trim */
+    const double *trim_x, *trim_u;  /* [states] and [inputs]; NULL without a trim */
     mrac_expressions effectiveness; /* [inputs] of t */
     mrac_plant_term f, d;
     const bool *linear_rows; /* [states] where the rate is just that row of A x + B (...) + Bc r */

@@ -151,6 +151,9 @@ bool mrac_lower_floors(mrac_error_sizes *sizes, const double *z, const double *p
     if (!suspected)
         return false;
     memset(sizes->noise, 0, sizes->system->small_count * sizeof(double));
+    /* A probe moves only the deviations, so it misses the rounding of the trim's true values. */
+    for (size_t i = 0; i < nominal->states; i++)
+        sizes->noise[i] = jitter * nominal->reference_rate * sizes->draw->guess.trim[i];
     for (uint64_t stream = 0; stream < NOISE_PROBES; stream++)
         probe_noise(sizes, z, peak, stream);
     for (size_t k = 0; k < sizes->system->small_count; k++) {
@@ -177,8 +180,10 @@ static void size_like_x(const mrac_error_sizes *sizes, double tolerance, const d
     least = fmax(least, least_size);
     for (size_t i = 0; i < design->nominal.states; i++)
         least = fmax(least, share * peak[i] / scale[i]);
-    for (size_t i = 0; i < design->nominal.states; i++)
-        size[i] = fmax(fmax(peak[i], least * scale[i]), is_x ? 0 : x_size[i]);
+    for (size_t i = 0; i < design->nominal.states; i++) {
+        double floor = is_x ? rounding / tolerance * sizes->draw->guess.trim[i] : x_size[i];
+        size[i] = fmax(fmax(peak[i], least * scale[i]), floor);
+    }
 }
 
 /* x is the first state of z. */

@@ -69,24 +69,23 @@ mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *desig
     return at.found;
 }
 
-/* The trim's states, and how far each term of its rates alone would move the loop. */
-static double size_of_trim(const mrac_loop_design *design) {
+/* Each state's trim, plus how far the terms that cancel in its rate would move it. */
+static const double *sizes_of_trim(mrac_scope *scope, const mrac_loop_design *design) {
     const mrac_plant *plant = &design->environment.plant;
-    double size = 0;
+    double *sizes = MRAC_NEW(scope, double, plant->states);
     for (size_t i = 0; plant->trim_x && i < plant->states; i++) {
         double terms = 0;
         for (size_t j = 0; j < plant->states; j++)
             terms += fabs(MRAC_AT(plant->A, i, j) * plant->trim_x[j]);
         for (size_t j = 0; j < plant->inputs; j++)
             terms += fabs(MRAC_AT(plant->B, i, j) * plant->trim_u[j]);
-        size = fmax(size, (fabs(plant->trim_x[i]) + terms / design->nominal.reference_rate) /
-                              design->domain.scale[i]);
+        sizes[i] = fabs(plant->trim_x[i]) + terms / design->nominal.reference_rate;
     }
-    return size;
+    return sizes;
 }
 
-/* A forcing below this share of that size is what is left of solving for the trim. */
-static const double trim_residual = 1e-12;
+/* A forcing below this share of those sizes is what is left of solving for the trim. */
+static const double trim_residual = 1e-14;
 
 /* A steady forcing p moves the loop by between p/rate and p/decay. */
 mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *design,
@@ -96,17 +95,18 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *desig
     const double *xr0 = design->reference.x0 ? design->reference.x0 : x0;
     mrac_matrix inverse = mrac_inverse(scope, nominal->Ar, NULL);
     mrac_matrix steady = inverse.rows ? mrac_product(scope, inverse, nominal->Br) : nominal->Br;
-    double initial = 0, size = 0, rate = nominal->reference_rate;
+    const double *trim = sizes_of_trim(scope, design);
+    double initial = 0, size = 0, residual = 0, rate = nominal->reference_rate;
     for (size_t i = 0; i < nominal->states; i++) {
         initial = fmax(initial, fabs(x0[i]) / scale[i]);
+        residual = fmax(residual, trim_residual * trim[i] / scale[i]);
         double commanded = 0;
         for (size_t j = 0; j < nominal->commands; j++)
             commanded += survey->command[j] *
                          fmax(fabs(MRAC_AT(steady, i, j)), fabs(MRAC_AT(nominal->Br, i, j)) / rate);
         size = fmax(size, fmax(commanded, fmax(fabs(x0[i]), fabs(xr0[i]))) / scale[i]);
     }
-    double trim = size_of_trim(design);
-    double forcing = survey->forcing / rate > trim_residual * trim ? survey->forcing : 0;
+    double forcing = survey->forcing / rate > residual ? survey->forcing : 0;
     mrac_size_guess guess = {
         initial, fmax(size, forcing / rate),
         fmax(fmax(size, forcing / nominal->reference_decay), design->domain.radius), trim};

@@ -17,7 +17,9 @@ mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *desig
 typedef struct {
     double initial;   /* the size of x0 */
     double low, high; /* two guesses at the peak of x */
-    double trim; /* the size of the true values at the plant's trim, whose rounding x carries; or 0 */
+    /* [states] in their own units: the size of the trim's true values, whose rounding errors reach
+     * each state. Zeros without a trim. */
+    const double *trim;
 } mrac_size_guess;
 
 mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *design,
