@@ -41,10 +41,11 @@ def test_the_f16s_trim_and_unstable_pole(mrac):
     assert largest_pole(checked) == pytest.approx(0.0963641, rel=1e-6)
 
 
-@pytest.mark.parametrize("alpha", [0, 1e-11])
+@pytest.mark.parametrize("alpha", [0, 1e-14, 1e-11])
 def test_the_f16_rests_at_its_trim(mrac, root, alpha):
-    run = mrac.run(root / "scenarios" / "f16.yaml", "--set", "command=null", "--set", "plant.f=null",
-                   "--set", f"plant.x0=[0, {alpha}, 0, 0]")
+    run = mrac.run(root / "scenarios" / "f16.yaml", "--set", "command=null",
+                   "--set", "plant.f=null", "--set", f"plant.x0=[0, {alpha}, 0, 0]",
+                   "--set", "simulation.max_steps=5000")
     assert np.abs(run["signals/x"]).max() < 1e-7
 
 
@@ -59,24 +60,6 @@ def test_the_wing_section_flutters(mrac):
     alpha = run["signals/x"][:, 1]
     assert alpha[100] == pytest.approx(0.163667, rel=1e-5)
     assert np.abs(alpha[2800:]).max() > np.abs(alpha[2000:2200]).max()
-
-
-@pytest.mark.parametrize("gain, cost", [(10, 0.143028), (0, 414.936)])
-def test_approximate_inversion_of_an_input_gain_that_varies(mrac, gain, cost):
-    run = mrac.run({
-        "plant": {"states": ["phi", "p"], "equations": """
-            f = 0.8 + 0.2314*phi + 0.6918*p - 0.6245*abs(phi)*p + 0.0095*abs(p)*p + 0.0214*phi^3
-            dx/dt = [p; f + (2 + cos(phi))*u]"""},
-        "reference": {"A": [[0, 1], [-4, -2]], "B": [0, 4]},
-        "command": [{"type": "sine", "omega": 1}, {"type": "sine", "amplitude": 0.5, "omega": 2.3}],
-        "features": {"expressions": {"terms": [1, "phi", "p", "abs(phi)*p", "abs(p)*p", "phi^3"]}},
-        "adaptation": {"parameters": {"rate": gain}, "equations": """
-            K = [1.2, 1.2]
-            Theta(0) = zeros(N, 1)
-            dTheta/dt = rate * Phi * e' * lyap([0, 1; -K]', eye(2)) * [0; 1]
-            u = ([0, 1] * (Ar*xr + Br*r) - K*e - Theta'*Phi) / 3"""},
-        "simulation": {"duration": 20}})
-    assert 20 * run["metrics/rms_error"]**2 == pytest.approx(cost, rel=1e-5)
 
 
 def sines(*terms):

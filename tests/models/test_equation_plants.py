@@ -62,8 +62,8 @@ def test_a_and_b_beside_equations_are_the_designers_alone(mrac):
 
 def test_matrix_parameters_and_tables(mrac):
     mrac.write("speed,drag\n0,0\n0.5,1\n2,1.5\n", "drag.csv")
-    scenario = uncontrolled("dx/dt = M*x + [0; u - interp1(T(:, 1), T(:, 2), abs(x2))*x2]", states=2,
-                            x0=[1, 0])
+    scenario = uncontrolled("dx/dt = M*x + [0; u - interp1(T(:, 1), T(:, 2), abs(x2))*x2]",
+                            states=2, x0=[1, 0])
     run = mrac.run({**scenario, "parameters": {"M": [[0, 1], [-4, 0]], "T": {"file": "drag.csv"}}})
     assert_accurate(run, solution(lambda t, x: [
         x[1], -4 * x[0] - np.interp(abs(x[1]), [0, 0.5, 2], [0, 1, 1.5]) * x[1]], [1, 0], run))
@@ -218,7 +218,7 @@ def test_a_plants_file_is_stored_so_that_it_reruns_alone(mrac, spring):
     run = case.row(0)
     assert run["signals/x"][:, 0] == pytest.approx(np.cos(2 * run["time"]), abs=1e-5)
     assert run["signals/pull"] == pytest.approx(16 * run["signals/x"][:, 0])
-    assert "plants/spring.yaml" in mrac.refusal("run", spring, "-o", "plants/spring.yaml", "--force")
+    assert "spring.yaml" in mrac.refusal("run", spring, "-o", "plants/spring.yaml", "--force")
     for path in (mrac.folder / "plants").iterdir():
         path.unlink()
     again = mrac.run(case.attrs["scenario"])

@@ -26,15 +26,15 @@ static void rate(const void *settings, double t, const double *x, const double *
     out[3] = (H11 * net2 - H12 * net1) / determinant;
 }
 
-static const mrac_plant_type arm_in_c = {
-    .name = "arm_in_c",
-    .help = "The two-link arm, written in C.",
-    .states = 4,
-    .inputs = 2,
-    .state_names = (const char *const[]){"q1", "q2", "w1", "w2"},
-    .input_names = (const char *const[]){"tau1", "tau2"},
-    .keys = keys,
-    .settings_size = sizeof(parameters),
-    .F = rate};
+static const mrac_plant_type arm_in_c = {.name = "arm_in_c",
+                                         .help = "The two-link arm, written in C.",
+                                         .states = 4,
+                                         .inputs = 2,
+                                         .state_names =
+                                             (const char *const[]){"q1", "q2", "w1", "w2"},
+                                         .input_names = (const char *const[]){"tau1", "tau2"},
+                                         .keys = keys,
+                                         .settings_size = sizeof(parameters),
+                                         .F = rate};
 
 MRAC_EXPORT_PLANT(arm_in_c);

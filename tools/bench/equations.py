@@ -36,7 +36,7 @@ def main() -> None:
         for name, loop in LOOPS.items():
             rounds = [[seconds_per_run(Path(folder), model, *loop)
                        for model in ("two_link_arm", "arm_in_c")] for _ in range(ROUNDS)]
-            equations, in_c = map(min, zip(*rounds))
+            equations, in_c = (min(times[k] for times in rounds) for k in range(2))
             print(f"| {name} | {1e3 * equations:.2f} ms | {1e3 * in_c:.2f} ms "
                   f"| {equations / in_c:.2f} |", flush=True)
 
