@@ -31,9 +31,9 @@ static const struct {
     {"parameters",
      "{'type': ['object', 'null'], 'additionalProperties': {'type': [" SCALAR
      ", 'array', 'object'],"
-     "'maxItems': 1, 'minProperties': 1, 'maxProperties': 1, 'properties': {"
+     "'minProperties': 1, 'maxProperties': 1, 'properties': {"
      "'uniform': {'description': '[low, high]'}, 'normal': {'description': '[mean, sd]'}, "
-     "'loguniform': {'description': '[low, high]'}}}}"},
+     "'loguniform': {'description': '[low, high]'}, 'file': {'description': 'a table'}}}}"},
     {"adaptation.initial", "{'type': [" SCALAR ", 'array', 'object', 'null'], 'items': " CELLS
                            ", 'properties': {'file': {}, 'case': {}, 'seed': {}}}"},
     {"plant.model", "{'type': ['string', 'object', 'null']}"},
