@@ -15,7 +15,7 @@ static const mrac_c_place signal_places[MRAC_LAW_SIGNALS] = {
     [MRAC_LAW_Y] = {"wires->y", true},
     [MRAC_LAW_R] = {"wires->r", true},
     [MRAC_LAW_PHI] = {"wires->phi", true},
-    [MRAC_LAW_PHI_F] = {"wires->phi_f", true},
+    [MRAC_LAW_PHI_F] = {"wires->phi_f", true, .is_pointer = true},
     [MRAC_LAW_Y_F] = {"wires->y_f", true},
     [MRAC_LAW_LEARNING] = {"wires->learning"},
     [MRAC_LAW_U_APPLIED] = {"wires->u_applied", true},
@@ -35,9 +35,18 @@ typedef struct {
     state *states, *end; /* those that have entries */
 } law_writer;
 
+/* With the lines that continue it after "...". */
 static const char *line_of(mrac_scope *scope, mrac_equation equation) {
-    const char *text = equation.place.quote;
-    return text ? mrac_copy_text(scope, text, strcspn(text, "\r\n")) : NULL;
+    const char *line = equation.place.quote;
+    if (!line)
+        return NULL;
+    mrac_c_text text = mrac_c_text_new(scope);
+    for (;; line = mrac_c_next_line(line)) {
+        const char *dots = memmem(line, strcspn(line, "%#\r\n"), "...", strlen("..."));
+        mrac_c_add_span(&text, line, dots ? dots : line + strcspn(line, "\r\n"));
+        if (!dots)
+            return text.chars;
+    }
 }
 
 static const char *quote_definition(const mrac_c_graph *writer, const char *name) {
@@ -105,8 +114,8 @@ static void declare_states(law_writer *self) {
 static void assign(const law_writer *self, const char *array, mrac_equation equation,
                    const char *prefix, const char *name) {
     mrac_scope *scope = self->c->scope;
-    mrac_c_assign(self->writer, array, equation.value, mrac_format(scope, "%s%s", prefix, name),
-                  line_of(scope, equation));
+    mrac_c_assign(self->writer, (mrac_c_place){array, true}, equation.value,
+                  mrac_format(scope, "%s%s", prefix, name), line_of(scope, equation));
 }
 
 static bool is_zero(mrac_value value) {

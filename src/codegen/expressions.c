@@ -72,6 +72,11 @@ const char *mrac_c_element(mrac_scope *scope, mrac_c_place place, mrac_node_deta
     return mrac_format(scope, "%s[%s]", place.name, index.chars);
 }
 
+const char *mrac_c_length(mrac_scope *scope, mrac_c_place place, mrac_value value) {
+    return place.is_array && !place.is_pointer ? mrac_format(scope, "LENGTH(%s)", place.name)
+                                               : mrac_format(scope, "%zu", mrac_eq_size(value));
+}
+
 const char *mrac_c_temporary_name(mrac_c_graph *self) {
     mrac_scope *scope = self->unit->scope;
     return mrac_format(scope, "%s_%zu", mrac_c_identifier(scope, self->statement),

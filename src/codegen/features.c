@@ -85,9 +85,9 @@ void mrac_c_write_expressions(mrac_c_controller *c, const char *function, mrac_t
     mrac_value column = mrac_build_expressions(graph, texts, names, path);
     mrac_c_graph *writer = mrac_c_graph_new(c->unit, graph, c->unit->scratch, &column, 1);
     mrac_c_bind(writer, t, (mrac_c_place){"wires->t"});
-    mrac_c_bind(writer, x, (mrac_c_place){"x", true});
+    mrac_c_bind(writer, x, (mrac_c_place){"x", true, .is_pointer = true});
     mrac_c_begin(writer, function, ", const double *x, double *out", ", x, out");
-    mrac_c_assign(writer, "out", column, function, NULL);
+    mrac_c_assign(writer, (mrac_c_place){"out", true, .is_pointer = true}, column, function, NULL);
     mrac_c_end(writer, mrac_format(c->scope, "The expressions of %s.", path));
 }
 

@@ -199,9 +199,8 @@ static void store(mrac_c_graph *self, mrac_value value) {
 }
 
 /* A root that nothing else uses is computed straight into the array. */
-void mrac_c_assign(mrac_c_graph *self, const char *array, mrac_value root, const char *name,
+void mrac_c_assign(mrac_c_graph *self, mrac_c_place target, mrac_value root, const char *name,
                    const char *quote) {
-    mrac_c_place target = {array, true};
     bool direct = is_given(root) ? root->operation == MRAC_OP_SCATTER
                                  : self->nodes[root->id].consumers == 1 &&
                                        (!root->name || strcmp(root->name, name) == 0);

@@ -10,6 +10,7 @@
 typedef struct {
     const char *name; /* such as "wires->e" */
     bool is_array;
+    bool is_pointer; /* to an array, whose length C does not know */
 } mrac_c_place;
 
 /* What the writer knows of one node. */
@@ -53,8 +54,9 @@ void mrac_c_bind(mrac_c_graph *self, mrac_value input, mrac_c_place place);
 void mrac_c_begin(mrac_c_graph *self, const char *function, const char *parameters,
                   const char *arguments);
 
-/* Computes one of the roots into an array. `name` is what it is called, and `quote` may be NULL. */
-void mrac_c_assign(mrac_c_graph *self, const char *array, mrac_value root, const char *name,
+/* Computes one of the roots into a place of its size. `name` is what it is called, and `quote` may
+ * be NULL. */
+void mrac_c_assign(mrac_c_graph *self, mrac_c_place target, mrac_value root, const char *name,
                    const char *quote);
 
 void mrac_c_end(mrac_c_graph *self, const char *comment);
@@ -75,6 +77,8 @@ typedef struct {
 const char *mrac_c_entry(mrac_c_graph *self, mrac_value value, mrac_c_index row,
                          mrac_c_index column, bool defining);
 const char *mrac_c_address(mrac_c_graph *self, mrac_value value);
+/* The number of a value's entries, as the length of its array if it has one to itself. */
+const char *mrac_c_length(mrac_scope *scope, mrac_c_place place, mrac_value value);
 const char *mrac_c_element(mrac_scope *scope, mrac_c_place place, mrac_node_detail steps,
                            mrac_c_index row, mrac_c_index column);
 const char *mrac_c_temporary_name(mrac_c_graph *self);

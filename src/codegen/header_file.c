@@ -18,6 +18,11 @@ mrac_c_struct *mrac_c_state_struct(const mrac_c_controller *c) {
         unit, NULL, "state", "All of the controller's memory. It may be read, and copied.");
     mrac_c_add_member(state,
                       (mrac_c_member){"uint64_t", "tick", 0, "the steps taken", .used = true});
+    mrac_c_add_member(state,
+                      (mrac_c_member){"uint64_t", "skipped", 0,
+                                      "the calls whose y or r was not finite", .used = true});
+    mrac_c_add_member(state, (mrac_c_member){"double", "u", c->design->nominal.inputs,
+                                             "the latest output", .used = true});
     add_struct(state, unit->z, "z", NULL);
     add_struct(state, unit->z, "dz", "the rates of z");
     if (c->design->controller.method == MRAC_RK4) {
@@ -40,13 +45,6 @@ static const char *label(const mrac_c_controller *c, const char *name) {
                 return mrac_format(c->scope, "%s, in %s", shown,
                                    mrac_c_comment(c->scope, entry->text));
     return shown;
-}
-
-static bool is_integrator(const mrac_integrators *own, size_t measurement) {
-    for (size_t k = 0; k < own->count; k++)
-        if (own->measured_at[own->states[k]] == measurement)
-            return true;
-    return false;
 }
 
 static const char *measurement_label(const mrac_c_controller *c, size_t index) {
@@ -73,9 +71,8 @@ static void list_signals(const mrac_c_controller *c, mrac_c_text *text) {
     const mrac_loop_design *design = c->design;
     for (size_t i = 0; i < design->nominal.measurements; i++)
         mrac_c_add(text, " *     y[%zu]  %s%s\n", i, measurement_label(c, i),
-                   is_integrator(&design->integrators, i)
-                       ? " (not read, since the controller integrates it)"
-                       : "");
+                   mrac_c_is_integrated(c, i) ? " (not read, since the controller integrates it)"
+                                              : "");
     for (size_t i = 0; i < design->nominal.commands; i++)
         mrac_c_add(text, " *     r[%zu]  %s\n", i, label(c, mrac_format(c->scope, "r%zu", i + 1)));
     for (size_t i = 0; i < design->nominal.inputs; i++)
@@ -124,11 +121,8 @@ static void describe(const mrac_c_controller *c, const mrac_c_struct *state,
         mrac_c_number(scope, c->design->controller.period), mrac_c_bytes(state), prefix, prefix);
     list_signals(c, text);
     list_trim(c, text);
-    mrac_c_add(text,
-               " *\n * Where no unit is given, it is that of the scenario's plant. u is not "
-               "clipped to the actuator's range. An input that is not finite spoils the state "
-               "until the next %s_init. */\n",
-               prefix);
+    mrac_c_add(text, " *\n * Where no unit is given, it is that of the scenario's plant. u is not "
+                     "clipped to the actuator's range. */\n");
 }
 
 static void define_sizes(const mrac_c_controller *c, const char *upper, mrac_c_text *text) {
@@ -156,7 +150,9 @@ const char *mrac_c_header_file(const mrac_c_controller *c, const mrac_c_struct *
     mrac_c_add(&text,
                "\n/* Forgets the past. The next step sets the first values, from its y and r. */\n"
                "void %s_init(%s *state);\n\n"
-               "/* One tick: reads y and r, writes u, and advances the state by one period. */\n"
+               "/* One tick: reads y and r, writes u, and advances the state by one period. If y "
+               "or r is not finite, it repeats the latest u, counts the call in state->skipped, "
+               "and changes nothing else. */\n"
                "void %s_step(%s *state, const double *y, const double *r, double *u);\n\n"
                "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
                prefix, state->type, prefix, state->type);

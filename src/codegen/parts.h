@@ -36,6 +36,9 @@ void mrac_c_write_position_limit(mrac_c_controller *c);
 void mrac_c_write_hedge_delay(mrac_c_controller *c);
 void mrac_c_write_hedge_actuator(mrac_c_controller *c);
 
+/* In reference.c: whether an entry of y is an integrator's, and so is not read. */
+bool mrac_c_is_integrated(const mrac_c_controller *c, size_t measurement);
+
 /* In features.c: writes `void function(state, const double *x, double *out)` for a scenario's list
  * of expressions in t and x. */
 void mrac_c_write_expressions(mrac_c_controller *c, const char *function, mrac_texts texts,

@@ -24,7 +24,10 @@ bool mrac_c_is_libm_function(const char *name, size_t length) {
     return false;
 }
 
+/* A tiny number may guard a division, so it stays above zero. */
 static void add_literal(mrac_c_text *text, double number) {
+    if (number > 0 && number < FLT_MIN)
+        number = FLT_MIN;
     if (number > FLT_MAX)
         mrac_fail(text->scope, MRAC_BAD_INPUT,
                   "--float: the controller has the constant %g, which is too large for single "

@@ -1,6 +1,14 @@
 /* The integrators, the reference model, and the fixed part of the control law. */
 #include "codegen/parts.h"
 
+bool mrac_c_is_integrated(const mrac_c_controller *c, size_t measurement) {
+    const mrac_integrators *own = &c->design->integrators;
+    for (size_t k = 0; k < own->count; k++)
+        if (own->measured_at[own->states[k]] == measurement)
+            return true;
+    return false;
+}
+
 void mrac_c_write_integrators(mrac_c_controller *c) {
     mrac_c_unit *unit = c->unit;
     const mrac_integrators *given = &c->design->integrators;

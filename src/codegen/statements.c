@@ -6,7 +6,17 @@ typedef struct {
     mrac_c_place place;
     mrac_node_detail steps;
     const char *assignment;
+    bool fills; /* the whole place */
 } destination;
+
+/* A loop over a vector names the array that it fills, or else the one that it reads. */
+static const char *loop_bound(const mrac_c_graph *self, mrac_value value, destination to,
+                              size_t count) {
+    mrac_scope *scope = self->unit->scope;
+    if (!mrac_eq_is_vector(value))
+        return mrac_format(scope, "%zu", count);
+    return mrac_c_length(scope, to.fills ? to.place : self->nodes[value->id].place, value);
+}
 
 static void write_loop(mrac_c_graph *self, mrac_value value, destination to, bool defining) {
     mrac_scope *scope = self->unit->scope;
@@ -14,11 +24,11 @@ static void write_loop(mrac_c_graph *self, mrac_value value, destination to, boo
     mrac_c_text text = mrac_c_text_new(scope);
     int depth = 0;
     if (column.j)
-        mrac_c_add(&text, "%*sfor (size_t j = 0; j < %zu; j++)\n", MRAC_C_INDENT * depth++, "",
-                   value->columns);
+        mrac_c_add(&text, "%*sfor (size_t j = 0; j < %s; j++)\n", MRAC_C_INDENT * depth++, "",
+                   loop_bound(self, value, to, value->columns));
     if (row.i)
-        mrac_c_add(&text, "%*sfor (size_t i = 0; i < %zu; i++)\n", MRAC_C_INDENT * depth++, "",
-                   value->rows);
+        mrac_c_add(&text, "%*sfor (size_t i = 0; i < %s; i++)\n", MRAC_C_INDENT * depth++, "",
+                   loop_bound(self, value, to, value->rows));
     mrac_c_add(&text, "%*s%s %s %s;", MRAC_C_INDENT * depth, "",
                mrac_c_element(scope, to.place, to.steps, row, column), to.assignment,
                mrac_c_entry(self, value, row, column, defining));
@@ -29,8 +39,12 @@ static destination in_order(mrac_c_place place, size_t first, mrac_value value) 
     return (destination){place, {first, 1, value->rows}, "="};
 }
 
+static destination filling(mrac_c_place place, mrac_value value) {
+    return (destination){place, {0, 1, value->rows}, "=", .fills = true};
+}
+
 void mrac_c_copy(mrac_c_graph *self, mrac_value value, mrac_c_place place) {
-    write_loop(self, value, in_order(place, 0, value), false);
+    write_loop(self, value, filling(place, value), false);
 }
 
 static void join(mrac_c_graph *self, mrac_value value, mrac_c_place place) {
@@ -44,14 +58,16 @@ static void scatter(mrac_c_graph *self, mrac_value value, mrac_c_place place, co
     write_loop(self, value->operands[0], (destination){place, value->detail, "+="}, false);
 }
 
-static const char *product(mrac_scope *scope, mrac_value value, const char *const *x,
+static const char *product(const mrac_c_graph *self, mrac_value value, const char *const *x,
                            const char *scalar, const char *out) {
-    size_t inner = value->operands[1]->rows;
+    mrac_scope *scope = self->unit->scope;
+    mrac_value right = value->operands[1];
     if (mrac_eq_is_scalar(value))
-        return mrac_format(scope, "%s = mrac_dot(%s, %s, %zu);", scalar, x[0], x[1], inner);
+        return mrac_format(scope, "%s = mrac_dot(%s, %s, %s);", scalar, x[0], x[1],
+                           mrac_c_length(scope, self->nodes[right->id].place, right));
     return mrac_format(scope, "mrac_multiply%s(%s, %s, %zu, %zu, %zu, %s);",
                        value->operation == MRAC_OP_PRODUCT ? "" : "_transposed", x[0], x[1],
-                       value->rows, inner, value->columns, out);
+                       value->rows, right->rows, value->columns, out);
 }
 
 static const char *elimination(mrac_c_graph *self, mrac_value value, const char *const *x,
@@ -77,14 +93,14 @@ static const char *call(mrac_c_graph *self, mrac_value value, mrac_c_place place
         return self->call(self, value, x, out);
     if (value->operation == MRAC_OP_SOLVE || value->operation == MRAC_OP_DETERMINANT)
         return elimination(self, value, x, scalar, out);
-    return product(scope, value, x, scalar, out);
+    return product(self, value, x, scalar, out);
 }
 
 void mrac_c_compute(mrac_c_graph *self, mrac_value value, mrac_c_place place) {
     const char *out =
         place.is_array ? place.name : mrac_format(self->unit->scope, "&%s", place.name);
     if (mrac_c_is_expression(value))
-        write_loop(self, value, in_order(place, 0, value), true);
+        write_loop(self, value, filling(place, value), true);
     else if (value->operation == MRAC_OP_JOIN)
         join(self, value, place);
     else if (value->operation == MRAC_OP_SCATTER)

@@ -32,8 +32,9 @@ static void write_move(mrac_c_unit *unit) {
     mrac_c_text body = mrac_c_text_new(unit->scope);
     for (const mrac_c_member *each = z->members; each < z->members + z->count; each++)
         if (!each->is_held)
-            mrac_c_line(&body, "mrac_long_sum(1, from->%s, time, rate->%s, to->%s, %zu);",
-                        each->name, each->name, each->name, each->count);
+            mrac_c_line(&body,
+                        "mrac_weighted_sum(1, from->%s, time, rate->%s, to->%s, LENGTH(to->%s));",
+                        each->name, each->name, each->name, each->name);
     mrac_c_function(unit, "to = from + time rate",
                     mrac_format(unit->scope,
                                 "static void move(const %s *from, double time, const %s *rate, "
@@ -69,7 +70,7 @@ static void set_clock(const mrac_c_controller *c, mrac_c_text *body) {
                     mrac_c_ticks(c, ticks * period));
 }
 
-static void write_public_functions(const mrac_c_controller *c) {
+static void write_tick(const mrac_c_controller *c) {
     mrac_c_unit *unit = c->unit;
     const char *measurement = c->design->integrators.count ? "wires->measurement" : "wires->y";
     mrac_c_text body = mrac_c_text_new(c->scope);
@@ -80,19 +81,44 @@ static void write_public_functions(const mrac_c_controller *c) {
         mrac_c_line(&body, "if (state->tick == 0)\n    set_first_values(state);");
     mrac_c_line(&body, "compute_outputs(state);");
     mrac_c_add(&body, "%s", unit->update.chars);
-    mrac_c_line(&body, "memcpy(u, wires->u, sizeof wires->u);");
+    mrac_c_line(&body, "memcpy(state->u, wires->u, sizeof state->u);");
     mrac_c_add(&body, "%s", unit->remember.chars);
     mrac_c_line(&body, "advance(state);\n"
                        "state->tick++;");
+    mrac_c_function(unit, "Sets state->u from y and r, and advances the state by one period.",
+                    "static void take_tick(mrac_c_state *state, const double *y, const double *r)",
+                    body.chars);
+}
+
+/* A simulation ends at an input that is not finite. A real controller must outlive one. */
+static void write_input_check(const mrac_c_controller *c) {
+    const mrac_design *size = &c->design->nominal;
+    mrac_c_text body = mrac_c_text_new(c->scope);
+    mrac_c_add(&body, "    return isfinite(r[0])");
+    for (size_t i = 1; i < size->commands; i++)
+        mrac_c_add(&body, " && isfinite(r[%zu])", i);
+    for (size_t i = 0; i < size->measurements; i++)
+        if (!mrac_c_is_integrated(c, i))
+            mrac_c_add(&body, " && isfinite(y[%zu])", i);
+    mrac_c_add(&body, ";\n");
+    mrac_c_function(c->unit, NULL,
+                    "static bool inputs_are_finite(const double *y, const double *r)", body.chars);
+}
+
+static void write_public_functions(mrac_c_unit *unit) {
     mrac_c_function(unit, NULL,
-                    mrac_format(c->scope, "void %s_init(mrac_c_state *state)", unit->prefix),
+                    mrac_format(unit->scope, "void %s_init(mrac_c_state *state)", unit->prefix),
                     "    memset(state, 0, sizeof *state);\n");
     mrac_c_function(unit, NULL,
-                    mrac_format(c->scope,
+                    mrac_format(unit->scope,
                                 "void %s_step(mrac_c_state *state, const double *y, "
                                 "const double *r, double *u)",
                                 unit->prefix),
-                    body.chars);
+                    "    if (inputs_are_finite(y, r))\n"
+                    "        take_tick(state, y, r);\n"
+                    "    else\n"
+                    "        state->skipped++;\n"
+                    "    memcpy(u, state->u, sizeof state->u);\n");
 }
 
 void mrac_c_write_step(mrac_c_controller *c) {
@@ -105,5 +131,7 @@ void mrac_c_write_step(mrac_c_controller *c) {
                 &unit->output);
     write_stage(unit, "compute_rates", "The rate of every state, from the signals.", &unit->rate);
     write_advance(c);
-    write_public_functions(c);
+    write_tick(c);
+    write_input_check(c);
+    write_public_functions(unit);
 }

@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+/* The library's vector kernels, and the plain loops that stand for them. */
+static const mrac_c_renaming plain_kernels[] = {
+    {"mrac_long_dot", "mrac_dot"},          {"mrac_any_dot", "mrac_dot"},
+    {"mrac_long_dots", "mrac_dots"},        {"mrac_long_scale", "mrac_scale"},
+    {"mrac_long_sum", "mrac_weighted_sum"}, {"mrac_any_subtract", "mrac_subtract_multiple"},
+    {"mrac_long_combine", "mrac_combine"}};
+
 mrac_c_unit *mrac_c_unit_new(mrac_scope *scope, const char *prefix, bool single_precision) {
     mrac_c_unit *unit = MRAC_NEW(scope, mrac_c_unit, 1);
     *unit = (mrac_c_unit){scope, prefix, single_precision};
@@ -12,8 +19,8 @@ mrac_c_unit *mrac_c_unit_new(mrac_scope *scope, const char *prefix, bool single_
     for (size_t i = 0; i < MRAC_LENGTH(texts); i++)
         *texts[i] = mrac_c_text_new(scope);
     mrac_c_rename(unit, "mrac_c_state", mrac_format(scope, "%s_state", prefix));
-    mrac_c_rename(unit, "mrac_long_dot", "mrac_dot");
-    mrac_c_rename(unit, "mrac_any_dot", "mrac_dot");
+    for (size_t i = 0; i < MRAC_LENGTH(plain_kernels); i++)
+        mrac_c_rename(unit, plain_kernels[i].from, plain_kernels[i].to);
     unit->design = mrac_c_constants(unit, "mrac_design", "design",
                                     "The design. Each matrix is given row by row.");
     unit->constants = mrac_c_constants(

@@ -84,8 +84,9 @@ def test_operations_that_random_expressions_miss(mrac):
         np.testing.assert_allclose(ours, np.transpose(expected).ravel(), atol=1e-12, err_msg=text)
 
 
-AWKWARD = ("double int static true NULL INFINITY M_PI EOF errno linux I exp sqrt memcpy state wires "
-           "z dz class PERIOD CONTROLLER_H double_ _Bool i j size_t " + "long" * 30).split()
+AWKWARD = ("double int static true NULL INFINITY M_PI EOF errno linux I exp sqrt memcpy state "
+           "wires LENGTH z dz class PERIOD CONTROLLER_H double_ _Bool i j size_t "
+           + "long" * 30).split()
 HOSTILE = "*/ #error /* ??/ \\"
 
 
@@ -94,7 +95,8 @@ def test_names_and_text_do_no_harm(mrac, options):
     """Each name is a state in one law, and a definition or a parameter in another."""
     states = [f"{name}(0) = 0.{k + 1}\nd{name}/dt = x(1) - {name} % {HOSTILE}"
               for k, name in enumerate(AWKWARD)]
-    definitions = [f"{name} = x(1)^{k + 2} % \u03b8 {HOSTILE}" for k, name in enumerate(AWKWARD[::2])]
+    definitions = [f"{name} = x(1)^{k + 2} % \u03b8 {HOSTILE}"
+                   for k, name in enumerate(AWKWARD[::2])]
     output = f"f_hat = ({' + '.join(AWKWARD)}) / 50"
     named = {"name": f"a\n{HOSTILE}\n\u03b8 ??/", "units": {"x1": HOSTILE},
              "simulation": {"duration": 0.2}}
@@ -105,7 +107,8 @@ def test_names_and_text_do_no_harm(mrac, options):
         code = Generated(mrac, path, "--set", "command.omega=2 #*/", *options)
         assert code.replay("-trigraphs") < (1e-5 if options else 1e-12)
         code.call("gcc", "-std=gnu11", "-Wall", "-Werror", "-fsyntax-only", "-include", "complex.h",
-                  "-include", "errno.h", "-include", "stdio.h", "-include", "math.h", "controller.c")
+                  "-include", "errno.h", "-include", "stdio.h", "-include", "math.h",
+                  "controller.c")
 
 
 def test_the_code_keeps_the_names_and_has_loops(mrac):
@@ -113,7 +116,8 @@ def test_the_code_keeps_the_names_and_has_loops(mrac):
         V(0) = zeros(N, l)
         Theta(0) = zeros(N, l)
         drive = e' * P * B
-        dV/dt = Gamma * Phi * drive
+        dV/dt = Gamma * Phi ...
+            * drive
         dTheta/dt = -beta * (Theta - V) * (1 + Phi' * Phi)
         f_hat = Theta' * Phi"""
     lengths = []
@@ -122,11 +126,16 @@ def test_the_code_keeps_the_names_and_has_loops(mrac):
             features={"network": {"width": width}},
             adaptation={"gain": 10, "parameters": {"beta": 3}, "equations": equations}))
         own = code.source[code.source.index("This controller"):]
-        for words in ("law->drive", "CONSTANTS.beta", "CONSTANTS.Gamma", "dz->Theta[i]",
+        for words in ("law->drive", "CONSTANTS.beta", "CONSTANTS.Gamma", "i < LENGTH(dz->Theta)",
                       "/* dV/dt = Gamma * Phi * drive */"):
             assert words in own
         lengths.append(own.count("\n"))
     assert lengths[0] == lengths[1]
+
+
+def test_a_tiny_guard_survives_single_precision(mrac):
+    code = Generated(mrac, law("f_hat = 1 + x(2) / (abs(x(2)) + 1e-100)"), "--float")
+    assert code.replay() < 1e-5
 
 
 def test_a_long_law_is_split_into_short_functions(mrac):

@@ -7,7 +7,7 @@ from conftest import ROOT
 from generated import PERIOD, STRICT, Generated, require, swinging, swinging_plant
 
 LAWS = ["standard", *sorted(path.stem for path in ROOT.glob("models/laws/*.yaml"))]
-SETTINGS = {"standard": {"gain": 20}, "l1": {"gain": 100},
+SETTINGS = {"standard": {"gain": 20}, "l1": {"gain": 5},
             "set_theoretic": {"parameters": {"epsilon": 1}}}
 
 

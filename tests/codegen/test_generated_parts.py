@@ -63,7 +63,8 @@ SCENARIOS = {
     "every block": swinging(features=EVERY_BLOCK, controller={"period": PERIOD, "method": "rk4"},
                             adaptation={"gain": 5, "projection": {"bound": 0.2}}),
     "a grid": swinging(features={"rbf": {"grid": 3}}),
-    "a closed-loop model": two_inputs(reference={"lqr": {"Q": 1}, "feedback": 5, "x0": [0, 0.2, 0]}),
+    "a closed-loop model": two_inputs(
+        reference={"lqr": {"Q": 1}, "feedback": 5, "x0": [0, 0.2, 0]}),
     **{f"limiter {keys}": two_inputs(limiter=keys) for keys in [
         {"type": "invariant", "reference": False}, {"type": "radial"}, {"type": "reference"},
         {"type": "none"}, {"type": "invariant", "reference": False, "bound": "1 + abs(x2)"}]},
@@ -104,6 +105,20 @@ def test_an_integrators_measurement_is_not_read(mrac):
     for _ in range(3):
         first, second = (step([y, 0.1, 0.2], [1]) for step, y in zip(steps, (0, np.nan)))
         assert first.tolist() == second.tolist()
+
+
+def test_an_input_that_is_not_finite_is_skipped(mrac):
+    code = Generated(mrac, two_inputs(controller=digital("rk4")))
+    start = code.load()
+    clean, faulty = start(), start()
+    assert faulty([0, np.nan, 0], [1]).tolist() == [0, 0]
+    for y, r in [([0, 0.1, np.inf], [1]), ([0, 0.1, 0.2], [np.nan])] * 2:
+        u = clean([0, 0.1, 0.2], [1]).tolist()
+        assert faulty([0, 0.1, 0.2], [1]).tolist() == u
+        assert faulty(y, r).tolist() == u
+    assert code.after_one_step([0, 0, 0], [0], """
+        controller_step(&state, y, (double[]){__builtin_nan("")}, u);
+        printf("%d %d", (int)state.tick, (int)state.skipped);""") == "1 1"
 
 
 def test_an_option_that_is_off_leaves_no_trace(mrac):

@@ -1,5 +1,8 @@
 /* What generated code has in place of the library's types and vector kernels. */
 
+/* The number of entries in an array. */
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
 /* A constant matrix, stored row by row. */
 typedef struct {
     size_t rows, columns;
@@ -13,37 +16,37 @@ typedef struct {
 } mrac_gain_block;
 
 /* out[k] = x'y[k] */
-static inline void mrac_long_dots(const double *x, size_t terms, const double *const *y,
-                                  size_t count, double *out) {
+static inline void mrac_dots(const double *x, size_t terms, const double *const *y, size_t count,
+                             double *out) {
     for (size_t k = 0; k < terms; k++)
         out[k] = mrac_dot(x, y[k], count);
 }
 
 /* z = a x */
-static inline void mrac_long_scale(double a, const double *x, double *z, size_t count) {
+static inline void mrac_scale(double a, const double *x, double *z, size_t count) {
     for (size_t i = 0; i < count; i++)
         z[i] = a * x[i];
 }
 
 /* z = a x + b y */
-static inline void mrac_long_sum(double a, const double *x, double b, const double *y, double *z,
-                                 size_t count) {
+static inline void mrac_weighted_sum(double a, const double *x, double b, const double *y,
+                                     double *z, size_t count) {
     for (size_t i = 0; i < count; i++)
         z[i] = a * x[i] + b * y[i];
 }
 
 /* z = x - a y */
-static inline void mrac_any_subtract(const double *x, double a, const double *y, double *z,
-                                     size_t count) {
-    mrac_long_sum(1, x, -a, y, z, count);
+static inline void mrac_subtract_multiple(const double *x, double a, const double *y, double *z,
+                                          size_t count) {
+    mrac_weighted_sum(1, x, -a, y, z, count);
 }
 
 /* z = the sum of c[k] x[k] */
-static inline void mrac_long_combine(size_t terms, const double *c, const double *const *x,
-                                     double *z, size_t count) {
-    mrac_long_scale(c[0], x[0], z, count);
+static inline void mrac_combine(size_t terms, const double *c, const double *const *x, double *z,
+                                size_t count) {
+    mrac_scale(c[0], x[0], z, count);
     for (size_t k = 1; k < terms; k++)
-        mrac_long_sum(1, z, c[k], x[k], z, count);
+        mrac_weighted_sum(1, z, c[k], x[k], z, count);
 }
 
 /* out = a b, for a [rows, inner] and b [inner, columns], all stored column by column. */
