@@ -264,6 +264,36 @@ static mrac_verdict go_through_step(mrac_integrator *self, double start) {
     return (mrac_verdict){MRAC_STEP_STANDS, self->t};
 }
 
+/* ---- A kink that is grazed ---- */
+
+/* Whether a kink's argument may have turned within the step, near enough to a threshold for the
+ * step's ends to show much less than how far it went past. */
+static inline bool may_graze(const mrac_integrator *self, size_t index) {
+    const mrac_inspection *own = &self->inspection;
+    const mrac_switch_state *kink = &self->switching.switches[index];
+    double from = own->start.values[index], to = own->end[index];
+    double swing = own->start.slopes[index] * self->step;
+    return swing * (2 * (to - from) - swing) < 0 && !kink->jumps &&
+           mrac_reaches_outside(
+               (mrac_bounds){fmin(from, to) - fabs(swing), fmax(from, to) + fabs(swing)},
+               kink->bounds);
+}
+
+/* Checks the rates where the parabola through the argument's ends and middle turns. */
+static mrac_verdict check_graze(mrac_integrator *self, double start, size_t index) {
+    mrac_inspection *own = &self->inspection;
+    look(self, start + self->step / 2, own->next);
+    double from = own->start.values[index], middle = own->next[index], to = own->end[index];
+    double t = start + self->step * (0.5 - (to - from) / (4 * (from - 2 * middle + to)));
+    if (t - start > least_retaken * self->options.resolution && t < self->t &&
+        mrac_integrator_is_off_course(self, t))
+        return (mrac_verdict){MRAC_STEP_MISSES, t};
+    mrac_integrator_observe(self, self->t);
+    return (mrac_verdict){MRAC_STEP_STANDS, self->t};
+}
+
+/* ---- The whole step ---- */
+
 /* When a switch is heeded again, bounds that hold nothing make it find its branch anew. */
 static void count_down_ignored(mrac_switching *switching) {
     for (size_t i = 0; i < switching->guards.switch_count; i++) {
@@ -292,6 +322,12 @@ mrac_verdict mrac_inspect_step(mrac_integrator *self, double start) {
     mrac_verdict verdict = {MRAC_STEP_STANDS, self->t};
     read_values(&self->switching, own->end);
     follow_kinks(&self->switching, own->start.values);
+    for (size_t i = 0; i < self->switching.guards.switch_count; i++)
+        if (may_graze(self, i) && start >= self->waypoint) {
+            verdict = check_graze(self, start, i);
+            if (verdict.kind != MRAC_STEP_STANDS)
+                return verdict;
+        }
     finding found = judge(self, own->start, own->end, self->step);
     if (found.crossed || found.doubtful || found.kinks > 1 || found.sweep > 1) {
         verdict = go_through_step(self, start);

@@ -72,7 +72,7 @@ def test_a_corner_that_is_barely_touched(mrac, corner, method):
         scenario["plant"]["f"] = "-max(x1 - level, 0)"
     else:
         scenario.update(actuator={"limit": "level"}, command={"type": "sine", "omega": 1})
-    case = mrac.results("batch", scenario, "--seeds", 100, "--save", "all")[0]
+    case = mrac.results("batch", scenario, "--seeds", 500, "--save", "all")[0]
     time, level = case["time"], case["parameters/level"][:, None]
     exact = touched(level, time) + (0 if corner == "in f" else 1 - np.cos(time) - np.sin(time))
     loss = abs(touched(level, 3) - np.sin(3))  # the second order is below 15% of it
