@@ -24,7 +24,8 @@ enum { MOST_REPEATS = 4, REPEAT_FACTOR = 30, REPEAT_ALLOWANCE = 20000 };
 /* A run has diverged at this many times the size that x is expected to reach. */
 static const double escape_factor = 1e6, largest_escape = 1e100;
 
-static mrac_ode_options ode_options(const mrac_loop_design *design) {
+static mrac_ode_options ode_options(const mrac_loop *loop) {
+    const mrac_loop_design *design = loop->design;
     const mrac_network_settings *network = design->regressor.network;
     bool jumps = network && network->sigma->smoothness == MRAC_JUMPING;
     bool time_varying = design->environment.time_varying || design->regressor.time_varying ||
@@ -35,6 +36,9 @@ static mrac_ode_options ode_options(const mrac_loop_design *design) {
         .time_scale = fmin(1 / design->nominal.reference_rate, design->clock.duration),
         .tolerance = design->simulation.tolerance,
         .step_budget = jumps ? step_budget_with_jumps : step_budget,
+        .freeze_at = design->adaptation.spec.freeze_at,
+        .promised_states = design->nominal.states,
+        .hidden_feedback = design->controller.period > 0 || loop->declared.delay_lines.count,
         /* Whatever lasts one sample then has the end of a step inside it. */
         .max_step = time_varying ? 0.99 * design->clock.sample : 0,
         .method = design->simulation.method,
@@ -54,7 +58,7 @@ mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design 
     mrac_simulation run = {
         runner,
         loop,
-        .integrator = mrac_integrator_new(scope, &loop->system, ode_options(design)),
+        .integrator = mrac_integrator_new(scope, &loop->system, ode_options(loop)),
         .metrics = mrac_metrics_new(scope, loop),
         .samples = mrac_samples_new(scope, loop, &runner->record, runner->model->save),
         .updated = MRAC_NEW(scope, double, loop->system.length),

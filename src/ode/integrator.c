@@ -11,6 +11,9 @@
 /* A restart after a failure counts for this many rates that were not finite. */
 enum { RESCUE_WEIGHT = 15 };
 
+/* The lifetime of errors is measured so often that a change in it cannot use up the step budget. */
+enum { STEPS_PER_LIFETIME = 256 };
+
 /* A step below this share of the method's time has too few digits left, so that time restarts. */
 static const double shortest_share = 1e-10;
 
@@ -58,6 +61,7 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
     self->jacobian =
         mrac_jacobian_new(scope, &self->tolerance, &self->switching,
                           shortcuts ? mrac_arrowhead_new(scope, system->gradient) : NULL);
+    self->lifetime = mrac_lifetime_new(scope, &self->jacobian);
     self->solvers[MRAC_ADAMS] = self->solvers[MRAC_BDF] = self->solvers[MRAC_RUNGE_KUTTA] =
         vectors_for(mrac_space_new(scope, context, system->length, system->small_padded), tested);
     self->state = mrac_entries(self->solvers[MRAC_ADAMS].y);
@@ -86,6 +90,7 @@ void mrac_integrator_start(mrac_integrator *self) {
     self->stiff = self->options.method == MRAC_STIFF_ONLY;
     self->method = MRAC_ADAMS;
     self->must_restart = true;
+    self->has_hidden_feedback = self->options.hidden_feedback;
     self->t = self->waypoint = self->origin = self->local = self->failure_time = 0;
     self->failures = 0;
     self->culprit = NULL;
@@ -146,8 +151,11 @@ static void resume(mrac_integrator *self, bool may_use_basis) {
 bool mrac_integrator_restart(mrac_integrator *self, const double *z) {
     const mrac_system *system = self->system;
     stop(self, 0.1 * sqrt(self->options.tolerance) * self->options.time_scale);
-    if (z)
+    self->has_hidden_feedback |= self->at_jump;
+    if (z) {
+        self->has_hidden_feedback |= memcmp(self->state, z, system->length * sizeof *z) != 0;
         memcpy(self->state, z, system->length * sizeof *z);
+    }
     double *rate = self->runge_kutta ? self->runge_kutta->slope : self->scratch;
     bool finite = mrac_switching_settle(&self->switching, self->t, self->state, rate);
     self->rate = rate;
@@ -164,12 +172,15 @@ static bool rescue(mrac_integrator *self, double first_step) {
     return mrac_integrator_count_failure(self, RESCUE_WEIGHT);
 }
 
+static bool update_jacobian(mrac_integrator *self) {
+    return mrac_jacobian_update(&self->jacobian, self->t, mrac_integrator_observe(self, self->t));
+}
+
 static bool has_become_stiff(mrac_integrator *self) {
     if (!mrac_stiffness_count(&self->stiffness, self->step))
         return false;
     double step = mrac_stiffness_suspect(&self->stiffness, self->options.duration - self->t);
-    return step > 0 &&
-           mrac_jacobian_update(&self->jacobian, self->t, mrac_integrator_observe(self, self->t)) &&
+    return step > 0 && update_jacobian(self) &&
            mrac_stiffness_confirm(&self->stiffness, step * self->jacobian.radius,
                                   self->method == MRAC_RUNGE_KUTTA);
 }
@@ -184,6 +195,15 @@ static void review_method(mrac_integrator *self) {
     self->stiff = !self->stiff;
     mrac_stiffness_restart(&self->stiffness);
     stop(self, restart_share * self->step);
+}
+
+/* BDF has a recent Jacobian already. */
+static void review_lifetime(mrac_integrator *self) {
+    bool known = !self->has_hidden_feedback && self->lifetime.transition &&
+                 (self->method == MRAC_BDF || update_jacobian(self));
+    mrac_tolerance_note_lifetime(&self->tolerance,
+                                 known ? mrac_lifetime_estimate(&self->lifetime, &self->jacobian)
+                                       : self->options.duration);
 }
 
 /* Goes back to the start of the last step, to take it again with a stop at the waypoint. */
@@ -285,6 +305,8 @@ bool mrac_integrator_step(mrac_integrator *self) {
         return false;
     if (!self->must_restart && self->basis_is_full)
         stop(self, restart_share * self->step);
+    if (self->statistics.steps % STEPS_PER_LIFETIME == STEPS_PER_LIFETIME / 2)
+        review_lifetime(self);
     if (!self->must_restart && automatic)
         review_method(self);
     for (;;) {

@@ -8,6 +8,7 @@
 #include "ode/corners.h"
 #include "ode/inspection.h"
 #include "ode/jacobian.h"
+#include "ode/lifetime.h"
 #include "ode/runge_kutta.h"
 #include "ode/shortcuts/moving_basis.h"
 #include "ode/stiffness.h"
@@ -39,6 +40,7 @@ typedef struct mrac_integrator {
     mrac_ode_options options;
     mrac_tolerance tolerance;
     mrac_jacobian jacobian;
+    mrac_lifetime lifetime;
     mrac_stiffness stiffness;
     mrac_corner_watch corners;
     mrac_switching switching;
@@ -48,15 +50,16 @@ typedef struct mrac_integrator {
     mrac_runge_kutta *runge_kutta; /* NULL unless options.restarts_often */
 
     mrac_method method;
-    bool stiff;         /* BDF is the method from the next restart on */
-    bool must_restart;  /* before the next step */
-    bool at_jump;       /* the last step ended at a jump, so the caller must restart */
-    bool basis_is_full; /* the moving basis has run out of slots */
-    double *state;      /* [length] the full state at a restart */
-    double *scratch;    /* [length] the rates at the latest observation */
-    double *nearby;     /* [length] scratch */
-    const double *rate; /* [small] at the latest evaluation */
-    double *turns;      /* [watched] scratch */
+    bool stiff;               /* BDF is the method from the next restart on */
+    bool must_restart;        /* before the next step */
+    bool at_jump;             /* the last step ended at a jump, so the caller must restart */
+    bool basis_is_full;       /* the moving basis has run out of slots */
+    bool has_hidden_feedback; /* as the options say, or through a jump in this run */
+    double *state;            /* [length] the full state at a restart */
+    double *scratch;          /* [length] the rates at the latest observation */
+    double *nearby;           /* [length] scratch */
+    const double *rate;       /* [small] at the latest evaluation */
+    double *turns;            /* [watched] scratch */
 
     double t, end;        /* now, and where to stop */
     double origin, local; /* t is their sum */

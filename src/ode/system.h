@@ -43,11 +43,14 @@ typedef enum { MRAC_AUTO, MRAC_NONSTIFF_ONLY, MRAC_STIFF_ONLY } mrac_method_choi
 
 typedef struct {
     double duration;
-    double resolution;  /* times closer than this are one */
-    double time_scale;  /* of the motion that is expected, in s */
-    double tolerance;   /* of one step, relative to each state's size */
-    double step_budget; /* the steps that may each use the whole tolerance */
-    double max_step;    /* 0 for no limit */
+    double resolution;      /* times closer than this are one */
+    double time_scale;      /* of the motion that is expected, in s */
+    double tolerance;       /* of one step, relative to each state's size */
+    double step_budget;     /* the steps that may each use the whole tolerance */
+    double freeze_at;       /* from then on, the loop no longer corrects errors in some states */
+    size_t promised_states; /* the first ones of z, whose accuracy is what counts */
+    bool hidden_feedback;   /* through a delay or a digital controller, which the Jacobian omits */
+    double max_step;        /* 0 for no limit */
     mrac_method_choice method;
     bool shortcuts;      /* the shortcuts may be used where the system opts in */
     bool restarts_often; /* so a one-step method replaces Adams, whose restarts are costly */

@@ -10,8 +10,17 @@
 static const double slack = 1.2;
 /* A long run's tolerance may shrink by this factor; beyond it, rounding errors take over. */
 static const double most_tightening = 1e-3;
-/* The first steps are short, so a run's pace is judged as if at least this share were done. */
-static const double least_share_done = 0.03;
+/* The first steps are short, so the pace is taken over at least this share of a lifetime. */
+static const double least_span = 0.03;
+/* A loop may be lightly damped for only a part of each cycle, so a long lifetime is remembered. It
+ * fades by this factor at each estimate. */
+static const double fading = 0.9;
+/* Errors in weights that x does not feel at present stay for good, and may matter later. So a
+ * lifetime counts as at least this share of the run. */
+static const double least_lifetime = 0.02;
+/* A fast ripple of errors that is alive at the freeze stays in the weights as a bias. So for one
+ * lifetime before it, each step counts for up to this many. */
+static const double freeze_factor = 5;
 enum { STEPS_PER_REVIEW = 8 };
 
 mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_system *system,
@@ -36,15 +45,33 @@ static void resize(mrac_tolerance *tolerance) {
 void mrac_tolerance_start(mrac_tolerance *tolerance) {
     const mrac_system *system = tolerance->system;
     tolerance->relative = tolerance->options->tolerance;
+    tolerance->lifetime = 0;
+    tolerance->pace = (mrac_pace){0};
     memset(tolerance->peak, 0, (system->small_padded + system->wide_count) * sizeof(double));
     resize(tolerance);
 }
 
-/* Divides the tolerance by (expected steps)/step_budget. Returns whether that changed it. */
+void mrac_tolerance_note_lifetime(mrac_tolerance *tolerance, double lifetime) {
+    tolerance->lifetime = fmax(fmax(lifetime, fading * tolerance->lifetime),
+                               least_lifetime * tolerance->options->duration);
+}
+
+/* The steps in a lifetime, at the pace of the last one. */
+static double expected_steps(mrac_pace *pace, double lifetime, double t, size_t steps) {
+    double elapsed = t - pace->t, kept = lifetime / (lifetime + elapsed);
+    *pace = (mrac_pace){t, steps, kept * (pace->recent_time + elapsed),
+                        kept * (pace->recent_steps + (double)(steps - pace->steps))};
+    return pace->recent_steps / mrac_larger(pace->recent_time / lifetime, least_span);
+}
+
+/* Divides the tolerance by (steps in a lifetime)/step_budget. Returns whether that changed it. */
 static bool review_pace(mrac_tolerance *tolerance, double t, size_t steps) {
     const mrac_ode_options *options = tolerance->options;
-    double done = mrac_larger(t / options->duration, least_share_done);
-    double share = options->step_budget * done / (double)(steps + 1);
+    double lifetime = tolerance->lifetime > 0 ? tolerance->lifetime : options->duration;
+    double expected = expected_steps(&tolerance->pace, lifetime, t, steps);
+    if (t < options->freeze_at && options->freeze_at < t + lifetime)
+        expected *= mrac_clamp(options->duration / lifetime, 1, freeze_factor);
+    double share = options->step_budget / mrac_larger(expected, 1);
     double due = mrac_clamp(share * options->tolerance, tolerance->tightest, options->tolerance);
     if (due < slack * tolerance->relative && tolerance->relative < slack * due)
         return false;

@@ -1,6 +1,6 @@
 /* The size against which each part of the state has its error measured.
- * Sizes follow the peaks so far, which makes the error control free of units. In a lightly damped
- * loop the steps' errors add up, so a run of many steps asks more of each. */
+ * Sizes follow the peaks so far, which makes the error control free of units. The errors of all the
+ * steps within one lifetime (lifetime.h) add up, so those steps share the tolerance. */
 #ifndef MRAC_ODE_TOLERANCE_H
 #define MRAC_ODE_TOLERANCE_H
 
@@ -12,10 +12,18 @@
 #define MRAC_TIGHTEST_TOLERANCE 1e-11
 
 typedef struct {
+    double t; /* at the latest review */
+    size_t steps;
+    double recent_time, recent_steps; /* sums in which the past fades over a lifetime */
+} mrac_pace;
+
+typedef struct {
     const mrac_system *system;
     const mrac_ode_options *options;
-    double relative;     /* the tolerance in force */
-    double tightest;     /* the least that it may become */
+    double relative; /* the tolerance in force */
+    double tightest; /* the least that it may become */
+    double lifetime; /* of a step's error, in s; 0 until it is first measured */
+    mrac_pace pace;
     double *peak, *size; /* as mrac_system's measure_sizes has them */
     size_t version;      /* rises whenever an error weight changes */
 } mrac_tolerance;
@@ -24,6 +32,9 @@ mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_system *system,
                                   const mrac_ode_options *options);
 
 void mrac_tolerance_start(mrac_tolerance *tolerance);
+
+/* Takes in the latest estimate of how long an error lasts. */
+void mrac_tolerance_note_lifetime(mrac_tolerance *tolerance, double lifetime);
 
 /* Takes in the state at time t, after `steps` steps. `wide_squares` has each wide variable's
  * squared norm; if it is NULL, they are taken from z. */

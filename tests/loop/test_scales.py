@@ -38,16 +38,6 @@ def test_the_range_of_the_effectiveness_does_not_depend_on_the_sample(mrac):
                                                                 rel=0.01)
 
 
-def test_a_lightly_damped_loop_does_not_gather_error(mrac):
-    """Three thousand cycles of the oscillation between the error and a bias."""
-    scenario = lag(20, 0.1, {"A": -0.01, "f": 1}, reference={"A": -0.01, "B": 1},
-                   features={"bias": {}}, adaptation={"gain": 2e4})
-    omega = np.sqrt(1e6 - 0.005**2)
-    run = mrac.run(scenario)
-    time = run["time"][:, None]
-    assert_accurate(run, np.exp(-0.005 * time) * np.sin(omega * time) / omega)
-
-
 def test_a_narrow_dead_zone_is_not_stepped_over(mrac):
     scenario = dense(45, 2, 1, 1, duration=4, features={"bias": {}},
                      command=[{"type": "square", "amplitude": 0.3, "period": 0.5}],

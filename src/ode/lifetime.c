@@ -1,0 +1,81 @@
+#include "ode/lifetime.h"
+
+#include "base/matrix.h"
+#include "simd/kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The cost is the cube of the order. */
+enum { MOST_SMALL_STATES = 100 };
+
+/* e^(J t) comes from squaring one Euler step, whose length times J's radius is this. That step
+ * takes at most half as much off each mode's damping ratio, so it errs on the safe side. */
+static const double first_reach = 1.0 / 256;
+
+/* The integral ends once the rest of the run can add no more than this share to it. */
+static const double negligible = 0.1;
+
+mrac_lifetime mrac_lifetime_new(mrac_scope *scope, const mrac_jacobian *jacobian) {
+    size_t small = jacobian->system->small_count, order = small + jacobian->room;
+    if (small > MOST_SMALL_STATES)
+        return (mrac_lifetime){0};
+    return (mrac_lifetime){MRAC_NEW(scope, double, (order * mrac_padded(order))),
+                           MRAC_NEW(scope, double, (order * mrac_padded(order)))};
+}
+
+/* A state that nothing moves, such as a frozen weight, gathers no error. */
+static bool is_at_rest(const mrac_jacobian *jacobian, size_t i) {
+    for (size_t j = 0; j < jacobian->order; j++)
+        if (jacobian->columns[j][i] != 0)
+            return false;
+    return i >= jacobian->system->small_count || jacobian->rate[i] == 0;
+}
+
+static void take_euler_step(const mrac_jacobian *jacobian, double step, double *transition) {
+    size_t order = jacobian->order, stride = mrac_padded(order);
+    memset(transition, 0, order * stride * sizeof *transition);
+    for (size_t j = 0; j < order; j++) {
+        if (is_at_rest(jacobian, j))
+            continue;
+        for (size_t i = 0; i < order; i++)
+            transition[j * stride + i] = (i == j) + step * jacobian->columns[j][i];
+    }
+}
+
+/* What is left of an error of unit norm in the promised states, up to 1. */
+static double largest_effect(const mrac_jacobian *jacobian, const double *transition) {
+    size_t order = jacobian->order, stride = mrac_padded(order);
+    double largest = 0;
+    for (size_t i = 0; i < jacobian->tolerance->options->promised_states; i++) {
+        double square = 0;
+        for (size_t j = 0; j < order; j++)
+            square += transition[j * stride + i] * transition[j * stride + i];
+        if (!(square < 1))
+            return 1;
+        largest = fmax(largest, square);
+    }
+    return sqrt(largest);
+}
+
+double mrac_lifetime_estimate(const mrac_lifetime *self, const mrac_jacobian *jacobian) {
+    size_t order = jacobian->order, stride = mrac_padded(order);
+    double duration = jacobian->tolerance->options->duration;
+    double *transition = self->transition, *squared = self->squared;
+    double t = first_reach / jacobian->radius, lifetime = 0;
+    if (!(t > 0 && t < duration))
+        return duration;
+    take_euler_step(jacobian, t, transition);
+    for (; t < duration; t *= 2) {
+        double effect = largest_effect(jacobian, transition), *next = squared;
+        if (effect * duration < negligible * lifetime)
+            break;
+        lifetime += effect * fmin(t, duration - t);
+        for (size_t j = 0; j < order; j++)
+            mrac_simd_kernels()->combine_rows(order, transition + j * stride, transition, stride,
+                                              next + j * stride, stride);
+        squared = transition;
+        transition = next;
+    }
+    return lifetime;
+}
