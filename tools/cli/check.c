@@ -1,5 +1,6 @@
 /* mrac check: the design and the guarantee, without a run. */
 #include "show.h"
+#include "show_margins.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,7 +44,8 @@ static void print_group(const char *group, const mrac_record *const records[2]) 
     }
 }
 
-static void print_text(const mrac_model_info *info, const mrac_record *record) {
+static void print_text(const mrac_model *model, const mrac_record *record) {
+    const mrac_model_info *info = mrac_model_describe(model);
     cli_table table = {0};
     const char *states = "";
     for (size_t i = 0; i < info->states.count; i++)
@@ -53,18 +55,21 @@ static void print_text(const mrac_model_info *info, const mrac_record *record) {
     cli_row(&table, "  states\t%s", states);
     cli_guarantee_rows(&table, record);
     cli_print_table(&table);
+    cli_print_linear_margins(model);
     for (size_t i = 0; i < CLI_LENGTH(groups); i++)
         print_group(groups[i], (const mrac_record *[]){&info->constants, record});
     if (mrac_record_find(&info->constants, "limiter/semi_axes"))
         puts("The limiter's ellipsoid is x'Sx <= 1; its semi-axes are fractions of the radius.");
 }
 
-static void print_json(const mrac_model_info *info, const mrac_record *record) {
+static void print_json(const mrac_model *model, const mrac_record *record) {
+    const mrac_model_info *info = mrac_model_describe(model);
     json_object *root = cli_json_new();
     cli_json_text(root, "name", info->name);
     cli_json_integer(root, "seed", info->seed);
     cli_json_texts(root, "states", info->states);
     cli_json_guarantee(root, record);
+    cli_json_linear_margins(root, model);
     for (size_t i = 0; i < CLI_LENGTH(groups); i++) {
         cli_json_group(root, groups[i], &info->constants);
         cli_json_group(root, groups[i], record);
@@ -83,9 +88,9 @@ static int check(const cli_call *call) {
     if (!record)
         cli_fail(error.code, "%s", error.message);
     if (cli_flag(call, &cli_option_json))
-        print_json(info, record);
+        print_json(model, record);
     else if (!cli_flag(call, &cli_option_quiet))
-        print_text(info, record);
+        print_text(model, record);
     return 0;
 }
 
@@ -96,7 +101,8 @@ const cli_command cli_command_check = {
     .most = 1,
     .summary = "Check a scenario and print its gains, ellipsoid and guarantee",
     .description = "Checks a scenario without running it. Prints the gains Kx and Kr, the Lyapunov "
-                   "matrix P, the limiter's ellipsoid, and whether the state is guaranteed to stay "
+                   "matrix P, the gain, phase and delay margins of the fixed linear loop, the "
+                   "limiter's ellipsoid, and whether the state is guaranteed to stay "
                    "in the domain. It writes no file.",
     .example = "mrac check wing_rock.yaml --set domain.radius=2",
     .options = CLI_OPTIONS(&cli_option_seed, &cli_option_set, &cli_option_case, &cli_option_plugin,

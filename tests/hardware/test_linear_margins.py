@@ -1,0 +1,67 @@
+"""The margins that `check` prints, against closed forms and against the simulated loop."""
+import numpy as np
+import pytest
+import yaml
+
+from reference.scenarios import dense
+
+
+def first_order(a, k, **sections):
+    """dx/dt = a x + u, with u = -k x."""
+    return {"plant": {"A": a, "B": 1, "x0": 1}, "reference": {"A": a - k, "B": 1},
+            "simulation": {"duration": 1}, **sections}
+
+
+def margins(mrac, scenario):
+    return mrac.json("check", scenario)["linear_margins"]
+
+
+@pytest.mark.parametrize("place", ["actuator", "sensor", "controller"])
+def test_an_integrator_behind_a_delay(mrac, place):
+    found, = margins(mrac, first_order(0, 4, **{place: {"delay": 0.1}}))
+    assert found == pytest.approx({"gain_up": np.pi / 0.8, "gain_down": 0, "crossover": 4,
+                                   "phase": 90 - np.degrees(0.4), "delay": np.pi / 8 - 0.1})
+
+
+def test_an_unstable_plant_has_a_least_gain(mrac):
+    found, = margins(mrac, first_order(3, 5))
+    assert found == pytest.approx({"gain_up": None, "gain_down": 0.6, "crossover": 4,
+                                   "phase": np.degrees(np.arctan(4 / 3)),
+                                   "delay": np.arctan(4 / 3) / 4})
+
+
+@pytest.mark.parametrize("ticks, most", [(0, 2), (1, 1)])
+def test_a_sampled_integrator(mrac, ticks, most):
+    """x(k + 1) = x(k) - g x(k - ticks) is stable for g below `most`."""
+    found, = margins(mrac, first_order(0, 4, controller={"period": 0.1, "delay": 0.1 * ticks}))
+    assert found["gain_up"] == pytest.approx(most / 0.4, rel=3e-3)
+
+
+def test_an_unstable_loop_has_none(mrac):
+    for sections in [{"actuator": {"delay": 0.4}}, {"controller": {"period": 0.51}}]:
+        scenario = first_order(0, 4, **sections)
+        assert margins(mrac, scenario) == []
+        assert "unstable behind this hardware" in mrac("check", scenario).stdout
+
+
+def test_each_input_of_an_ideal_optimal_loop_has_kalmans_margins(mrac):
+    scenario = dense(2)
+    scenario["reference"] = {"lqr": {"Q": 500}}
+    del scenario["command"]
+    found = margins(mrac, scenario)
+    assert len(found) == 2
+    assert all(each["gain_up"] is None and each["gain_down"] <= 0.5 for each in found)
+    assert all(each["phase"] >= 60 for each in found)
+
+
+@pytest.mark.parametrize("key, margin", [("gain", "gain_up"), ("delay", "delay")])
+def test_the_f16_behind_its_hardware_fails_at_its_margins(mrac, root, key, margin):
+    scenario = yaml.safe_load((root / "scenarios/f16_hardware.yaml").read_text())
+    scenario.update(features={}, command=[], limiter={"type": "none"}, sensor={"delay": 0.013},
+                    actuator={"bandwidth": 20.2}, simulation={"duration": 100, "escape": 1e99})
+    scenario["plant"].update(effectiveness=1, f=0, x0=[0, 0.01, 0])
+    found, = margins(mrac, scenario)
+    for share in (0.99, 1.01):
+        run = mrac.run({**scenario, "perturbation": {key: share * found[margin]}})
+        quarters = np.abs(run["signals/x"][1:, 1]).reshape(4, -1).max(axis=1)
+        assert (quarters[3] > quarters[1]) == (share > 1)
