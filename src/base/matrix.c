@@ -76,13 +76,21 @@ mrac_matrix mrac_inverse(mrac_scope *scope, mrac_matrix a, double *log_determina
     return result;
 }
 
-/* Jacobi's method finds small singular values accurately when the columns differ in units. */
+/* Jacobi's method finds small singular values accurately when the columns differ in units. But with
+ * many columns GSL's version stops early, and still reports success: at 100, u is far from
+ * orthogonal. */
+enum { MOST_JACOBI_COLUMNS = 20 };
+
 mrac_matrix mrac_pseudoinverse(mrac_scope *scope, mrac_matrix a) {
     if (a.rows < a.columns)
         return mrac_transpose(scope, mrac_pseudoinverse(scope, mrac_transpose(scope, a)));
     mrac_matrix u = mrac_scaled(scope, 1, a), v = mrac_zeros(scope, a.columns, a.columns);
     double *singular = mrac_zeros(scope, a.columns, 1).values, cutoff = 1e-13 * mrac_matrix_norm(a);
-    gsl_linalg_SV_decomp_jacobi(VIEW(u), VIEW(v), VECTOR(singular, a.columns));
+    if (a.columns <= MOST_JACOBI_COLUMNS || !is_finite(a))
+        gsl_linalg_SV_decomp_jacobi(VIEW(u), VIEW(v), VECTOR(singular, a.columns));
+    else
+        gsl_linalg_SV_decomp(VIEW(u), VIEW(v), VECTOR(singular, a.columns),
+                             VECTOR(mrac_zeros(scope, a.columns, 1).values, a.columns));
     for (size_t i = 0; i < a.columns; i++)
         singular[i] = singular[i] > cutoff ? 1 / singular[i] : 0;
     return mrac_product(scope, mrac_product(scope, v, mrac_diagonal(scope, singular, a.columns)),
