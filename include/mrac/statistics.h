@@ -9,6 +9,7 @@
 /* The level of every test; intervals cover at least 1 - MRAC_LEVEL. */
 #define MRAC_LEVEL 0.05
 #define MRAC_WORST_SEEDS 5
+#define MRAC_MOST_REASONS 40
 
 typedef struct {
     double low, high;
@@ -66,6 +67,14 @@ typedef struct {
     bool searched; /* and not swept */
 } mrac_setting;
 
+/* The runs whose guarantee has one reason. */
+typedef struct {
+    mrac_guarantee guarantee;
+    int code; /* as in the array guarantee_reason; 0, with an empty text, if the file has none */
+    size_t runs;
+    const char *text;
+} mrac_guarantee_reason;
+
 typedef struct {
     size_t case_index;
     size_t runs; /* those that count */
@@ -73,6 +82,8 @@ typedef struct {
     bool has_ball;
     bool alike; /* there are several runs, and no metric differs between them */
     size_t guarantees[MRAC_GUARANTEE_HOLDS + 1]; /* runs with each mrac_guarantee */
+    size_t reason_count;
+    mrac_guarantee_reason reasons[MRAC_MOST_REASONS]; /* the strongest guarantee first */
     size_t fighting;     /* runs whose reference enters the limiter's band */
     double clear_radius; /* the radius that clears them all */
     size_t metric_count;

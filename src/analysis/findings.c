@@ -21,8 +21,8 @@ mrac_summary mrac_summary_total(const mrac_summary *summaries, size_t count) {
         total.failed.count += each->failed.count;
         total.left_ball.count += each->left_ball.count;
         total.has_ball |= each->has_ball;
-        for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
-            total.guarantees[kind] += each->guarantees[kind];
+        for (size_t i = 0; i < each->reason_count; i++)
+            mrac_count_guarantee(&total, each->reasons[i]);
         total.fighting += each->fighting;
         total.clear_radius = fmax(total.clear_radius, each->clear_radius);
     }
@@ -93,27 +93,30 @@ static void add_left_out(mrac_analyser *self, const mrac_summary *total) {
                               count_of_runs(self, pending)));
 }
 
-/* `format` has one %s, for the runs concerned. */
-static void add_share(mrac_analyser *self, const char *format, size_t count, size_t runs) {
-    if (count == 0)
-        return;
-    const char *share =
-        runs == 1 ? "this run" : mrac_format(&self->scope, "%zu of %zu runs", count, runs);
-    add(self, mrac_format(&self->scope, format, share));
+static const char *some_runs(mrac_analyser *self, size_t count, size_t runs) {
+    return runs == 1 ? "this run" : mrac_format(&self->scope, "%zu of %zu runs", count, runs);
+}
+
+static const char *guarantee_finding(mrac_analyser *self, const mrac_guarantee_reason *of,
+                                     size_t runs) {
+    const char *share = some_runs(self, of->runs, runs);
+    if (of->guarantee == MRAC_GUARANTEE_NONE)
+        return NULL;
+    if (of->guarantee == MRAC_GUARANTEE_HOLDS)
+        return mrac_format(&self->scope, "The state is guaranteed to stay in the domain in %s%s%s.",
+                           share, *of->text ? ": " : "", of->text);
+    return mrac_format(&self->scope,
+                       "In %s, the guarantee that the state stays in the domain is %s%s%s.", share,
+                       of->guarantee == MRAC_GUARANTEE_VOID ? "void" : "only estimated",
+                       *of->text ? ": " : "", of->text);
 }
 
 static void add_domain(mrac_analyser *self, const mrac_summary *total) {
-    add_share(self, "The state is guaranteed to stay in the domain in %s.",
-              total->guarantees[MRAC_GUARANTEE_HOLDS], total->runs);
-    add_share(self,
-              "In %s, the guarantee that the state stays in the domain rests on a bound that was "
-              "found by search.",
-              total->guarantees[MRAC_GUARANTEE_ESTIMATED], total->runs);
-    add_share(self,
-              "In %s, the guarantee that the state stays in the domain is void; mrac check says "
-              "why.",
-              total->guarantees[MRAC_GUARANTEE_VOID], total->runs);
-    add_share(self, "The state left the ball in %s.", total->left_ball.count, total->runs);
+    for (size_t i = 0; i < total->reason_count; i++)
+        add(self, guarantee_finding(self, &total->reasons[i], total->runs));
+    if (total->left_ball.count)
+        add(self, mrac_format(&self->scope, "The state left the ball in %s.",
+                              some_runs(self, total->left_ball.count, total->runs)));
     if (total->fighting)
         add(self, mrac_format(&self->scope,
                               "The reference enters the limiter's band, so the limiter is fighting "

@@ -5,6 +5,7 @@ sources += files(
   'definitions.c',
   'drivers.c',
   'findings.c',
+  'guarantees.c',
   'requirements.c',
   'searches.c',
   'series.c',

@@ -152,9 +152,7 @@ static void describe_limiter(const mrac_sample *sample, mrac_summary *summary) {
         outside += values[i] > 1;
     }
     summary->left_ball = mrac_share_of(outside, summary->runs);
-    for (size_t i = mrac_sample_column(sample, index, "guarantee", values); i-- > 0;)
-        if (values[i] >= 0 && values[i] <= MRAC_GUARANTEE_HOLDS)
-            summary->guarantees[(int)values[i]]++;
+    mrac_describe_guarantees(sample, summary);
     for (size_t i = mrac_sample_column(sample, index, "clear_radius", values); i-- > 0;) {
         summary->fighting += values[i] > 0;
         summary->clear_radius = fmax(summary->clear_radius, values[i]);

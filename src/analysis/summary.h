@@ -34,6 +34,11 @@ mrac_summary mrac_summarise(const mrac_sample *sample, size_t case_index);
 
 /* ---- Parts of a summary. ---- */
 
+void mrac_describe_guarantees(const mrac_sample *sample, mrac_summary *summary);
+
+/* Adds runs to the summary's `guarantees` and `reasons`. */
+void mrac_count_guarantee(mrac_summary *summary, mrac_guarantee_reason more);
+
 void mrac_describe_requirements(const mrac_sample *sample, mrac_summary *summary);
 void mrac_rank_parameters(const mrac_sample *sample, mrac_summary *summary);
 

@@ -172,6 +172,6 @@ void mrac_limiter_declare(const mrac_setup *setup, const mrac_limiter_design *de
     };
     for (size_t i = 0; design->type != MRAC_NO_LIMITER && i < MRAC_LENGTH(stored); i++)
         mrac_declare_stored(setup, stored[i]);
-    if (design->recovery.kappa)
+    if (design->limits_state)
         declare_recovery(setup, design);
 }

@@ -1,5 +1,7 @@
 #include "design/reasons.h"
 
+#include <math.h>
+
 #define NONE MRAC_GUARANTEE_NONE
 #define VOID MRAC_GUARANTEE_VOID
 #define ESTIMATED MRAC_GUARANTEE_ESTIMATED
@@ -65,8 +67,8 @@ mrac_reason mrac_worse_reason(mrac_reason a, mrac_reason b) {
 /* A record's reason has room for about this many entries of x. */
 enum { MOST_SHOWN = 10 };
 
-const char *mrac_counterexample_text(mrac_scope *scope, const double *counterexample,
-                                     size_t states) {
+static const char *counterexample_text(mrac_scope *scope, const double *counterexample,
+                                       size_t states) {
     const char *x = "";
     for (size_t i = 0; i < states && i < MOST_SHOWN; i++)
         x = mrac_format(scope, "%s%s%.6g", x, i ? ", " : "", counterexample[MRAC_BROKEN_AT_X + i]);
@@ -75,4 +77,18 @@ const char *mrac_counterexample_text(mrac_scope *scope, const double *counterexa
                        "x = [%s%s]",
                        counterexample[MRAC_BROKEN_INPUT], counterexample[MRAC_BROKEN_BY],
                        counterexample[MRAC_BROKEN_AT_T], x, states > MOST_SHOWN ? ", ..." : "");
+}
+
+const char *mrac_explain_reason(mrac_scope *scope, mrac_reason reason,
+                                const mrac_reason_figures *figures) {
+    if (reason == MRAC_BOUND_TOO_SMALL && figures->states)
+        return counterexample_text(scope, figures->counterexample, figures->states);
+    bool needs_control = reasons[reason].guarantee >= ESTIMATED || reason == MRAC_POSITION_LIMITED;
+    if (!needs_control || !figures->inputs)
+        return reasons[reason].text;
+    double control = 0;
+    for (size_t i = 0; i < figures->inputs; i++)
+        control = fmax(control, figures->control[i]);
+    return mrac_format(scope, "%s; it needs a control of up to %.4g", reasons[reason].text,
+                       control);
 }

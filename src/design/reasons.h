@@ -45,10 +45,18 @@ const char *mrac_reason_text(mrac_reason reason);
 /* The one with the weaker guarantee, or `a` if they tie. */
 mrac_reason mrac_worse_reason(mrac_reason a, mrac_reason b);
 
-/* The text of MRAC_BOUND_TOO_SMALL with its point. `counterexample` is the stored array: the input
- * from 1, the excess, t, and then x [states]. */
+/* A counterexample to limiter.bound holds the input, counted from 1, the excess, t, and then x. */
 enum { MRAC_BROKEN_INPUT, MRAC_BROKEN_BY, MRAC_BROKEN_AT_T, MRAC_BROKEN_AT_X };
-const char *mrac_counterexample_text(mrac_scope *scope, const double *counterexample,
-                                     size_t states);
+
+/* Either count is 0 if its array is not known. */
+typedef struct {
+    size_t inputs, states;
+    const double *control; /* [inputs] the largest that the guarantee needs */
+    const double *counterexample;
+} mrac_reason_figures;
+
+/* The reason's text, with the figures that belong to it. */
+const char *mrac_explain_reason(mrac_scope *scope, mrac_reason reason,
+                                const mrac_reason_figures *figures);
 
 #endif

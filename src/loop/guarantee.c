@@ -93,25 +93,13 @@ static mrac_reason find_reason(const judge *self) {
     return worst;
 }
 
-static const char *explain(const judge *self, mrac_reason reason) {
-    const mrac_design *nominal = &self->design->nominal;
-    if (reason == MRAC_BOUND_TOO_SMALL)
-        return mrac_counterexample_text(self->scope, self->recovery->counterexample,
-                                        nominal->states);
-    if (mrac_reason_guarantee(reason) < MRAC_GUARANTEE_ESTIMATED && reason != MRAC_POSITION_LIMITED)
-        return mrac_reason_text(reason);
-    double control = 0;
-    for (size_t i = 0; i < nominal->inputs; i++)
-        control = fmax(control, self->recovery->control[i]);
-    return mrac_format(self->scope, "%s; it needs a control of up to %.4g",
-                       mrac_reason_text(reason), control);
-}
-
 mrac_judgement mrac_judge_draw(mrac_scope *scope, const mrac_loop_design *design,
                                mrac_symbols *symbols, const mrac_environment *environment) {
     judge self = {scope, design, &design->limiter.recovery, symbols, environment};
     mrac_reason reason = design->limiter.type_reason;
     if (!reason)
         reason = find_reason(&self);
-    return (mrac_judgement){reason, explain(&self, reason), reason};
+    mrac_reason_figures figures = {design->nominal.inputs, design->nominal.states,
+                                   self.recovery->control, self.recovery->counterexample};
+    return (mrac_judgement){reason, mrac_explain_reason(scope, reason, &figures), reason};
 }

@@ -48,7 +48,7 @@ def test_run_reports_what_it_stored(mrac, brief):
     summary = mrac.json("run", brief, "--seed", 2**63 + 1)
     run = mrac.read(summary["file"])[0].row(0)
     assert (summary["status"], summary["seed"]) == ("ok", 2**63 + 1)
-    assert summary["guarantee"] == "estimated" and run["guarantee"] == 2
+    assert summary["guarantee"] == "holds" and run["guarantee"] == 3
     for name, value in summary["metrics"].items():
         assert np.array_equal(value, run[f"metrics/{name}"])
     text = mrac("summary", summary["file"]).stdout
@@ -99,7 +99,7 @@ def test_check_prints_the_design_and_writes_nothing(mrac, wing_rock):
     assert np.allclose(design["P"], linalg.solve_continuous_lyapunov(reference.T, -np.eye(2)))
     assert np.allclose(design["Kx"], reference[1:]) and np.allclose(design["Kr"], 4)
     text = mrac("check", wing_rock).stdout
-    assert re.search(r"Kx +-4 +-2.8\n", text) and "semi_axes" in text and "estimated" in text
+    assert re.search(r"Kx +-4 +-2.8\n", text) and "semi_axes" in text and "holds" in text
     assert os.listdir(mrac.folder) == ["scenario.yaml"]
 
 

@@ -73,14 +73,12 @@ static void print_metrics(const mrac_case *item, const mrac_summary *summary) {
 
 void cli_limiter_rows(cli_table *table, const mrac_summary *summaries, size_t count) {
     mrac_summary all = mrac_summary_total(summaries, count);
-    const char *list = "";
-    for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
-        if (all.guarantees[kind])
-            list = cli_join(
-                list, ", ",
-                cli_format("%s in %zu runs", cli_guarantee_names[kind], all.guarantees[kind]));
-    if (all.has_ball)
-        cli_row(table, "  guarantee\t%s", list);
+    for (size_t i = 0; all.has_ball && i < all.reason_count; i++) {
+        const mrac_guarantee_reason *of = &all.reasons[i];
+        cli_row(table, "  %s\t%s in %zu run%s%s%s", i ? "" : "guarantee",
+                cli_guarantee_names[of->guarantee], of->runs, of->runs == 1 ? "" : "s",
+                *of->text ? ": " : "", of->text);
+    }
     if (all.fighting)
         cli_row(table,
                 "  warning\tin %zu runs the reference enters the limiter's band, so the limiter is "
@@ -190,6 +188,14 @@ static void add_limiter(json_object *object, const mrac_summary *summary) {
     json_object *guarantees = cli_json_object(object, "guarantees");
     for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
         cli_json_integer(guarantees, cli_guarantee_names[kind], summary->guarantees[kind]);
+    json_object *reasons = cli_json_list(object, "guarantee_reasons");
+    for (size_t i = 0; i < summary->reason_count; i++) {
+        const mrac_guarantee_reason *of = &summary->reasons[i];
+        json_object *entry = cli_json_object(reasons, NULL);
+        cli_json_text(entry, "guarantee", cli_guarantee_names[of->guarantee]);
+        cli_json_integer(entry, "runs", of->runs);
+        cli_json_text(entry, "reason", *of->text ? of->text : NULL);
+    }
     cli_json_number(object, "clear_radius", summary->fighting ? summary->clear_radius : NAN);
 }
 

@@ -36,9 +36,11 @@ static mrac_record read_run(const cli_view *view, const mrac_record *last) {
     }
     record.status = mrac_results_status(view->results, 0)[0];
     record.clear_radius = scalar(&record, "clear_radius");
-    for (int kind = 0; kind <= MRAC_GUARANTEE_HOLDS; kind++)
-        if (view->analysis->cases[0].guarantees[kind])
-            record.guarantee = (mrac_guarantee)kind;
+    const mrac_summary *summary = view->analysis->cases;
+    if (summary->reason_count) {
+        record.guarantee = summary->reasons[0].guarantee;
+        snprintf(record.reason, sizeof record.reason, "%s", summary->reasons[0].text);
+    }
     return record;
 }
 
