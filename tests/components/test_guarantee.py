@@ -1,4 +1,8 @@
 """What `check` and `run` say about the guarantee."""
+import re
+import shutil
+
+import h5py
 import numpy as np
 import pytest
 from scipy import linalg
@@ -68,3 +72,92 @@ def test_the_clear_radius_is_the_least_that_clears_the_reference(mrac, scenario)
     path = cleared["signals/x_ref"]
     reach = np.sqrt(np.sum(path @ cleared["limiter/S"] * path, axis=1).max())
     assert reach == pytest.approx(1 - scenario.get("limiter", {}).get("band", 0.1), rel=0.01)
+
+
+SPIKE = {**plant(f="5000*exp(-((x1 - 1.3)^2 + (x2 - 0.7)^2)/1e-6)"), "limiter": {"bound": 10}}
+
+
+def test_a_narrow_spike_breaks_a_given_bound_and_its_point_is_printed(mrac):
+    said = mrac.json("run", rocking(0.1, **SPIKE), "-o", "spike.h5")
+    excess, x1, x2 = map(float, re.search(r"by (\S+) at .* \[(\S+), (\S+)\]",
+                                          said["reason"]).groups())
+    assert said["guarantee"] == "void" and excess > 0
+    assert 5000 * np.exp(-((x1 - 1.3)**2 + (x2 - 0.7)**2) / 1e-6) - 10 == pytest.approx(excess, 0.1)
+    assert mrac.json("summary", "spike.h5")["reason"] == said["reason"]
+    case, = mrac.json("batch", rocking(0.1, **SPIKE), "--seeds", 2, "-o", "batch.h5")["cases"]
+    assert case["guarantee_reasons"] == [{"guarantee": "void", "runs": 2, "reason": said["reason"]}]
+
+
+def test_the_automatic_bound_covers_that_spike(mrac):
+    found = mrac.json("check", rocking(0.1, plant=SPIKE["plant"]))
+    assert found["guarantee"] == "holds" and found["limiter"]["bound"][0] >= 5000
+
+
+def test_the_quick_start_is_proved(mrac, wing_rock):
+    assert mrac.json("check", wing_rock)["guarantee"] == "holds"
+
+
+def test_one_proved_design_serves_every_draw_of_a_duffing_oscillator(mrac):
+    scenario = rocking(
+        0.1, parameters={"mu": {"uniform": [0.5, 1.5]}, "lam": {"uniform": [0.6, 1.4]}},
+        plant={"states": ["q", "v"], "A": [[0, 1], [0, 0]], "B": [0, 1], "effectiveness": "lam",
+               "f": "-q - 0.5*q^3 + mu*(1 - q^2)*v", "x0": [1, 0]})
+    case, = mrac.results("batch", scenario, "--seeds", 12)
+    assert np.all(case["guarantee"] == HOLDS)
+    assert case["limiter/effectiveness"][0] == pytest.approx([0.6, 1.4])
+    for name in ("alpha", "delta", "kappa", "bound"):
+        assert np.ptp(case["limiter/" + name]) == 0
+    q, v = np.mgrid[-4:4:201j, -4:4:201j].reshape(2, -1)
+    inside = np.sum([q, v] * (case["limiter/S"] @ [q, v]), axis=0) <= 1
+    largest = max(np.abs(-q - 0.5 * q**3 + mu * (1 - q**2) * v
+                         - (4 * q + 2.8 * v) * (1 - 1 / lam))[inside].max()
+                  for mu in (0.5, 1.5) for lam in (0.6, 1.4))
+    assert case["limiter/bound"][0, 0] == pytest.approx(1.25 * largest, rel=0.03)
+
+
+def test_a_reversed_input_has_a_void_guarantee_and_leaves_the_ball(mrac):
+    scenario = rocking(6, parameters={"b": {"uniform": [-0.5, 1.5]}}, **plant(B=[0, "b"]))
+    case, = mrac.results("batch", scenario, "--seeds", 12)
+    backwards = case["parameters/b"] < 0
+    assert 1 < backwards.sum() < 12 and np.ptp(case["limiter/kappa"]) == 0
+    assert np.all(case["guarantee"][backwards] == VOID)
+    assert np.all(case["metrics/max_radius"][backwards] > 1)
+    assert case["metrics/max_radius"][case["guarantee"] == HOLDS].max() <= 1
+    text = " ".join(mrac("summary", "results.h5").stdout.split())
+    assert f"void in {backwards.sum()} runs: an input is reversed" in text
+    assert any(f"{backwards.sum()} of 12 runs" in each and "reversed" in each
+               for each in mrac.json("summary", "results.h5")["findings"])
+
+
+def test_a_file_from_before_the_proof_never_says_holds(mrac, root):
+    shutil.copy(root / "tests" / "fixtures" / "format-1.h5", mrac.folder / "old.h5")
+    with h5py.File(mrac.folder / "old.h5", "r+") as file:
+        file["cases/0/guarantee"][...] = HOLDS
+    case = mrac.json("summary", "old.h5")["cases"][0]
+    assert case["guarantees"]["holds"] == 0 and case["guarantees"]["estimated"] == case["runs"]
+
+
+def test_the_largest_command_just_passes_untouched(mrac):
+    scenario = rocking(8, **plant(x0=[0, 0]))
+    largest = mrac.json("check", scenario)["limiter"]["largest_command"][0]
+    for share in 0.99, 1.01:
+        run = mrac.run({**scenario, "command": {"type": "step", "amplitude": share * largest}})
+        assert (run["metrics/limiter_time"] > 0) == (share > 1)
+
+
+def test_the_needed_control_bounds_the_control_on_the_surface(mrac):
+    found = mrac.json("check", rocking(**plant(effectiveness=1e-6)))
+    S, kappa, rho, needed = (np.squeeze(found["limiter"][name])
+                             for name in ("S", "kappa", "bound", "control"))
+    gain = found["design"]["Kx"][0] - kappa * S[1]
+    assert needed == pytest.approx(np.sqrt(gain @ np.linalg.solve(S, gain)) + rho)
+    assert f"{needed:.4g}" in found["reason"]
+
+
+def test_a_hundred_states_and_inputs_are_designed_for(mrac):
+    scenario = dense(1, 100, 100, duration=1)
+    scenario["plant"]["x0"] = [0] * 100
+    found = mrac.json("check", scenario)
+    A, B = (np.array(scenario["plant"][name]) for name in "AB")
+    assert A + B @ found["design"]["Kx"] == pytest.approx(np.array(scenario["reference"]["A"]))
+    assert found["guarantee"] in ("holds", "estimated")
