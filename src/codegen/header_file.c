@@ -35,31 +35,36 @@ mrac_c_struct *mrac_c_state_struct(const mrac_c_controller *c) {
     return state;
 }
 
-/* A name, with the scenario's unit for it if there is one. */
-static const char *label(const mrac_c_controller *c, const char *name) {
+static const char *unit_of(const mrac_c_controller *c, const char *name) {
     const mrac_node *units = mrac_node_entry(c->scope->root, "units");
-    const char *shown = mrac_c_comment(c->scope, name);
     if (units && units->kind == MRAC_MAP)
         MRAC_EACH (entry, units)
             if (entry->kind == MRAC_SCALAR && strcmp(entry->key, name) == 0)
-                return mrac_format(c->scope, "%s, in %s", shown,
-                                   mrac_c_comment(c->scope, entry->text));
-    return shown;
+                return entry->text;
+    return NULL;
+}
+
+/* A name, with the scenario's unit for it, or else for the whole vector, if there is one. */
+static const char *label(const mrac_c_controller *c, const char *name, const char *vector) {
+    const char *shown = mrac_c_comment(c->scope, name), *unit = unit_of(c, name);
+    unit = unit ? unit : unit_of(c, vector);
+    return unit ? mrac_format(c->scope, "%s, in %s", shown, mrac_c_comment(c->scope, unit)) : shown;
 }
 
 static const char *measurement_label(const mrac_c_controller *c, size_t index) {
     const mrac_loop_design *design = c->design;
     const mrac_node *output = mrac_node_find(c->scope->root, "sensor.output");
     if (design->measures_state)
-        return label(c, design->symbols->states.items[index]);
+        return label(c, design->symbols->states.items[index], "y");
     if (output->kind == MRAC_SCALAR)
         return design->nominal.measurements == 1
-                   ? label(c, output->text)
-                   : mrac_format(c->scope, "entry %zu of %s", index + 1, label(c, output->text));
+                   ? label(c, output->text, "y")
+                   : mrac_format(c->scope, "entry %zu of %s", index + 1,
+                                 label(c, output->text, "y"));
     const mrac_node *entry =
         mrac_node_find(c->scope->root, mrac_path_item(c->scope, "sensor.output", index));
     return output->count == design->nominal.measurements && entry->kind == MRAC_SCALAR
-               ? label(c, entry->text)
+               ? label(c, entry->text, "y")
                : mrac_format(c->scope, "entry %zu of sensor.output", index + 1);
 }
 
@@ -74,9 +79,10 @@ static void list_signals(const mrac_c_controller *c, mrac_c_text *text) {
                    mrac_c_is_integrated(c, i) ? " (not read, since the controller integrates it)"
                                               : "");
     for (size_t i = 0; i < design->nominal.commands; i++)
-        mrac_c_add(text, " *     r[%zu]  %s\n", i, label(c, mrac_format(c->scope, "r%zu", i + 1)));
+        mrac_c_add(text, " *     r[%zu]  %s\n", i,
+                   label(c, mrac_format(c->scope, "r%zu", i + 1), "r"));
     for (size_t i = 0; i < design->nominal.inputs; i++)
-        mrac_c_add(text, " *     u[%zu]  %s\n", i, label(c, input_name(c, i)));
+        mrac_c_add(text, " *     u[%zu]  %s\n", i, label(c, input_name(c, i), "u"));
 }
 
 static void list_trim(const mrac_c_controller *c, mrac_c_text *text) {

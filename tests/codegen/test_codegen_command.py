@@ -14,12 +14,14 @@ def contents(folder):
 
 
 def test_the_header_says_what_the_controller_is(mrac):
-    scenario = swinging(name="roll hold", units={"phi": "rad", "p": "rad/s", "aileron": "N m"})
+    scenario = swinging(name="roll hold", units={"phi": "rad", "p": "rad/s", "aileron": "N m",
+                                                 "r": "rad"})
     scenario["plant"].update(states=["phi", "p"], inputs=["aileron"])
     header = Generated(mrac, scenario, "--seed", 7, "--set", "adaptation.gain=12").header
     for pattern in (r'"roll hold"', r"Scenario +scenario\.yaml", r"adaptation\.gain=12", r"Seed +7",
                     r"Period +0\.01 s", r"y\[0\] +phi, in rad\n", r"y\[1\] +p, in rad/s\n",
-                    r"r\[0\]", r"u\[0\] +aileron, in N m\n", r"#define CONTROLLER_PERIOD 0\.01"):
+                    r"r\[0\] +r1, in rad\n", r"u\[0\] +aileron, in N m\n",
+                    r"#define CONTROLLER_PERIOD 0\.01"):
         assert re.search(pattern, header), pattern
 
 
@@ -96,5 +98,6 @@ def test_an_input_is_never_overwritten(mrac):
 
 def test_a_results_file_gives_the_same_controller(mrac):
     mrac.run(swinging(), "--seed", 4)
-    stored = Generated(mrac, "results.h5").source
-    assert stored == Generated(mrac, swinging(), "--seed", 4).source
+    stored = Generated(mrac, "results.h5", "--case", 0)
+    assert re.search(r"Scenario +results.h5\n.*With +case 0\n", stored.header)
+    assert stored.source == Generated(mrac, swinging(), "--seed", 4).source

@@ -61,10 +61,22 @@ static void print_text(const mrac_generated *code, const char *const *paths) {
            cli_plain(cli_quote_operand(paths[2])));
 }
 
+/* What sets the scenario apart from its file: the case, and each --set. */
+static mrac_texts edits(const cli_call *call) {
+    mrac_texts settings = cli_values(call, &cli_option_set);
+    const char *chosen = cli_value(call, &cli_option_case);
+    if (!chosen)
+        return settings;
+    const char **all = cli_allocate(settings.count + 1, sizeof *all);
+    all[0] = cli_format("case %s", chosen);
+    for (size_t i = 0; i < settings.count; i++)
+        all[i + 1] = settings.items[i];
+    return (mrac_texts){settings.count + 1, all};
+}
+
 static int codegen(const cli_call *call) {
     mrac_error error;
-    mrac_codegen_options options = {cli_value(call, &name), cli_flag(call, &single),
-                                    cli_values(call, &cli_option_set)};
+    mrac_codegen_options options = {cli_value(call, &name), cli_flag(call, &single), edits(call)};
     const mrac_generated *code =
         cli_own(mrac_codegen(cli_scenario(call), options, &error), free_code, &error);
     const char *folder = make_folder(cli_value(call, &output)), *paths[MRAC_GENERATED_FILES];
