@@ -48,7 +48,8 @@ void mrac_c_write_state_limiter(mrac_c_controller *c) {
     MRAC_C_REAL(to, given, delta);
     MRAC_C_REALS(to, given, kappa, c->design->nominal.inputs);
     MRAC_C_FLAG(to, given, follows_reference);
-    mrac_c_line(&c->unit->output, "(void)mrac_take_share(&DESIGN, &STATE_LIMITER, wires);\n%s",
+    mrac_c_line(&c->unit->output,
+                "(void)mrac_find_recovery_share(&DESIGN, &STATE_LIMITER, wires);\n%s",
                 write_recovery(c, to));
 }
 

@@ -45,6 +45,11 @@ static const char closing[] =
     "        failed |= !(error[i] <= TOLERANCE * size[i]);\n"
     "    }\n"
     "    printf(\"%s: %u ticks\\n\", failed ? \"FAILED\" : \"passed\", (unsigned)ticks);\n"
+    "    if (failed)\n"
+    "        puts(\"Either the code was changed or miscompiled, or the law magnifies "
+    "rounding.\\n\"\n"
+    "             \"It does that if its gains are too high for its period, and u then "
+    "chatters.\");\n"
     "    return failed;\n"
     "}\n";
 

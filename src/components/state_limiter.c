@@ -25,7 +25,7 @@ static void *create(const mrac_setup *setup) {
 static void output(void *context, const double *z, mrac_wires *wires) {
     (void)z;
     limiter *self = context;
-    mrac_watch_band(&self->watch, mrac_take_share(self->design, self->given, wires));
+    mrac_watch_band(&self->watch, mrac_find_recovery_share(self->design, self->given, wires));
     if (wires->mu > 0) {
         mrac_evaluate(&self->bound, 0, wires->x, self->rho);
         mrac_recover(self->design, self->given, self->rho, wires);

@@ -55,12 +55,15 @@ mrac_share_at_next_tick(const mrac_design *design,
 static inline double mrac_limit_reference(const mrac_design *design,
                                           const mrac_reference_limiter_settings *reference_limiter,
                                           double *scratch, mrac_wires *wires) {
-    double square = mrac_quadratic(reference_limiter->gauge, wires->xr);
-    double share = mrac_band_share(square, reference_limiter->inner, reference_limiter->width);
+    double square, share;
     for (size_t i = 0; i < design->inputs; i++)
         wires->v[i] = -mrac_row_dot(reference_limiter->damping, i, wires->xr);
-    if (design->period > 0)
+    if (design->period > 0) {
         share = mrac_share_at_next_tick(design, reference_limiter, wires, scratch, &square);
+    } else {
+        square = mrac_quadratic(reference_limiter->gauge, wires->xr);
+        share = mrac_band_share(square, reference_limiter->inner, reference_limiter->width);
+    }
     for (size_t i = 0; i < design->inputs; i++)
         wires->v[i] *= share;
     for (size_t j = 0; j < design->commands; j++)
@@ -85,9 +88,9 @@ static inline void mrac_recover(const mrac_design *design,
 }
 
 /* Sets mu and r_fed, and passes u0 on. Returns the state's own level. */
-static inline double mrac_take_share(const mrac_design *design,
-                                     const mrac_state_limiter_settings *state_limiter,
-                                     mrac_wires *wires) {
+static inline double mrac_find_recovery_share(const mrac_design *design,
+                                              const mrac_state_limiter_settings *state_limiter,
+                                              mrac_wires *wires) {
     double square = mrac_quadratic(state_limiter->gauge, wires->x);
     double level = mrac_band_level(square, state_limiter->inner);
     wires->mu = mrac_band_share(square, state_limiter->inner, state_limiter->width);
