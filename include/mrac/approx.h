@@ -17,7 +17,8 @@ MRAC_API mrac_model *mrac_approx_new(const mrac_scenario *scenario, mrac_save sa
 
 #define MRAC_MAX_BROKEN_ASSUMPTIONS 20
 
-/* rms |e| <= a + sqrt(a^2 + v0/(q duration)), with a = coupling sup_error/q. */
+/* rms |e| <= model_gain (a + sqrt(a^2 + (v0/duration + leak)/q)) + model_gap, with
+ * a = coupling sup_error/q. */
 typedef struct {
     double rms_error; /* simulated; NaN if the run diverged or failed */
     size_t broken_count;
@@ -31,6 +32,12 @@ typedef struct {
     double q;        /* the least eigenvalue of Q */
     double coupling; /* |P B| */
     double duration;
+    double model_gain; /* 1, or more with reference.feedback */
+    /* These too are NaN if any assumption is broken. */
+    double leak;      /* what sigma adds to dV/dt */
+    double radius;    /* V falls while the controller's error is larger */
+    double model_gap; /* the rms distance by which the reference limiter holds the model back */
+    double unadapted_error; /* the rms error with no features; infinite if that run is lost */
 } mrac_tracking;
 
 /* Simulates one seed of a closed-loop scenario, and bounds its tracking error. */

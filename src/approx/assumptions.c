@@ -1,5 +1,6 @@
 #include "approx/assumptions.h"
 
+#include "approx/layer.h"
 #include "base/model.h"
 
 #include <math.h>
@@ -12,19 +13,16 @@ void mrac_assume(mrac_tracking *tracking, bool holds, const char *otherwise) {
 static void check_law(const mrac_loop_design *design, mrac_tracking *t) {
     const mrac_standard_settings *law = design->law.settings;
     if (design->law.type != &mrac_standard_law) {
-        mrac_assume(t, false, "the law is not the plain one: adaptation.law");
+        mrac_assume(t, false, "the bound does not cover adaptation.law");
         return;
     }
-    mrac_assume(t, law->sigma == 0, "the law is not the plain one: adaptation.sigma");
-    mrac_assume(t, law->e_modification == 0,
-                "the law is not the plain one: adaptation.e_modification");
-    mrac_assume(t, law->dead_zone == 0, "the law is not the plain one: adaptation.dead_zone");
-    mrac_assume(t, !law->hedge, "the law is not the plain one: adaptation.hedge");
+    mrac_assume(t, law->e_modification == 0, "the bound does not cover adaptation.e_modification");
+    mrac_assume(t, law->dead_zone == 0, "the bound does not cover adaptation.dead_zone");
+    mrac_assume(t, !law->hedge, "the bound does not cover adaptation.hedge");
     mrac_assume(t, design->adaptation.spec.freeze_at >= design->clock.duration,
-                "the law is not the plain one: adaptation.freeze_at");
-    mrac_assume(t, law->composite.gain == 0, "the law is not the plain one: adaptation.composite");
-    mrac_assume(t, law->concurrent.gain == 0,
-                "the law is not the plain one: adaptation.concurrent");
+                "the bound does not cover adaptation.freeze_at");
+    mrac_assume(t, law->composite.gain == 0, "the bound does not cover adaptation.composite");
+    mrac_assume(t, law->concurrent.gain == 0, "the bound does not cover adaptation.concurrent");
 }
 
 /* Whether own + B gain = wanted in every row, to rounding. `own` may have no rows. */
@@ -63,8 +61,14 @@ static void check_run(const mrac_loop_design *design, const mrac_record *run, mr
     mrac_assume(t, design->domain.extent, "there is no domain to take the sup error on; add one");
     mrac_assume(t, run->status != MRAC_DIVERGED, "the simulation diverged");
     mrac_assume(t, run->status != MRAC_FAILED, "the simulation failed; `mrac run` says why");
-    mrac_assume(t, !(*mrac_record_values(run, "metrics/limiter_time") > 0),
-                "the limiter acts in the simulation");
+    const double *mu = mrac_record_values(run, "signals/mu");
+    bool limited = *mrac_record_values(run, "metrics/limiter_time") > 0;
+    mrac_assume(t,
+                !(mrac_absolute_sum(mu, design->clock.count) > 0) &&
+                    (!limited || design->limiter.limits_reference),
+                "the state limiter acts in the simulation");
+    mrac_assume(t, !(limited && design->reference.L.rows),
+                "the limiter acts on a model that reference.feedback also moves");
     mrac_assume(t, !(*mrac_record_values(run, "metrics/max_radius") > 1),
                 "the state leaves the domain in the simulation");
 }

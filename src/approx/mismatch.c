@@ -1,5 +1,7 @@
 #include "approx/mismatch.h"
 
+#include "base/model.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,7 +15,7 @@ static mrac_matrix excess(mrac_scope *scope, mrac_matrix used, mrac_matrix ideal
 
 mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *design,
                                 const mrac_environment *environment, const mrac_gains *ideal,
-                                uint64_t seed) {
+                                const mrac_record *run, uint64_t seed) {
     mrac_mismatch mismatch = {
         design,
         environment,
@@ -23,11 +25,16 @@ mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *desig
         .initial = MRAC_NEW(scope, double, (design->nominal.inputs * design->regressor.padded)),
         .x = MRAC_NEW(scope, double, design->nominal.states),
         .r = MRAC_NEW(scope, double, design->nominal.commands),
+        .v = MRAC_NEW(scope, double, design->nominal.inputs),
         .disturbance = MRAC_NEW(scope, double, design->nominal.inputs + design->nominal.states),
         .phi = MRAC_NEW(scope, double, design->regressor.padded),
         .movable = MRAC_NEW(scope, double, design->regressor.count),
         .wanted = MRAC_NEW(scope, double, design->nominal.inputs),
     };
+    if (*mrac_record_values(run, "metrics/limiter_time") > 0) {
+        mismatch.mu_r = mrac_record_values(run, "signals/mu_r");
+        mismatch.x_model = mrac_record_values(run, "signals/x_model");
+    }
     mrac_matrix initial = ((const mrac_standard_settings *)design->law.settings)->initial;
     for (size_t i = 0; i < initial.columns; i++)
         mrac_regressor_unpack(&design->regressor, initial.values + i, initial.columns,
@@ -52,6 +59,17 @@ mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatc
     return places;
 }
 
+/* The limited model does not depend on the plant, so r and v are functions of time alone. */
+static void limit_reference(const mrac_mismatch *m, double t) {
+    const mrac_loop_design *design = m->design;
+    size_t sample = (size_t)fmin(round(t / design->clock.sample), (double)design->clock.count - 1);
+    const double *xr = m->x_model + sample * design->nominal.states;
+    for (size_t j = 0; j < design->nominal.commands; j++)
+        m->r[j] *= 1 - m->mu_r[sample];
+    for (size_t i = 0; i < design->nominal.inputs; i++)
+        m->v[i] = -m->mu_r[sample] * mrac_row_dot(design->limiter.certificate.damping, i, xr);
+}
+
 static void set_time(const mrac_mismatch *m, double t) {
     memset(m->r, 0, m->design->nominal.commands * sizeof(double));
     memset(m->disturbance, 0, m->design->nominal.inputs * sizeof(double));
@@ -59,6 +77,8 @@ static void set_time(const mrac_mismatch *m, double t) {
     mrac_signals_enter(&m->environment->disturbance, t);
     mrac_signals_add(&m->environment->command, t, m->r);
     mrac_signals_add(&m->environment->disturbance, t, m->disturbance);
+    if (m->mu_r)
+        limit_reference(m, t);
 }
 
 void mrac_mismatch_visit(const mrac_mismatch *m, const double *place) {
@@ -71,9 +91,11 @@ void mrac_mismatch_visit(const mrac_mismatch *m, const double *place) {
     mrac_plant_term_evaluate(&m->environment->plant.f, t, m->x, m->wanted);
     mrac_features_evaluate(&m->features, t, m->x, m->r, m->phi);
     for (size_t i = 0; i < design->nominal.inputs; i++)
-        m->wanted[i] += m->disturbance[i] + mrac_row_dot(m->excess.Kx, i, m->x) +
-                        mrac_row_dot(m->excess.Kr, i, m->r) -
-                        mrac_dot(m->initial + i * regressor->padded, m->phi, regressor->padded);
+        m->wanted[i] +=
+            m->disturbance[i] + mrac_row_dot(m->excess.Kx, i, m->x) +
+            mrac_row_dot(m->excess.Kr, i, m->r) +
+            m->v[i] * (1 / design->nominal.effectiveness[i] - 1 / m->environment->least[i]) -
+            mrac_dot(m->initial + i * regressor->padded, m->phi, regressor->padded);
     for (size_t b = 0, j = 0; b < regressor->block_count; j += regressor->blocks[b++].count)
         if (design->adaptation.blocks[b].gain > 0)
             memcpy(m->movable + j, m->phi + regressor->blocks[b].offset,

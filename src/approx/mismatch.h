@@ -12,18 +12,19 @@ typedef struct {
     const mrac_loop_design *design;
     const mrac_environment *environment;
     mrac_features features;
-    mrac_gains excess; /* Kx - K* / Lambda, and the same for Kr */
-    double *initial;   /* [inputs, padded] Theta(0) */
+    mrac_gains excess;            /* Kx - K* / Lambda, and the same for Kr */
+    const double *mu_r, *x_model; /* the run's samples; NULL if the reference is never limited */
+    double *initial;              /* [inputs, padded] Theta(0) */
     /* At the latest place. */
-    double *x, *r, *disturbance, *phi;
+    double *x, *r, *v, *disturbance, *phi;
     double *movable; /* [count] Phi, with zeros in the blocks that have no gain */
     double *wanted;  /* [inputs] f with the gains' mismatch, less Theta(0)' Phi */
 } mrac_mismatch;
 
-/* The design must have the standard law. */
+/* The design must have the standard law. `run` is the simulation of that seed. */
 mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *design,
                                 const mrac_environment *environment, const mrac_gains *ideal,
-                                uint64_t seed);
+                                const mrac_record *run, uint64_t seed);
 
 /* Some of the places visit each of the signals' pieces in turn, however short. */
 mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,

@@ -8,12 +8,16 @@
 #include "approx/method.h"
 #include "approx/mismatch.h"
 #include "approx/squares.h"
+#include "base/riccati.h"
 #include "simd/kernels.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { ROUNDS = 24, SEARCH_PLACES = 16384, SEARCH_STARTS = 32 };
+
+/* Samples are this many radians of the reference model's fastest mode apart, up to this many. */
+static const double sample_radians = 0.02, most_samples = 1e5;
 
 typedef struct {
     mrac_runner owner; /* of the memory */
@@ -28,26 +32,30 @@ typedef struct {
     double *column;        /* [padded] scratch */
     const double *metric;  /* [padded] Gamma^(-1/2) */
     double start;          /* e(0)' P e(0) */
+    double sigma;
 } bounding;
 
-/* Sets everything that follows from a change of the weights and its sup error. */
+/* Sets everything that follows from a change of the weights and its sup error. The bound is that
+ * on the error against the controller's own model. */
 static void conclude(const bounding *b, const double *change, double sup_error) {
     const mrac_regressor *regressor = &b->design->regressor;
     mrac_tracking *out = b->out;
     out->v0 = b->start;
-    out->weight_norm = 0;
+    out->weight_norm = out->leak = 0;
     for (size_t i = 0; i < b->design->nominal.inputs; i++) {
         mrac_regressor_unpack(regressor, change + i * regressor->count, 1, b->column);
         out->v0 += b->mismatch.environment->least[i] *
                    mrac_simd_kernels()->weighted_square(b->column, b->metric, regressor->padded);
         for (size_t j = 0; j < regressor->padded; j++)
             b->column[j] += b->mismatch.initial[i * regressor->padded + j];
-        out->weight_norm =
-            fmax(out->weight_norm, sqrt(mrac_dot(b->column, b->column, regressor->padded)));
+        double square = mrac_dot(b->column, b->column, regressor->padded);
+        out->weight_norm = fmax(out->weight_norm, sqrt(square));
+        out->leak += b->sigma / 2 * b->mismatch.environment->least[i] * square;
     }
     out->sup_error = sup_error;
     out->a = out->coupling * sup_error / out->q;
-    out->bound = out->a + sqrt(out->a * out->a + out->v0 / (out->q * out->duration));
+    out->radius = out->a + sqrt(out->a * out->a + out->leak / out->q);
+    out->bound = out->a + sqrt(out->a * out->a + (out->v0 / out->duration + out->leak) / out->q);
 }
 
 /* Returns the largest error at the places. */
@@ -73,17 +81,18 @@ static void pose(bounding *b) {
     mrac_squares_finish(&b->squares);
 }
 
-/* With a and V0 as costs, the bound is stationary where V0/(q T) has the weight a/bound beside a^2.
- * `sizes` is that penalty for a weight of 1. */
+/* The bound is stationary where (V0/T + leak)/q has the weight a/bound beside a^2. `sizes` is that
+ * penalty for a weight of 1. */
 static void size_penalty(const bounding *b) {
     const mrac_adaptation *law = &b->design->adaptation;
     double lambda = mrac_absolute_sum(b->mismatch.environment->least, b->design->nominal.inputs) /
                     (double)b->design->nominal.inputs;
     double *size = b->squares.sizes;
-    for (size_t block = 0; block < law->regressor->block_count; block++)
+    for (size_t block = 0; block < law->regressor->block_count; block++) {
+        double cost = 1 / (mrac_metric_gain(law, block) * b->out->duration) + b->sigma / 2;
         for (size_t j = 0; j < law->regressor->blocks[block].count; j++)
-            *size++ = sqrt(b->out->q / (mrac_metric_gain(law, block) * b->out->duration * lambda)) /
-                      b->out->coupling;
+            *size++ = sqrt(b->out->q * cost / lambda) / b->out->coupling;
+    }
 }
 
 /* Raises the penalty's level until Theta* is within the projection's inner radius, if it can. */
@@ -160,24 +169,54 @@ static void allocate(mrac_scope *scope, bounding *b) {
     b->column = MRAC_NEW(scope, double, regressor->padded);
 }
 
+/* The rms distance between the controller's model and the ideal one, by the trapezoid rule. */
+static double model_gap(const bounding *b, const double *ideal) {
+    const mrac_clock *clock = &b->design->clock;
+    size_t n = b->design->nominal.states;
+    double integral = 0, last = 0;
+    for (size_t k = 1; k < clock->count; k++) {
+        double square = 0;
+        for (size_t i = k * n; i < (k + 1) * n; i++)
+            square += pow(b->mismatch.x_model[i] - ideal[i], 2);
+        integral +=
+            (last + square) / 2 * (mrac_sample_time(clock, k) - mrac_sample_time(clock, k - 1));
+        last = square;
+    }
+    return sqrt(integral / clock->duration);
+}
+
 static void find_bound(mrac_scope *scope, bounding *b, const mrac_record *run) {
+    b->sigma = ((const mrac_standard_settings *)b->design->law.settings)->sigma;
     allocate(scope, b);
     size_penalty(b);
     b->start = mrac_quadratic(b->design->nominal.P, mrac_record_values(run, "signals/e"));
     choose_weights(b);
     conclude(b, b->best, search(scope, b, mrac_record_values(run, "signals/x")));
+    b->out->model_gap =
+        b->mismatch.mu_r ? model_gap(b, mrac_record_values(run, "signals/x_ref")) : 0;
+    b->out->bound = b->out->model_gain * b->out->bound + b->out->model_gap;
     mrac_assume(b->out, b->out->weight_norm <= b->design->adaptation.inner_radius,
                 "no Theta* was found within the projection's inner radius, as Theta(0) is outside");
     mrac_assume(b->out, isfinite(b->out->bound),
                 "f or a feature is not finite all over the domain");
 }
 
+static double spectral_norm(mrac_scope *scope, mrac_matrix a) {
+    mrac_matrix gram = mrac_product(scope, a, mrac_transpose(scope, a));
+    return sqrt(mrac_eigenvalues(scope, gram)[a.rows - 1]);
+}
+
 static void set_constants(mrac_scope *scope, const mrac_loop_design *design, mrac_tracking *out) {
-    mrac_matrix gram =
-        mrac_product(scope, design->nominal.BtP, mrac_transpose(scope, design->nominal.BtP));
-    out->q = mrac_eigenvalues(scope, design->nominal.Q)[0];
-    out->coupling = sqrt(mrac_eigenvalues(scope, gram)[design->nominal.inputs - 1]);
+    const mrac_design *nominal = &design->nominal;
+    out->q = mrac_eigenvalues(scope, nominal->Q)[0];
+    out->coupling = spectral_norm(scope, nominal->BtP);
     out->duration = design->clock.duration;
+    out->model_gain = 1;
+    if (design->reference.L.rows) {
+        mrac_matrix P =
+            mrac_lyapunov(scope, nominal->Ar, mrac_diagonal(scope, NULL, nominal->states));
+        out->model_gain += 2 * spectral_norm(scope, mrac_product(scope, P, design->reference.L));
+    }
 }
 
 typedef struct {
@@ -216,11 +255,19 @@ static void examine(mrac_scope *scope, void *context) {
     set_constants(scope, design, b->out);
     mrac_check_assumptions(scope, design, &environment, &ideal, run, b->out);
     if (b->out->broken_count == 0) {
-        b->mismatch = mrac_mismatch_new(scope, design, &environment, &ideal, seed);
+        b->mismatch = mrac_mismatch_new(scope, design, &environment, &ideal, run, seed);
         find_bound(scope, b, run);
     }
-    if (b->out->broken_count > 0)
-        b->out->bound = b->out->sup_error = b->out->a = b->out->v0 = b->out->weight_norm = NAN;
+    mrac_tracking *out = b->out;
+    if (out->broken_count > 0)
+        out->bound = out->sup_error = out->a = out->v0 = out->weight_norm = out->leak =
+            out->radius = out->model_gap = NAN;
+}
+
+double mrac_sample_for_bound(const mrac_loop_model *model) {
+    const mrac_clock *clock = &model->design.clock;
+    return fmin(clock->sample, fmax(sample_radians / model->design.nominal.reference_rate,
+                                    clock->duration / most_samples));
 }
 
 mrac_code mrac_bound_tracking(const mrac_loop_model *model, mrac_tracking *tracking,

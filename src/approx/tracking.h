@@ -6,7 +6,10 @@
 
 #include <mrac/approx.h>
 
-/* The model must save all signals. */
+/* The time between samples at which they follow the controller's reference model closely. */
+double mrac_sample_for_bound(const mrac_loop_model *model);
+
+/* The model must save all signals, at that sample. It leaves `unadapted_error` to the caller. */
 mrac_code mrac_bound_tracking(const mrac_loop_model *model, mrac_tracking *tracking,
                               mrac_error *error);
 

@@ -6,6 +6,9 @@
 #include "loop/model.h"
 #include "scenario/table.h"
 
+#include <math.h>
+#include <stdio.h>
+
 typedef struct {
     const mrac_scenario *scenario;
     mrac_save save;
@@ -59,10 +62,38 @@ mrac_model *mrac_approx_new(const mrac_scenario *scenario, mrac_save save, mrac_
     return mrac_object_new(sizeof(mrac_approx), error, build_approx, &(request){scenario, save});
 }
 
-mrac_code mrac_bound(const mrac_scenario *scenario, mrac_tracking *tracking, mrac_error *error) {
-    mrac_model *model = mrac_model_new(scenario, MRAC_SAVE_ALL, error);
-    if (model)
-        mrac_bound_tracking((mrac_loop_model *)model, tracking, error);
+/* The same scenario, sampled as closely as the bound needs. */
+static mrac_model *model_to_bound(mrac_scenario *scenario, mrac_error *error) {
+    mrac_model *given = mrac_model_new(scenario, MRAC_SAVE_METRICS, error);
+    if (!given)
+        return NULL;
+    char sample[32];
+    snprintf(sample, sizeof sample, "%.17g", mrac_sample_for_bound((mrac_loop_model *)given));
+    mrac_model_free(given);
+    return mrac_scenario_set(scenario, "simulation.sample", sample, error)
+               ? NULL
+               : mrac_model_new(scenario, MRAC_SAVE_ALL, error);
+}
+
+static double unadapted_error(mrac_scenario *scenario, mrac_error *error) {
+    bool edited = !mrac_scenario_set(scenario, "features", "null", error) &&
+                  !mrac_scenario_set(scenario, "adaptation.initial", "null", error);
+    mrac_model *model = edited ? mrac_model_new(scenario, MRAC_SAVE_METRICS, error) : NULL;
+    mrac_runner *runner = model ? mrac_runner_new(model, error) : NULL;
+    const mrac_record *run = runner ? mrac_run(runner, model->info.seed, error) : NULL;
+    double rms =
+        run && run->status == MRAC_DONE ? *mrac_record_values(run, "metrics/rms_error") : INFINITY;
+    mrac_runner_free(runner);
     mrac_model_free(model);
+    return rms;
+}
+
+mrac_code mrac_bound(const mrac_scenario *scenario, mrac_tracking *tracking, mrac_error *error) {
+    mrac_scenario *copy = mrac_scenario_copy(scenario, error);
+    mrac_model *model = copy ? model_to_bound(copy, error) : NULL;
+    if (model && !mrac_bound_tracking((mrac_loop_model *)model, tracking, error))
+        tracking->unadapted_error = tracking->broken_count ? NAN : unadapted_error(copy, error);
+    mrac_model_free(model);
+    mrac_scenario_free(copy);
     return error->code;
 }

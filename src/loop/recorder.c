@@ -27,12 +27,14 @@ static void read_uncertainty(void *context, const double *z, double *out) {
     const mrac_loop *loop = context;
     const mrac_design *nominal = &loop->design->nominal;
     const mrac_plant_terms *terms = mrac_matched_terms(loop->plant.parts);
-    const double *r = loop->controller.wires.r;
+    const double *r = loop->controller.wires.r, *v = loop->controller.wires.v;
     for (size_t i = 0; i < nominal->inputs; i++) {
         double used = mrac_row_dot(nominal->Kx, i, z) + mrac_row_dot(nominal->Kr, i, r);
         double ideal =
             mrac_row_dot(loop->draw->ideal.Kx, i, z) + mrac_row_dot(loop->draw->ideal.Kr, i, r);
         out[i] = terms->f[i] + (used - ideal / terms->lambda[i]);
+        if (v)
+            out[i] += v[i] / nominal->effectiveness[i] - v[i] / terms->lambda[i];
     }
 }
 

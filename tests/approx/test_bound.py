@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import linalg, optimize
+from scipy import integrate, linalg, optimize
 
 from approx_tools import ACTIVATIONS
 
@@ -28,7 +28,7 @@ def test_the_simulated_error_never_exceeds_the_bound(mrac, loop, activation):
     for seed in range(6):
         loop["reference"]["feedback"] = seed % 2
         found = mrac.json("bound", loop, "--seed", seed)
-        assert found["bound"] / 10 < found["rms_error"] <= found["bound"]
+        assert found["bound"] / found["model_gain"] / 10 < found["rms_error"] <= found["bound"]
     assert found["rms_error"] == mrac.run(loop, "--seed", 5)["metrics/rms_error"]
 
 
@@ -50,7 +50,7 @@ def test_without_features_the_sup_error_is_that_of_f_and_the_gains(mrac, loop):
     v0 = 0.25 * linalg.solve_continuous_lyapunov(AR.T, -np.diag([2.0, 3]))[0, 0]
     assert (found["sup_error"], found["v0"]) == pytest.approx((sup_error, v0), rel=1e-3)
     assert found["bound"] == pytest.approx(expected_bound(sup_error, v0, np.diag([2.0, 3])), 1e-3)
-    assert found["radius"] == 2 * found["a"]
+    assert found["radius"] == pytest.approx(2 * found["a"])
 
 
 @pytest.mark.parametrize("gain, start, radius", [(1, 0, np.inf), (0.02, 0, np.inf), (1, 1, np.inf),
@@ -94,7 +94,6 @@ def test_several_inputs(mrac):
 
 
 @pytest.mark.parametrize("settings, cause", [
-    (["adaptation.sigma=0.1"], "adaptation.sigma"),
     (["adaptation.e_modification=0.1"], "adaptation.e_modification"),
     (["adaptation.dead_zone=0.1"], "adaptation.dead_zone"),
     (["adaptation.hedge=true"], "adaptation.hedge"),
@@ -107,7 +106,9 @@ def test_several_inputs(mrac):
     (["plant.effectiveness=1 + t/100"], "changes in time"),
     (["plant.A=[0 1.0001; 0 0]"], "unmatched residual"),
     (["parameters.b={uniform: [0.9, 1.1]}", "plant.B=[0; b]"], "nominal B"),
-    (["command.0.amplitude=10"], "limiter acts"),
+    (["command.0.amplitude=10", "limiter.reference=false"], "state limiter acts"),
+    (["command.0.amplitude=10", "adaptation.gain=0.01", "plant.f=9"], "state limiter acts"),
+    (["command.0.amplitude=10", "reference.feedback=1"], "reference.feedback"),
     (["command.0.amplitude=10", "limiter.type=none"], "leaves the domain"),
     (["features={bias: {}}", "domain=null"], "no domain"),
     (["features={bias: {gain: 0}}", "adaptation.initial=1", "adaptation.projection.bound=1"],
@@ -127,3 +128,54 @@ def test_the_text_has_the_bound_and_says_that_it_rests_on_a_search(mrac, loop):
     found, text = mrac.json("bound", loop), mrac("bound", loop).stdout
     assert all(f"{found[name]:.4g}" in text for name in ("rms_error", "bound", "sup_error"))
     assert "not a proof" in text
+
+
+@pytest.mark.parametrize("f, above", [("sin(9*x1)", True), (2, False)])
+def test_it_says_when_the_bound_is_above_the_error_with_no_adaptation(mrac, loop, f, above):
+    loop["plant"]["f"], loop["features"] = f, {"bias": {}}
+    found = mrac.json("bound", loop)
+    fixed = mrac.run(loop, "--set", "features=null")["metrics/rms_error"]
+    assert found["unadapted_error"] == pytest.approx(fixed, rel=1e-5)
+    assert found["above_unadapted"] == (found["bound"] > fixed) == above
+    assert ("above the error with no adaptation" in mrac("bound", loop).stdout) == above
+
+
+@pytest.mark.parametrize("sigma", [0.001, 0.02, 1])
+def test_a_leak_adds_half_of_sigma_times_the_squared_weights(mrac, loop, sigma):
+    loop["plant"]["f"], loop["features"] = 2, {"bias": {}}
+    loop["adaptation"] = {"gain": 100, "sigma": sigma}
+    least = optimize.minimize_scalar(
+        lambda theta: expected_bound(2 - theta, theta**2 * (1 / 100 + 10 * sigma / 2)),
+        bounds=(0, 2), method="bounded").fun
+    found = mrac.json("bound", loop)
+    assert found["rms_error"] < 0.999 * least < found["bound"] < 1.03 * least
+
+
+def test_with_feedback_it_bounds_the_error_against_the_ideal_model(mrac):
+    """dx/dt = -x + 1 has an error near 1, of which the controller sees 1/(1 + L)."""
+    found = mrac.json("bound", {
+        "plant": {"A": -1, "B": 1, "f": 1}, "reference": {"A": -1, "B": 1, "feedback": 99},
+        "domain": {"radius": 4}, "simulation": {"duration": 100}})
+    assert (found["radius"], found["bound"]) == pytest.approx((0.01, 1))
+    assert found["rms_error"] == pytest.approx(np.sqrt(1 - 1.5 / 100), rel=1e-4)
+
+
+@pytest.mark.parametrize("effectiveness", [1, 0.8])
+def test_it_covers_the_reference_limiter(mrac, effectiveness):
+    """The limited model of dx/dt = -x + r settles where (1 - mu_r) r = (1 + 5 mu_r) xr."""
+    scenario = {
+        "plant": {"A": -1, "B": 1, "effectiveness": effectiveness},
+        "reference": {"A": -1, "B": 1}, "command": {"type": "constant", "amplitude": 3},
+        "domain": {"radius": 1}, "simulation": {"duration": 20, "sample": 5}}
+
+    def share(xr):
+        w = np.clip((xr - 0.9) / 0.05, 0, 1)
+        return w * w * (3 - 2 * w)
+    time = np.linspace(0, 20, 4001)
+    model = integrate.odeint(lambda xr, t: 3 * (1 - share(xr)) - (1 + 5 * share(xr)) * xr, 0, time)
+    gap = np.sqrt(integrate.trapezoid((3 - 3 * np.exp(-time) - model[:, 0])**2, time) / 20)
+    found = mrac.json("bound", scenario)
+    assert found["model_gap"] == pytest.approx(gap, rel=1e-4)
+    assert found["sup_error"] == pytest.approx(3 * (1 - effectiveness), abs=1e-6)
+    assert found["bound"] == pytest.approx(gap + found["sup_error"], rel=1e-4)
+    assert found["rms_error"] <= found["bound"] * (1 + 1e-4)

@@ -98,13 +98,14 @@ class Loop:
             G = law.learning(theta, state["phi_f"], y_f)
         rate["theta"], projected = law.rate(t, theta, phi, error, G)
         return rate, dict(x=x, x_ref=state["x_ref"], x_model=x_model, e=x - state["x_ref"],
-                          r=command, limited_r=r, u=u, f=f, f_hat=f_hat, mu=mu, mu_r=mu_r,
-                          theta=theta, phi=phi, projected=projected)
+                          r=command, limited_r=r, v=push, u=u, f=f, f_hat=f_hat, mu=mu,
+                          mu_r=mu_r, theta=theta, phi=phi, projected=projected)
 
     def signals(self, t, y):
         s = self.evaluate(t, y)[1]
         x, r = s["x"], s["limited_r"]
-        ideal = (self.ideal_Kx @ x + self.ideal_Kr @ r) / self.plant.effectiveness(t)
-        s["f"] = s["f"] + self.design.Kx @ x + self.design.Kr @ r - ideal
+        ideal = (self.ideal_Kx @ x + self.ideal_Kr @ r + s["v"]) / self.plant.effectiveness(t)
+        used = self.design.Kx @ x + self.design.Kr @ r + s["v"] / self.design.effectiveness
+        s["f"] = s["f"] + used - ideal
         s["theta_norm"] = np.linalg.norm(s["theta"], axis=0)
         return s
