@@ -9,15 +9,20 @@
  * ellipsoid. */
 static const double recovery_speed = 5, decay_share = 0.2;
 
+/* The speed is halved at most this often. Shares of the damping are tried this factor apart, down
+ * to the least. */
+enum { MOST_HALVINGS = 8 };
+static const double share_step = 0.8, least_share = 0.005;
+
 /* Sets the rates, and returns the inverse of S. Ar, B and the result are in coordinates where the
  * domain is the unit ball. */
 static mrac_matrix fit_in_ball(mrac_scope *scope, mrac_certificate *found, mrac_matrix Ar,
-                               mrac_matrix B, const mrac_design *nominal) {
+                               mrac_matrix B, const mrac_design *nominal, double speed) {
     double *kappa0 = MRAC_NEW(scope, double, B.columns);
     mrac_matrix columns = mrac_transpose(scope, B);
     for (size_t i = 0; i < B.columns; i++) {
         double square = mrac_row_dot(columns, i, &MRAC_AT(columns, i, 0));
-        kappa0[i] = square > 0 ? recovery_speed * nominal->reference_rate / square : 0;
+        kappa0[i] = square > 0 ? speed * nominal->reference_rate / square : 0;
     }
     found->kappa0 = kappa0;
     found->alpha0 = decay_share * nominal->reference_decay;
@@ -25,6 +30,29 @@ static mrac_matrix fit_in_ball(mrac_scope *scope, mrac_certificate *found, mrac_
     mrac_matrix shifted =
         mrac_sum(scope, 1, Ar, found->alpha0 / 2, mrac_diagonal(scope, NULL, B.rows));
     return mrac_largest_ellipsoid(scope, shifted, mrac_scaled(scope, 2, push));
+}
+
+typedef struct {
+    mrac_matrix Ar, push, S; /* the full damping adds -push S to Ar */
+    bool stable;
+} damped_model;
+
+static void try_each_share(mrac_scope *scope, void *context) {
+    damped_model *model = context;
+    mrac_matrix full = mrac_product(scope, model->push, model->S);
+    for (double share = share_step; model->stable && share > least_share; share *= share_step)
+        model->stable =
+            mrac_eigenvalue_bounds(scope, mrac_sum(scope, 1, model->Ar, -share, full)).abscissa < 0;
+}
+
+/* The reference model is stable with no damping and with all of it. If a share in between made it
+ * unstable, the limited model could stay in the band for ever after a large command. */
+static bool is_stable_at_each_share(mrac_scope *scope, mrac_matrix Ar, mrac_matrix B,
+                                    const double *kappa0, mrac_matrix S) {
+    damped_model model = {Ar, mrac_congruent(scope, B, mrac_diagonal(scope, kappa0, B.columns)), S,
+                          true};
+    mrac_temporarily(scope, try_each_share, &model);
+    return model.stable;
 }
 
 static const double *semi_axes(mrac_scope *scope, mrac_matrix X) {
@@ -42,10 +70,16 @@ mrac_certificate mrac_certificate_design(mrac_scope *scope, const mrac_design *n
     if (!to_ball.rows)
         return found;
     mrac_matrix Ar = mrac_product(scope, mrac_product(scope, to_ball, nominal->Ar), from_ball);
-    mrac_matrix X = fit_in_ball(scope, &found, Ar, mrac_product(scope, to_ball, B), nominal);
-    mrac_matrix inverse = X.rows ? mrac_inverse(scope, X, NULL) : X;
-    if (!inverse.rows)
-        return found;
+    mrac_matrix scaled_B = mrac_product(scope, to_ball, B), X, inverse;
+    for (int halvings = 0;; halvings++) {
+        X = fit_in_ball(scope, &found, Ar, scaled_B, nominal, ldexp(recovery_speed, -halvings));
+        inverse = X.rows ? mrac_inverse(scope, X, NULL) : X;
+        if (!inverse.rows)
+            return found;
+        if (halvings == MOST_HALVINGS ||
+            is_stable_at_each_share(scope, Ar, scaled_B, found.kappa0, inverse))
+            break;
+    }
     mrac_matrix S = mrac_scaled(
         scope, 0.5, mrac_plus_transpose(scope, mrac_congruent(scope, to_ball, inverse)));
     mrac_matrix whiten = mrac_whitening(scope, S);

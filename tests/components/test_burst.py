@@ -43,7 +43,11 @@ def outcome(mrac, seed):
     return burst, with_burst / without
 
 
-@pytest.mark.parametrize("seed", range(15))
+# At the full recovery speed, a share of the damping would make this reference model unstable.
+LATCHING = 5938
+
+
+@pytest.mark.parametrize("seed", [*range(15), LATCHING])
 def test_the_state_stays_in_the_ball_and_tracking_resumes(mrac, seed):
     run, ratio = outcome(mrac, seed)
     assert run["status"] == DONE and run["metrics/limiter_time"] > (END - START) / DURATION / 2
