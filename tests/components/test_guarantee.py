@@ -161,3 +161,11 @@ def test_a_hundred_states_and_inputs_are_designed_for(mrac):
     A, B = (np.array(scenario["plant"][name]) for name in "AB")
     assert A + B @ found["design"]["Kx"] == pytest.approx(np.array(scenario["reference"]["A"]))
     assert found["guarantee"] in ("holds", "estimated")
+
+
+def test_check_says_what_the_limiter_is_designed_for(mrac):
+    scenario = rocking(limiter={"effectiveness": [0.25, 2]})
+    found, text = mrac.json("check", scenario)["limiter"], mrac("check", scenario).stdout
+    assert "Lambda of 0.25 to 2\n" in text
+    assert re.search(rf"control needed +up to {found['control'][0]:.4g}", text)
+    assert re.search(rf"largest command +{found['largest_command'][0]:.4g}", text)

@@ -5,7 +5,8 @@ import pytest
 from reference.compare import agree, misfit
 from reference.scenarios import METHODS, NARROW, dense, network, rocking
 
-SIGNALS = ["e", "x", "x_ref", "r", "u", "f", "f_hat", "theta_norm", "mu", "theta"]
+SIGNALS = ["e", "x", "x_ref", "x_model", "r", "u", "f", "f_hat", "theta_norm", "mu", "mu_r",
+           "theta"]
 SHARES = ["limiter_time", "projection_time"]
 
 

@@ -1,5 +1,6 @@
 /* mrac check: the design and the guarantee, without a run. */
 #include "show.h"
+#include "show_limiter.h"
 #include "show_margins.h"
 
 #include <inttypes.h>
@@ -35,7 +36,8 @@ static void print_group(const char *group, const mrac_record *const records[2]) 
     cli_table table = {0};
     for (size_t k = 0; k < 2; k++)
         for (size_t i = 0; i < records[k]->count; i++)
-            if (cli_name_in(group, &records[k]->arrays[i]))
+            if (cli_name_in(group, &records[k]->arrays[i]) &&
+                !cli_is_described_limiter_array(records[k]->arrays[i].name))
                 array_rows(&table, cli_name_in(group, &records[k]->arrays[i]),
                            &records[k]->arrays[i]);
     if (table.stream) {
@@ -53,6 +55,7 @@ static void print_text(const mrac_model *model, const mrac_record *record) {
     cli_row(&table, "%s, seed %" PRIu64 ": the scenario is valid", cli_plain(info->name),
             info->seed);
     cli_row(&table, "  states\t%s", states);
+    cli_limiter_design_rows(&table, &info->constants);
     cli_guarantee_rows(&table, record);
     cli_print_table(&table);
     cli_print_linear_margins(model);

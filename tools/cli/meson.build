@@ -26,6 +26,7 @@ cli_sources = files(
   'show_approx.c',
   'show_batch.c',
   'show_comparison.c',
+  'show_limiter.c',
   'show_margins.c',
   'show_requirements.c',
   'show_run.c',
