@@ -157,8 +157,8 @@ static const char *describe_baseline(const judge *self) {
 static const char *describe_ineligible(const judge *self) {
     if (!*ineligible(self))
         return "";
-    return mrac_format(self->scope, " Not eligible, for want of a setting that %s: %s.",
-                       criteria(self), ineligible(self));
+    return mrac_format(self->scope, " Not eligible: %s. A contender needs a setting that %s.",
+                       ineligible(self), criteria(self));
 }
 
 static const char *verdict(const judge *self) {
@@ -168,6 +168,15 @@ static const char *verdict(const judge *self) {
     return mrac_format(self->scope, "%s%s%s%s", describe_outcome(self), describe_baseline(self),
                        describe_ineligible(self),
                        mrac_describe_edges(self->analyser, comparison->ranking, comparison->count));
+}
+
+/* Tuning ends at the very limit of what the even seeds survive, so an odd one may lie beyond it. */
+static const char *describe_held_out_failures(const judge *self) {
+    const mrac_summary *first = self->comparison->ranking;
+    if (*self->comparison->against || !first->eligible || first->delay_failures.count == 0)
+        return "";
+    return mrac_format(self->scope, " On the odd seeds, %s survives the delay in %zu of %zu runs.",
+                       name_at(self, 0), first->runs - first->delay_failures.count, first->runs);
 }
 
 static const char *caveat(const judge *self) {
@@ -184,13 +193,14 @@ static const char *caveat(const judge *self) {
     return mrac_format(
         self->scope,
         "Each setting was chosen by %s on %zu even seeds%s%s, and is reported on %zu "
-        "odd ones. The ranking holds %s only.",
+        "odd ones. The ranking holds %s only.%s",
         comparison->tuning_metric,
         searched && comparison->tuning_runs > MRAC_MAX_TUNING_SEEDS ? MRAC_MAX_TUNING_SEEDS
                                                                     : comparison->tuning_runs,
         *criteria(self) ? " as the best that " : "", *criteria(self) ? condition : "",
         comparison->ranking[0].runs,
-        searched ? "within the tuned ranges" : "among the swept settings");
+        searched ? "within the tuned ranges" : "among the swept settings",
+        describe_held_out_failures(self));
 }
 
 static const char *leader(const judge *self) {

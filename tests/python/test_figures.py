@@ -107,7 +107,7 @@ def test_paired_differences_are_from_the_first(brief):
 
 def test_a_tuned_comparison_shows_the_settings(brief):
     results = package.compare(brief, ["tanh", "relu"], 4, sweep={"adaptation.gain": [1, 500]})
-    assert {"tanh (gain = 500)", "rms tracking error, even seeds"} <= texts(
+    assert {"tanh", "gain = 500", "rms tracking error, even seeds"} <= texts(
         package.plot(results, "t.png"))
 
 

@@ -78,17 +78,38 @@ def test_against_gives_a_table_of_contenders_by_width(brief):
     package.report(results, "table.md")
     rows = {line.split(" | ")[0]: line for line in Path("table.md").read_text().splitlines()}
     assert rows["| contender"] == "| contender | 4 | 16 |"
-    assert rows["| leaky"].replace("\\*", "") == "| leaky | {:.3g} | {:.3g} |".format(*medians)
+    assert rows["| leaky"].replace("\\*", "") == "| leaky | {:#.3g} | {:#.3g} |".format(*medians)
     assert escape(AWKWARD) in results._repr_html_() and "<script" not in results._repr_html_()
 
 
-def test_each_interval_stands_on_its_own_marker(brief):
-    results = package.batch(brief, 6, sweep={"adaptation.gain": [5, 50, 500],
-                                             "features.network.activation": ["tanh", "cos"]})
-    axes = package.plot(results).axes[0]
+@pytest.mark.parametrize("panels", [{}, {"features.network.sharpness": [1, 2, 3]}])
+def test_each_interval_stands_on_its_own_marker_and_clears_the_others(brief, panels):
+    sweep = {"adaptation.gain": [5, 50, 500, 5000], "features.network.activation": ["tanh", "cos"]}
+    figure = package.plot(package.batch(brief, 6, sweep={**sweep, **panels}), "bars.png")
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
     for line, bars in zip(axes.lines, axes.collections, strict=True):
         assert [bar[0, 0] for bar in bars.get_segments()] == list(line.get_xdata())
-    assert (axes.lines[0].get_xdata() != axes.lines[1].get_xdata()).all()
+    one, other = (axes.transData.transform(line.get_xydata())[:, 0] for line in axes.lines)
+    assert min(other - one) * 72 / figure.dpi > axes.lines[0].get_markersize()
+
+
+def test_crowded_intervals_become_bands(brief):
+    results = package.batch(brief, 6, sweep={"adaptation.gain": [1, 100, 101, 200],
+                                             "features.network.activation": ["tanh", "cos"]})
+    axes = package.plot(results).axes[0]
+    assert all(list(line.get_xdata()) == [1, 100, 101, 200] for line in axes.lines)
+    assert len(axes.collections) == 2 and not hasattr(axes.collections[0], "get_segments")
+
+
+def test_a_part_of_a_figure_can_stand_alone(mrac, judged):
+    results = package.batch(judged, 12, output="a.h5")
+    assert "bank (deg)" in texts(package.plot(results, only="outputs"))
+    shown = texts(package.plot(results, only="drivers, error"))
+    assert {"rank correlation", "runs"} <= shown and "bank (deg)" not in shown
+    assert "it has: outputs, error" in mrac.refusal("plot", "a.h5", "--only", "ranking")
+    with pytest.raises(package.InputError, match="--only"):
+        package.plot(results, seed=1, only="error")
 
 
 def test_check_and_bound_equal_the_commands(mrac, wing_rock):

@@ -113,7 +113,8 @@ def test_a_contender_that_cannot_take_the_delay_cannot_win(mrac):
     last = [case for case in summary["cases"] if case["rank"] == 4][1]
     assert summary["cases"][0]["contender"] == last["contender"] == "fast"
     assert (last["eligible"], last["failed_with_delay"]) == (False, 8)
-    assert "survives 0.2 s of extra delay: fast" in summary["against"][1]["verdict"]
+    assert "Not eligible: fast. A contender needs a setting that survives 0.2 s" in \
+        summary["against"][1]["verdict"]
 
 
 def test_baselines_need_not_meet_the_requirements(mrac, brief):

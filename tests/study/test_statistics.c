@@ -1,6 +1,6 @@
 /* Error rates over many repeats, which would be too slow through the command. */
-#include "base/random.h"
 #include "analysis/statistics.h"
+#include "base/random.h"
 
 #include <cmocka.h>
 #include <math.h>

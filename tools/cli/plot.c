@@ -19,6 +19,10 @@ static const cli_option seed = {"seed", 0, "N", "Plot the one run with this seed
 static const cli_option states = {
     "states", 0, "A,B,...",
     "The states of one run to show (the first six). The first two named span the phase plane."};
+static const cli_option only = {
+    "only", 0, "A,B,...",
+    "The parts of the figure to draw. A batch has outputs, error, parameters and drivers, and a "
+    "comparison has ranking and tuning."};
 static const cli_option title = {"title", 0, "TEXT", "The title, in place of the scenario's name."};
 static const cli_option no_title = {"no-title", 0, NULL, "Leave the title to a paper's caption."};
 
@@ -89,6 +93,7 @@ static void add_arguments(json_object *arguments, const cli_call *call, const ch
         cli_json_integer(arguments, "seed", cli_integer(call, &seed, 0));
     if (cli_flag(call, &states))
         cli_json_text(arguments, "states", cli_value(call, &states));
+    cli_json_text(arguments, "only", cli_value(call, &only));
     if (cli_flag(call, &title) || cli_flag(call, &no_title))
         cli_json_text(arguments, "title", cli_flag(call, &no_title) ? "" : cli_value(call, &title));
 }
@@ -128,7 +133,7 @@ const cli_command cli_command_plot = {
         "approximation error against width. It needs Python with h5py and matplotlib.",
     .example = "mrac plot wing_rock.h5 -o wing_rock.pdf",
     .options = CLI_OPTIONS(&picture, &cli_option_force, &cli_option_metric, &cli_option_case, &seed,
-                           &states, &title, &no_title, &cli_option_quiet),
+                           &states, &only, &title, &no_title, &cli_option_quiet),
     .run = plot};
 
 const cli_command cli_command_report = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .markup import Table, html, html_text
-from .tables import main_table, requirement_tables
+from .tables import findings, main_table, requirement_tables
 from .words import number
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Summary(dict[str, Any]):
     def _repr_html_(self) -> str:
         if "cases" not in self:  # of check, bound or codegen
             return html(Table("", "", ["name", "value"], list(entries(self)), labels=2))
-        return "\n".join([*(f"<p>{html_text(text)}</p>" for text in self["findings"]),
+        return "\n".join([*(f"<p>{html_text(text)}</p>" for text in findings(self)),
                           *map(html, [*requirement_tables(self), main_table(self)])])
 
 

@@ -27,16 +27,20 @@ def opened(results: Results | PathLike) -> Results:
     return results if isinstance(results, Results) else Results(results)
 
 
+def names(given: str | Sequence[str] | None) -> Sequence[str] | None:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
 def plot(results: Results | PathLike, output: PathLike | None = None, *, force: bool = False,
          metric: str | None = None, case: int | str | None = None, seed: int | None = None,
-         states: str | Sequence[str] | None = None, title: str | None = None) -> Figure:
+         states: str | Sequence[str] | None = None, only: str | Sequence[str] | None = None,
+         title: str | None = None) -> Figure:
     """The figure that `mrac plot` draws. With `output`, it is also saved as PNG, SVG or PDF."""
     from .figures import FORMATS, draw, render
     suffix = format_of(output, FORMATS) if output else ""
     study = opened(results)
-    if isinstance(states, str):
-        states = states.replace(",", " ").split()
-    figure = draw(study, study.summary(metric), case=case, seed=seed, states=states, title=title)
+    figure = draw(study, study.summary(metric), case=case, seed=seed, states=names(states),
+                  only=names(only), title=title)
     if output:
         write(output, render(figure, suffix), force=force, source=study.path)
     return figure

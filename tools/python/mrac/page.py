@@ -9,7 +9,7 @@ from .command import InputError, Json
 from .figures import draw, render
 from .markup import Table, html, html_text, latex, markdown
 from .results import Results
-from .tables import requirement_tables, solver_tables, tables
+from .tables import findings, requirement_tables, solver_tables, tables
 from .words import counted
 
 ROWS_UNFOLDED = 30  # about a screenful; a longer table starts folded
@@ -74,7 +74,7 @@ def page(results: Results, summary: Json) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         element("title", summary["name"]), f"<style>\n{style}</style>\n</head>\n<body>",
         element("h1", summary["name"]), f'<p class="caption">{html_text(origin)}</p>',
-        '<div class="verdict">', *(element("p", text) for text in summary["findings"]), "</div>",
+        '<div class="verdict">', *(element("p", text) for text in findings(summary)), "</div>",
         *(part for table in requirement_tables(summary) for part in table_section(table, True)),
         *figure_section(results, summary),
         *(part for i, table in enumerate(tables(summary)) for part in table_section(table, i == 0)),

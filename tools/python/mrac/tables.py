@@ -7,13 +7,19 @@ from collections.abc import Iterable
 from .command import Json
 from .labels import key_label, metric_label, metric_words, outcome_label, trend, unit_of
 from .markup import Table
-from .words import counted, interval, number, percent, settings_text
+from .words import aligned, counted, interval, number, percent, settings_text
 
 SOLVER_COUNTERS = ("end_time", "steps", "stiff_steps", "evaluations")
 
 
+def findings(summary: Json) -> list[str]:
+    """The sentences above the tables, with the verdict at each value of --against."""
+    return [*summary["findings"],
+            *(f"With {each['against']}: {each['verdict']}" for each in summary.get("against", ()))]
+
+
 def median_of(case: Json, metric: str) -> str:
-    return number(case["metrics"].get(metric, {}).get("median"), 3)
+    return aligned(case["metrics"].get(metric, {}).get("median"), 3)
 
 
 def outcomes_met(cases: list[Json]) -> list[str]:
@@ -146,14 +152,20 @@ def rates_table(summary: Json) -> Table:
                  f"the {summary['series'][0]['against']}.", ["series", *names], rows)
 
 
+def survivors(case: Json) -> str:
+    return f"{case['runs'] - case['failed_with_delay']} of {case['runs']}"
+
+
 def ranking_table(summary: Json) -> Table:
     cases, outcomes = summary["cases"], outcomes_met(summary["cases"])
+    delayed = all("required_delay" in case for case in cases)
     ranks = {case["label"]: case["rank"] for case in cases}
     beside = {"control": "rms_control", "limiter": "limiter_time", "energy": "mean_feature_energy"}
     rows = [[str(case["rank"]) if case["runs"] and case["eligible"] else "–", case_name(case),
-             number(case["median"]), interval(case["interval"]),
+             aligned(case["median"]), interval(case["interval"]),
              spans(ranks[label] for label in case["ties"]),
              *(str(case[outcome]) for outcome in outcomes),
+             *([survivors(case)] if delayed else []),
              *(median_of(case, metric) for metric in beside.values())] for case in cases]
     chosen = "".join(f" {case['contender']}: {settings_text(case['settings'])}."
                      for case in cases if case["settings"] and not summary["against"])
@@ -168,7 +180,8 @@ def ranking_table(summary: Json) -> Table:
                              f"other seeds:{chosen}"))
     return Table("Ranking", caption,
                  ["rank", "case", metric_label(summary), "95% interval", "ties",
-                  *(outcome.replace("_", " ") for outcome in outcomes), *beside], rows, labels=2)
+                  *(outcome.replace("_", " ") for outcome in outcomes),
+                  *["survive the delay"] * delayed, *beside], rows, labels=2)
 
 
 def pairs_table(summary: Json) -> Table:
@@ -182,7 +195,7 @@ def pairs_table(summary: Json) -> Table:
 
 def against_table(summary: Json) -> Table:
     def cell(case: Json) -> str:
-        text = number(case["median"], 3)
+        text = aligned(case["median"], 3)
         leading = case["rank"] == 1 or firsts[case["against"]] in case["ties"]
         return f"({text})" if not case["eligible"] else text + "*" * leading
 

@@ -19,6 +19,11 @@ def number(value: float | None, digits: int = 4) -> str:
     return "–" if value is None or math.isnan(value) else f"{value:.{digits}g}"
 
 
+def aligned(value: float | None, digits: int = 4) -> str:
+    """With its trailing zeros, so that the numbers of a column show the same precision."""
+    return f"{value:#.{digits}g}".removesuffix(".") if value else number(value)
+
+
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{100 * share:.3g}%"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +14,8 @@ from ..results import Array, Case
 from ..words import counted, number
 from . import drivers, envelopes
 from .envelopes import RASTER_FROM, VALUES_AT_ONCE, draw_bands
-from .style import BLUE, GREY, INK, VERMILION, is_wide, legend_above, literal, new_figure
+from .rows import Row, stack
+from .style import BLUE, GREY, INK, ON_WHITE, VERMILION, is_wide, legend_above, literal
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
 PARAMETERS_SHOWN, PARAMETER_COLUMNS = 8, 4  # two rows of panels that are still legible
@@ -84,7 +85,7 @@ def note_losses(axes: Axes, status: Array) -> None:
     axes.set_ylim(top=axes.get_ylim()[1] * (1 + 0.1 * len(lines)))
     axes.text(1, 0.99, "\n".join(lines), transform=axes.transAxes, ha="right", va="top",
               color=GREY if np.all(status == "ok") else VERMILION,
-              bbox={"facecolor": "white", "linewidth": 0, "pad": 1})
+              bbox=ON_WHITE)
 
 
 def draw_parameter(axes: Axes, drawn: Array, values: Array, lost: Array) -> None:
@@ -130,7 +131,7 @@ def draw_spread(figure: Figure, case: Case, summary: Json, done: Array) -> None:
     note_losses(spread, case.status[done])
 
 
-def draw(case: Case, summary: Json) -> tuple[Figure, str]:
+def draw(case: Case, summary: Json, only: Sequence[str] | None) -> tuple[Figure, str]:
     done = case.status != "pending"
     if not done.any():
         raise InputError("there are no finished runs to plot yet")
@@ -139,16 +140,13 @@ def draw(case: Case, summary: Json) -> tuple[Figure, str]:
     strongest = [each["name"] for outcome in ranked[:1] for each in outcome["parameters"]]
     names = (strongest or list(case.parameters))[:PARAMETERS_SHOWN]
     signals = envelopes.pick(case, own.get("requirements", {}))
-    rows: list[tuple[float, Callable[[Figure], None]]] = [
-            (envelopes.height(signals), lambda part: envelopes.draw(part, case, signals, done)),
-            (2.7, lambda part: draw_spread(part, case, summary, done)),
-            (1.7 * -(-len(names) // PARAMETER_COLUMNS),
-             lambda part: draw_parameters(part, case, names, summary, done)),
-            (drivers.height(ranked), lambda part: drivers.draw(part, summary, ranked))]
-    heights = [height for height, _ in rows if height]
-    figure = new_figure(sum(heights) + 0.2)
-    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
-    for part, draw_row in zip(parts, (draw_row for height, draw_row in rows if height)):
-        draw_row(part)
+    figure = stack([
+        Row("outputs", envelopes.height(signals),
+            lambda part: envelopes.draw(part, case, signals, done)),
+        Row("error", 2.7, lambda part: draw_spread(part, case, summary, done)),
+        Row("parameters", 1.7 * -(-len(names) // PARAMETER_COLUMNS),
+            lambda part: draw_parameters(part, case, names, summary, done)),
+        Row("drivers", drivers.height(ranked), lambda part: drivers.draw(part, summary, ranked))],
+        only)
     pending = "" if done.all() else f"; {np.sum(~done):,} more pending"
     return figure, counted(int(done.sum()), "run") + pending

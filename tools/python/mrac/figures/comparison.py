@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +16,8 @@ from ..labels import metric_label
 from ..results import Array, Results
 from ..words import number, settings_text
 from . import curves, sweep, trials
-from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, new_figure, numbers
+from .rows import Row, stack
+from .style import BLUE, GREY, INK, VERMILION, is_wide, literal, numbers
 
 ROW_HEIGHT = 0.22  # inches: two lines of text
 
@@ -75,7 +78,7 @@ def draw_column(axes: Axes, cases: list[Json], column: Column) -> None:
     if not logarithmic:
         axes.locator_params(axis="x", nbins=4)
     for row, case in enumerate(cases):
-        leading = case["eligible"] and (row == 0 or cases[0]["label"] in case["ties"])
+        leading = row == 0 or cases[0]["label"] in case["ties"]
         draw_row(axes, row, column.values[row], column.intervals[row],
                  marker(case["baseline"], leading))
 
@@ -90,19 +93,22 @@ def differences(summary: Json) -> Column:
                   -numbers(row["interval"] for row in rows)[:, ::-1], signed=True)
 
 
+def remark(case: Json) -> tuple[str, str]:
+    """A contender's setting and what went wrong with it, and the colour to write them in."""
+    faults = [f"{case[outcome]} {outcome}" for outcome in ("diverged", "failed") if case[outcome]]
+    faults += ["not eligible"] * (not case["eligible"])
+    text = "; ".join(filter(None, [", ".join(faults), settings_text(case["settings"])]))
+    return literal(text, 42), VERMILION if faults else GREY
+
+
 def label_rows(left: Axes, right: Axes, cases: list[Json]) -> None:
-    names = [case["contender"] + (f" ({settings_text(case['settings'])})" if case["settings"]
-                                  else "") for case in cases]
-    left.set_yticks(range(len(cases)), [literal(name, 60) for name in names])
+    left.set_yticks(range(len(cases)), [literal(case["contender"]) for case in cases])
     left.set_ylim(len(cases) - 0.4, -0.6)
     for axes in left, right:
         axes.tick_params(axis="y", length=0)
-    for row, case in enumerate(cases):
-        lost = [f"{case[outcome]} {outcome}" for outcome in ("diverged", "failed") if case[outcome]]
-        lost += ["not eligible"] * (not case["eligible"])
-        if lost:
-            right.text(1.02, row, ", ".join(lost), transform=right.get_yaxis_transform(),
-                       va="center", color=VERMILION, fontsize=7.5)
+    for row, (text, colour) in enumerate(map(remark, cases)):
+        right.text(1.03, row, text, transform=right.get_yaxis_transform(), va="center",
+                   color=colour, fontsize=7, linespacing=1)
 
 
 def add_key(axes: Axes, first: str) -> None:
@@ -156,21 +162,22 @@ def against_chart(summary: Json) -> curves.Chart:
     return sweep.chart(summary, cases, f"median {metric_label(summary)}")
 
 
-def draw(results: Results, summary: Json) -> Figure:
-    if summary["against"]:
-        return sweep.draw_chart(against_chart(summary))
-    searched = any(case["trials"] for case in summary["cases"])
-    tuning = None if searched else tuning_chart(summary)
-    heights = [1.2 + ROW_HEIGHT * len(summary["cases"]),
-               tuning.height if tuning else trials.height(results, summary) * searched]
-    figure = new_figure(sum(heights))
-    if not heights[1]:
-        draw_ranking(figure, summary)
-        return figure
-    above, below = figure.subfigures(2, 1, height_ratios=heights)
-    draw_ranking(above, summary)
-    if tuning:
-        curves.draw(below, tuning)
-    else:
-        trials.draw_panels(below, results, summary)
-    return figure
+def tuning_row(results: Results, summary: Json) -> Row:
+    """The trials of a search, or else the curves of a sweep."""
+    if any(case["trials"] for case in summary["cases"]):
+        return Row("tuning", trials.height(results, summary),
+                   lambda part: trials.draw_panels(part, results, summary))
+    chart = tuning_chart(summary)
+    if not chart:
+        return Row("tuning", 0, lambda part: None)
+    return Row("tuning", chart.height, partial(curves.draw, chart=chart))
+
+
+def draw(results: Results, summary: Json, only: Sequence[str] | None) -> Figure:
+    ranking = Row("ranking", 1 + ROW_HEIGHT * len(summary["cases"]),
+                  lambda part: draw_ranking(part, summary))
+    return stack([ranking, tuning_row(results, summary)], only)
+
+
+def draw_against(results: Results, summary: Json) -> Figure:
+    return sweep.draw_chart(against_chart(summary))

@@ -9,12 +9,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from ..command import Json
 from ..results import Array
 from .style import COLOURS, FAINT, GREY, INK, MARKERS, is_wide, literal, tick_at
 
 PANELS_SHOWN = 20  # more would not fit on a page
+MARKER_GAP = 5.5 / 72  # inches: a marker's width, so that the next curve's interval clears it
+LABELS_WIDTH = 0.9  # inches of a figure that its y axis and margins take
 BOUND: Json = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
 LONE_BOUND: Json = {"linestyle": "none", "marker": "_", "markersize": 9}
 
@@ -84,18 +87,35 @@ def count_losses(axes: Axes, x: Array, curve: Curve, index: int) -> None:
                           ("data", "axes fraction"), **text)
 
 
-def draw_curve(axes: Axes, curve: Curve, index: int, x: Array, joined: bool) -> None:
-    """`x` is the curve's own, moved a little. Each interval stands on its own curve's marker."""
+def draw_curve(axes: Axes, curve: Curve, index: int, x: Array, joined: bool, bars: bool) -> None:
+    """`x` is the curve's own, moved a little. Without `bars`, the intervals form a band."""
     colour = COLOURS[index]
     axes.plot(x, curve.median, color=colour, marker=MARKERS[index], zorder=3,
               markerfacecolor="none" if index else colour, markeredgewidth=0.8,
               linestyle="-" if joined else "none", label=literal(curve.label, 60))
     known = np.isfinite(curve.low + curve.high)
-    axes.vlines(x[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
+    if bars:
+        axes.vlines(x[known], curve.low[known], curve.high[known], color=colour, linewidth=0.9)
+    else:
+        axes.fill_between(x, curve.low, curve.high, known, color=colour, alpha=0.15, linewidth=0)
     if curve.bound is not None:
         style = BOUND if joined and len(x) > 1 else LONE_BOUND
         axes.plot(x, curve.bound, color=colour, **style)
     count_losses(axes, x, curve, index)
+
+
+def marker_gap(axes: Axes, chart: Chart) -> float:
+    """MARKER_GAP as a share of the axis, before the layout has fixed the panel's size."""
+    return MARKER_GAP * chart.shape[1] / (axes.figure.bbox.width / axes.figure.dpi - LABELS_WIDTH)
+
+
+def has_room(axes: Axes, chart: Chart) -> bool:
+    """Whether each panel's markers fit side by side between neighbouring values of x."""
+    along = axes.xaxis.get_transform()
+    x = along.transform(np.unique(np.hstack([curve.x for curve in chart.curves])))
+    room = np.diff(x).min(initial=np.inf) / np.ptp(along.transform(np.array(axes.get_xlim())))
+    most = max(map(len, chart.panels.values()))
+    return most == 1 or bool(chart.categories) or most * marker_gap(axes, chart) < room
 
 
 def draw_panel(axes: Axes, chart: Chart, title: str) -> None:
@@ -103,10 +123,13 @@ def draw_panel(axes: Axes, chart: Chart, title: str) -> None:
         axes.plot(other.x, other.median, color=FAINT, linewidth=0.6, zorder=1)
     curves, columns = chart.panels[title], chart.shape[1]
     spread = any(np.isfinite(curve.low + curve.high).any() for curve in curves)
-    gap = 0.025 if chart.categories else 0.012 * columns**0.5 * spread
+    bars = has_room(axes, chart)
+    gap = marker_gap(axes, chart) if chart.categories or spread and bars else 0
+    if gap and not chart.categories:
+        axes.margins(x=max(0.08, gap * len(curves) / 1.5))
     for i, curve in enumerate(curves):
         beside = shifted(axes, curve.x, gap * (i - (len(curves) - 1) / 2))
-        draw_curve(axes, curve, i, beside, not chart.categories)
+        draw_curve(axes, curve, i, beside, not chart.categories, bars)
     parts = title.split(", ") if columns > 2 else [title]
     axes.set_title("\n".join(literal(part, 110 // columns) for part in parts))
 
@@ -134,7 +157,9 @@ def add_key(key: Axes, chart: Chart, first: Axes) -> None:
     named = not chart.context and len(next(iter(chart.panels.values()))) > 1
     handles = first.get_legend_handles_labels()[0] if named else []
     spread = any(np.isfinite(curve.low).any() for curve in chart.curves)
-    if spread:
+    if spread and not has_room(first, chart):
+        handles.append(Patch(color=FAINT, label=chart.band))
+    elif spread:
         handles.append(Line2D([], [], color=INK, marker="|", markersize=8, linestyle="none",
                               label=chart.band))
     if any(curve.bound is not None for curve in chart.curves):

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from ..command import Json
 from ..labels import axis_label, time_label
 from ..results import Array, Case
-from .style import BLUE, GREY, VERMILION, literal
+from .style import BLUE, GREY, ON_WHITE, VERMILION, literal
 
 LEVELS = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 VALUES_AT_ONCE = 1_000_000  # 8 MB, so that memory does not grow with the study
@@ -82,7 +82,7 @@ def draw_limit(axes: Axes, name: str, limit: Json, end: float) -> None:
         axes.plot([start, stop], [level, level], color=VERMILION, linestyle=(0, (4, 2)),
                   linewidth=0.9, label="requirement")
     axes.annotate(literal(name, 12), (stop, levels[-1]), (3, 0), textcoords="offset points",
-                  va="center", color=VERMILION, fontsize=7)
+                  va="center", color=VERMILION, fontsize=7, bbox=ON_WHITE, zorder=4)
 
 
 def draw_signal(axes: Axes, case: Case, signal: Signal, done: Array) -> None:

@@ -13,11 +13,11 @@ from ..tables import case_name
 from ..words import number
 from .batch import scores
 from .envelopes import RASTER_FROM
-from .style import BLUE, GREY, INK, VERMILION, is_wide, legend_above, literal, new_figure
+from .style import (BLUE, COLOURS, GREY, INK, ON_WHITE, VERMILION, is_wide, legend_above, literal,
+                    new_figure, numbers)
 
 MARGINS = ("delay_margin", "gain_margin_up", "gain_margin_down")
 SEEDS_SHOWN, CASES_NAMED = 30, 12  # more lines or names would hide each other
-FARTHEST = 20 * np.log10(128)  # dB: where the search for a gain margin ends
 
 
 def draw_probes(axes: Axes, case: Case, summary: Json) -> None:
@@ -49,16 +49,20 @@ def draw_trade_off(axes: Axes, results: Results, summary: Json) -> None:
     runs = [np.column_stack([case.metrics["delay_margin"], scores(case, metric)])
             [case.status != "pending"] for case in results]
     points = np.vstack(runs)
-    axes.plot(*points.T, "o", color=BLUE, alpha=0.4, markersize=3, markeredgewidth=0,
-              rasterized=len(points) > RASTER_FROM, label="a seed")
-    medians = np.array([np.median(np.nan_to_num(own, nan=np.inf, posinf=np.inf), axis=0)
-                        if len(own) else [np.nan] * 2 for own in runs])
-    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="white", linewidth=0.8,
+    medians = np.column_stack([numbers(case["metrics"].get(name, {}).get("median")
+                                       for case in summary["cases"])
+                               for name in ("delay_margin", metric)])
+    colours = COLOURS if len(results) <= len(COLOURS) else [BLUE] * len(results)
+    for i, (own, colour) in enumerate(zip(runs, colours)):
+        axes.plot(*own.T, "o", color=colour, alpha=0.5, markersize=3, markeredgewidth=0,
+                  rasterized=len(points) > RASTER_FROM, label=None if i else "a seed")
+    axes.plot(*medians.T, color=INK, marker="o", markerfacecolor="none", linewidth=0.8,
               label="median", linestyle="-" if len(results[0].settings) == 1 else "none")
-    for case, median in zip(summary["cases"] if 1 < len(results) <= CASES_NAMED else (), medians):
-        if np.isfinite(median).all():
-            axes.annotate(literal(case_name(case), 24), median, (5, -3), textcoords="offset points",
-                          fontsize=7, va="top")
+    for case, median, colour in zip(summary["cases"], medians, colours):
+        axes.plot(*median, "o", color=colour, markeredgecolor=INK)
+        if 1 < len(results) <= CASES_NAMED and np.isfinite(median).all():
+            axes.annotate(literal(case_name(case), 24), median, (6, 4), textcoords="offset points",
+                          fontsize=7, bbox=ON_WHITE)
     axes.set(xscale="log" if is_wide(points[:, 0], 5) else "linear",
              yscale="log" if is_wide(points[:, 1], 5) else "linear",
              xlabel=literal(metric_label(summary, "delay_margin")),
@@ -70,20 +74,23 @@ def draw_trade_off(axes: Axes, results: Results, summary: Json) -> None:
 def decibels(case: Json, statistic: str) -> Array:
     """A summary gives null for an upward margin beyond the search, and 0 for a downward one."""
     factors = [case["metrics"][name][statistic] for name in MARGINS[:0:-1]]
-    return np.array([-FARTHEST if factor == 0 else FARTHEST if factor is None
+    return np.array([-np.inf if factor == 0 else np.inf if factor is None
                      else 20 * np.log10(factor) for factor in factors])
 
 
 def draw_gains(axes: Axes, summary: Json) -> None:
+    """A margin beyond the search is an arrow, which reaches past all the others."""
     cases = [case for case in summary["cases"] if case["runs"]][:2 * CASES_NAMED]
+    sizes = abs(np.array([decibels(case, of) for case in cases for of in ("median", "worst")]))
+    beyond = 1.3 * sizes[np.isfinite(sizes)].max(initial=10)
     for row, case in enumerate(cases):
-        ends = decibels(case, "median")
+        ends, least = (decibels(case, of).clip(-beyond, beyond) for of in ("median", "worst"))
         axes.plot(ends, [row] * 2, color=BLUE, alpha=0.35, linewidth=6, solid_capstyle="butt",
                   label=None if row else "median")
-        axes.plot(decibels(case, "worst"), [row] * 2, color=BLUE, linewidth=2,
+        axes.plot(least, [row] * 2, color=BLUE, linewidth=2,
                   solid_capstyle="butt", label=None if row else "every seed")
         for end, marker in zip(ends, "<>"):
-            if abs(end) >= FARTHEST:
+            if abs(end) == beyond:
                 axes.plot(end, row, marker, color=BLUE)
     axes.axvline(0, color=GREY, linewidth=0.6)
     axes.set_yticks(range(len(cases)), [literal(case_name(case), 24) * (len(cases) > 1)

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..command import InputError
+from ..command import InputError, Json
 from ..results import Array, Case
 from ..words import number
 from . import phase
@@ -19,9 +19,9 @@ from .style import (BLUE, COLOURS, GREY, INK, ORANGE, VERMILION, legend_above, l
 
 STATES_SHOWN, INPUTS_SHOWN = 6, 4  # more would not fit on a page
 PHASE_HEIGHT = 3.2  # in panels
-DASHED = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
-COMMANDED = {"color": ORANGE, "linewidth": 0.8}
-LIMIT = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
+DASHED: Json = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
+COMMANDED: Json = {"color": ORANGE, "linewidth": 0.8}
+LIMIT: Json = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 SIGNALS_DRAWN = {"e", "x", "x_ref", "u", "u_actual", "f", "f_hat", "theta_norm", "mu"}
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
 
@@ -75,8 +75,9 @@ def control_panels(case: Case, seed: int, signals: dict[str, Array]) -> list[Pan
     inputs, panels = signals["u"].shape[1], []
     ranges = case.read("actuator/range", seed=seed) if "actuator/range" in case else None
     for i in range(min(inputs, INPUTS_SHOWN)):
-        lines = [(signals["u"][:, i], {**COMMANDED, "label": None if i else "command"}),
-                 (signals["u_actual"][:, i], {"color": BLUE, "label": None if i else "actual"})]
+        lines: list[tuple[Array, Json]] = [
+            (signals["u"][:, i], {**COMMANDED, "label": None if i else "command"}),
+            (signals["u_actual"][:, i], {"color": BLUE, "label": None if i else "actual"})]
         ends = np.empty(0) if ranges is None else ranges[i][np.isfinite(ranges[i])]
         lines += [(np.full(len(case.time), end), {**LIMIT, "label": None if i or k else "limits"})
                   for k, end in enumerate(ends)]
@@ -87,7 +88,7 @@ def control_panels(case: Case, seed: int, signals: dict[str, Array]) -> list[Pan
 
 def estimate_panels(signals: dict[str, Array]) -> list[Panel]:
     """A plant in equations has no f, and a law that defines u has no estimate of it."""
-    styles = {"f_hat": ({"color": VERMILION}, "estimate"), "f": (DASHED, "uncertainty")}
+    styles: Json = {"f_hat": ({"color": VERMILION}, "estimate"), "f": (DASHED, "uncertainty")}
     shown = {name: style for name, style in styles.items() if name in signals}
     inputs = signals["u"].shape[1]
     return [Panel(f"f, input {i + 1}" if inputs > 1 else "f",

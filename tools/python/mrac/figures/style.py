@@ -23,7 +23,8 @@ WIDTH = 7.2  # inches: the width of a two-column page
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = COLOURS = (
     "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9")
 INK, GREY, FAINT = "#222222", "#666666", "#D0D0D0"
-MARKERS = "os^Dv*"
+MARKERS = "os^DvP"
+ON_WHITE = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1}  # for text over curves
 
 SETTINGS = {
     "font.size": 8, "axes.titlesize": 8, "legend.fontsize": 7.5, "figure.titlesize": 9,

@@ -69,7 +69,8 @@ def add_key(axes: Axes, summary: Json, cases: list[Case]) -> None:
                       marker=marker, **DOT)
                for name, colour, marker in zip(names, COLOURS, MARKERS)]
     if any((fell_short(case) | ~np.isfinite(case.trials["metric"])).any() for case in cases):
-        handles.append(Line2D([], [], label="falls short", color=GREY, **CROSS))
+        label = "breaks a requirement" if summary["mode"] == "worst" else "not eligible"
+        handles.append(Line2D([], [], label=label, color=GREY, **CROSS))
     handles.append(Line2D([], [], label="worst" if summary["mode"] == "worst" else "chosen",
                           color="white" if len(names) > 1 else COLOURS[0], **STAR))
     axes.set_axis_off()
