@@ -18,7 +18,7 @@ typedef struct {
 
 static void declare_design(const mrac_setup *setup, const mrac_plant_model *model) {
     const mrac_plant_graph *graph = model->graph;
-    size_t n = graph->states, inputs = graph->inputs, trimmed = graph->trim_x != NULL;
+    size_t n = graph->states, inputs = graph->inputs;
     const mrac_stored stored[] = {
         {"design/A", MRAC_ONCE, .axes = {{"state", n}, {"state_column", n}},
          .values = model->A.values},
@@ -27,8 +27,11 @@ static void declare_design(const mrac_setup *setup, const mrac_plant_model *mode
         {"trim/x", MRAC_ONCE, .axes = {{"state", n}}, .values = model->trim.point},
         {"trim/u", MRAC_ONCE, .axes = {{"input", inputs}},
          .values = model->trim.point + n + graph->hidden},
+        {"trim/hidden", MRAC_ONCE, .axes = {{"hidden", graph->hidden}},
+         .values = model->trim.point + n},
     };
-    for (size_t i = 0; i < 2 + 2 * trimmed; i++)
+    size_t count = !graph->trim_x ? 2 : graph->hidden ? 5 : 4;
+    for (size_t i = 0; i < count; i++)
         mrac_declare_stored(setup, stored[i]);
 }
 

@@ -74,10 +74,10 @@ const mrac_plant_terms *mrac_matched_terms(const mrac_component *component);
 
 extern const mrac_component_type mrac_general_plant;
 
-/* Sets plant->hidden to its first values, whose random ones come from `seed`. */
-void mrac_plant_start_hidden(const mrac_plant *plant, uint64_t seed);
+/* Sets given->hidden to its first values, whose random ones come from `seed`. */
+void mrac_plant_start_hidden(const mrac_plant *given, uint64_t seed);
 
 /* dx/dt [states] at x = 0 with no input, disturbance or command, before the plant has run. */
-void mrac_plant_drift(const mrac_plant *plant, double t, double *rate);
+void mrac_plant_drift(const mrac_plant *given, double t, double *rate);
 
 #endif

@@ -95,46 +95,76 @@ static double *first_guess(mrac_scope *scope, const mrac_plant_model *model) {
     return point;
 }
 
+/* The name of each entry of a point. */
+static const char **name_entries(mrac_scope *scope, const mrac_plant_graph *graph, bool in_model) {
+    const mrac_plant_view *view = in_model ? &graph->layers->model : &graph->layers->scenario;
+    const char **names = MRAC_NEW(scope, const char *, point_length(graph));
+    memcpy(names, view->symbols->symbols->states.items, graph->states * sizeof *names);
+    size_t j = graph->states;
+    for (size_t k = 0; k < graph->block->state_count; k++)
+        for (size_t i = 0; i < mrac_eq_size(graph->block->states[k].input); i++)
+            names[j++] = graph->block->states[k].name;
+    memcpy(names + j, view->inputs.items, graph->inputs * sizeof *names);
+    return names;
+}
+
+/* Sets free the entries that x, u or a name such as x2 stands for. Returns whether there is one. */
+static bool free_by_number(mrac_scope *scope, const char *name, char letter, size_t count,
+                           bool *free) {
+    bool found = false;
+    for (size_t j = 0; j < count && name[0] == letter; j++)
+        if (!name[1] || strcmp(name + 1, mrac_format(scope, "%zu", j + 1)) == 0)
+            found = free[j] = true;
+    return found;
+}
+
 static const bool *read_free(mrac_scope *scope, const mrac_plant_graph *graph,
                              mrac_plant_key trim) {
     mrac_plant_key key = mrac_plant_entry(scope, trim, "free");
     mrac_texts given = mrac_plant_texts(scope, key, MRAC_KEY_NAMES);
-    const mrac_plant_view *view = key.in_model ? &graph->layers->model : &graph->layers->scenario;
-    size_t n = graph->states, count = n + graph->inputs;
-    const char **names = MRAC_NEW(scope, const char *, count);
-    memcpy(names, view->symbols->symbols->states.items, n * sizeof *names);
-    memcpy(names + n, view->inputs.items, graph->inputs * sizeof *names);
-    bool *free = MRAC_NEW(scope, bool, point_length(graph));
+    const char **names = name_entries(scope, graph, key.in_model);
+    size_t length = point_length(graph);
+    bool *free = MRAC_NEW(scope, bool, length);
     for (size_t k = 0; k < given.count; k++) {
         const char *name = given.items[k];
         bool found = false;
-        for (size_t pass = 0; pass < 2 && !found; pass++)
-            for (size_t j = 0; j < count; j++) {
-                const char *own =
-                    mrac_format(scope, j < n ? "x%zu" : "u%zu", j < n ? j + 1 : j - n + 1);
-                if (pass ? strcmp(name, own) == 0 || (name[0] == own[0] && !name[1])
-                         : strcmp(name, names[j]) == 0)
-                    found = free[j < n ? j : j + graph->hidden] = true;
-            }
-        if (!found)
+        for (size_t j = 0; j < length; j++)
+            if (strcmp(name, names[j]) == 0)
+                found = free[j] = true;
+        if (!found && !free_by_number(scope, name, 'x', graph->states, free) &&
+            !free_by_number(scope, name, 'u', graph->inputs, free + length - graph->inputs))
             mrac_plant_refuse(scope, key, "'%.100s' is neither a state nor an input; %s", name,
-                              mrac_suggest(scope, name, names, count));
+                              mrac_suggest(scope, name, names, length));
     }
     return free;
+}
+
+/* The first value of a hidden state that is free was only the guess. */
+static void start_at_trim(const mrac_plant_graph *graph, const double *point, const bool *free) {
+    size_t j = graph->states;
+    for (size_t k = 0; k < graph->block->state_count; k++) {
+        mrac_equations_state *state = &graph->block->states[k];
+        if (mrac_eq_size(state->input) && free[j])
+            state->first.value = mrac_eq_constant(graph->graph, state->input->rows,
+                                                  state->input->columns, point + j);
+        j += mrac_eq_size(state->input);
+    }
 }
 
 static void find_trim(mrac_scope *scope, mrac_plant_model *model, function *rates) {
     mrac_plant_graph *graph = model->graph;
     mrac_plant_key key = mrac_plant_find(scope, &model->source, "trim");
     mrac_dynamics dynamics = {graph->states, graph->hidden, graph->inputs, evaluate, rates};
+    const bool *free = key.node ? read_free(scope, graph, key) : NULL;
     mrac_trim *trim = &model->trim;
-    *trim = mrac_find_trim(scope, &dynamics, first_guess(scope, model),
-                           key.node ? read_free(scope, graph, key) : NULL);
+    *trim = mrac_find_trim(scope, &dynamics, first_guess(scope, model), free);
     if (trim->moving != SIZE_MAX)
         mrac_plant_refuse(scope, key,
                           "no equilibrium was found: the rate of %s stays at %.3g. List more "
                           "states or inputs under free, or start them from a closer guess",
-                          model->symbols->states.items[trim->moving], trim->rate);
+                          name_entries(scope, graph, false)[trim->moving], trim->rate);
+    if (free)
+        start_at_trim(graph, trim->point, free);
 }
 
 static mrac_matrix designers(mrac_scope *scope, const mrac_plant_model *model, const char *name,

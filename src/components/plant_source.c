@@ -11,7 +11,8 @@ static const mrac_key trim_keys[] = {
     {"x", MRAC_KEY_MATRIX, .help = "The state at the trim, or a guess at its free entries (0)."},
     {"u", MRAC_KEY_MATRIX, .help = "The input at the trim, or a guess at its free entries (0)."},
     {"free", MRAC_KEY_NAMES,
-     .help = "The states and inputs that are solved for, so that the rates are zero."},
+     .help = "The states and inputs that are solved for, so that the rates are zero. A hidden "
+             "state that is listed starts at the trim."},
     {0}};
 
 /* These are built into a graph one by one, so they fill no struct. */

@@ -17,6 +17,7 @@ typedef struct {
     bool *free;           /* [length] */
     double *point, *rates;
     mrac_matrix slopes;
+    const bool *listed;   /* [length] what the caller set free; may be NULL */
     double largest_terms; /* of any wanted rate so far */
     bool moved;
 } search;
@@ -55,13 +56,23 @@ static double *scale_rows(mrac_scope *scope, mrac_matrix a) {
     return factors;
 }
 
+/* A hidden state that no hidden rate depends on, such as a constant or an integral, has no steady
+ * state of its own. It must not be moved to balance the other rates, unless it is listed. */
+static bool may_move(const search *in, size_t entry) {
+    size_t first = in->dynamics->states;
+    bool moves = entry < first || entry >= in->count || (in->listed && in->listed[entry]);
+    for (size_t i = first; i < in->count; i++)
+        moves |= in->wanted[i] && MRAC_AT(in->slopes, i, entry) != 0;
+    return in->free[entry] && moves;
+}
+
 /* The pseudoinverse of the wanted rates' slopes by the free entries. Rows and columns are scaled
  * first, so that units do not matter. *weights receives the rows' factors. */
 static mrac_matrix inverse_slopes(mrac_scope *scope, const search *in, const double **weights) {
     mrac_matrix used = mrac_zeros(scope, in->count, in->length);
-    for (size_t i = 0; i < in->count; i++)
-        for (size_t j = 0; j < in->length; j++)
-            if (in->wanted[i] && in->free[j] && isfinite(MRAC_AT(in->slopes, i, j)))
+    for (size_t j = 0; j < in->length; j++)
+        for (size_t i = 0, rows = may_move(in, j) ? in->count : 0; i < rows; i++)
+            if (in->wanted[i] && isfinite(MRAC_AT(in->slopes, i, j)))
                 MRAC_AT(used, i, j) = MRAC_AT(in->slopes, i, j);
     *weights = scale_rows(scope, used);
     mrac_matrix transposed = mrac_transpose(scope, used);
@@ -163,17 +174,20 @@ mrac_trim mrac_find_trim(mrac_scope *scope, const mrac_dynamics *dynamics, const
                  MRAC_NEW(scope, bool, length),
                  MRAC_NEW(scope, double, length),
                  MRAC_NEW(scope, double, count),
-                 mrac_zeros(scope, count, length)};
+                 mrac_zeros(scope, count, length),
+                 free};
     for (size_t j = 0; j < length; j++)
         in.free[j] = (j >= states && j < count) || (free && free[j]);
     for (size_t i = 0; i < count; i++)
         in.wanted[i] = i >= states || free;
     solve(scope, &in, guess);
     for (size_t restless; (restless = worst_rate(&in, states, count)) != SIZE_MAX;) {
+        if (free && free[restless])
+            break;
         in.wanted[restless] = in.free[restless] = false;
         solve(scope, &in, guess);
     }
-    mrac_trim trim = {in.point, .moving = worst_rate(&in, 0, states)};
+    mrac_trim trim = {in.point, .moving = worst_rate(&in, 0, count)};
     trim.rate = trim.moving == SIZE_MAX ? 0 : in.rates[trim.moving];
     trim.response = find_response(scope, &in);
     return trim;

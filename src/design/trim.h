@@ -17,13 +17,13 @@ typedef struct {
     /* [point, states + inputs] the change of the point with x and u, as the hidden states settle.
      */
     mrac_matrix response;
-    size_t moving; /* a state whose rate could not be made zero, or SIZE_MAX */
+    size_t moving; /* a state, hidden or not, whose rate could not be made zero, or SIZE_MAX */
     double rate;   /* that rate */
 } mrac_trim;
 
 /* From `guess`, moves the entries that are `free` [point] until the states' rates are zero. If
  * `free` is NULL, the states and inputs stay, and their rates may be anything. Either way each
- * hidden state goes to its steady state, or stays as it is if it has none. */
+ * hidden state goes to its steady state, or stays as it is if it has none and is not `free`. */
 mrac_trim mrac_find_trim(mrac_scope *scope, const mrac_dynamics *dynamics, const double *guess,
                          const bool *free);
 

@@ -150,6 +150,40 @@ def test_a_hidden_state_can_start_at_the_trim(mrac):
     assert run["trim/u"] == pytest.approx(9) and np.abs(run["signals/x"]).max() < 1e-12
 
 
+def test_a_hidden_state_that_is_free_starts_at_its_steady_state(mrac):
+    """A stirred tank, whose concentration c is hidden."""
+    equations = """c(0) = 0.5
+        k = 7.2e10 * exp(-8750/T)
+        dc/dt = 1 - c - k*c
+        dT/dt = 350 - T + 200*k*c + 2*(u - T)"""
+    k = 7.2e10 * np.exp(-8750 / 360)
+    free, kept = (mrac.run(loop(equations, ["T"], trim={"x": 360, "free": names}),
+                           "--set", "reference={A: -10}") for names in (["u", "c"], ["u"]))
+    for run in (free, kept):
+        assert run["trim/hidden"] == pytest.approx(1 / (1 + k))
+        assert run["trim/u"] == pytest.approx(365 - 100 * k / (1 + k))
+    assert np.abs(free["signals/x"]).max() < 1e-9 < 1 < np.abs(kept["signals/x"]).max()
+
+
+@pytest.mark.parametrize("rate", ["", "dz/dt = q - 1", "dz/dt = (q - 1) - abs(q - 1)*z"])
+def test_a_hidden_state_without_a_steady_state_of_its_own_does_not_balance_the_trim(mrac, rate):
+    scenario = loop(f"z(0) = 2\n{rate}\ndq/dt = u - z*q", trim={"x": 1, "free": "u"})
+    run = mrac.run(scenario)
+    assert run["trim/u"] == pytest.approx(2) and np.abs(run["signals/x"]).max() < 1e-9
+    run = mrac.run(scenario, "--set", "plant.trim={x: 1, u: 5, free: z}")
+    assert run["trim/hidden"] == pytest.approx(5) and np.abs(run["signals/x"]).max() < 1e-9
+
+
+def test_forces_from_an_energy_are_taken_at_the_true_values(mrac):
+    """A levitated ball. At rest the magnet carries its weight, and weakens as 1/(0.05 + gap)^2."""
+    found = mrac.json("check", loop("""
+        L = 0.02 + 0.01/(1 + gap/0.05)
+        dx/dt = [v; 9.81 + gradient(L*u^2/2, gap)/0.1]""", ["gap", "v"],
+                                    trim={"x": [0.05, 0], "u": 5, "free": "u"}))
+    assert found["trim"]["u"][0] == pytest.approx(np.sqrt(2 * 0.981 / 0.05))
+    assert found["design"]["A"][1] == pytest.approx([2 * 9.81 / 0.1, 0])
+
+
 # ---- The sensor and the outputs ----
 
 @pytest.mark.parametrize("output", ["[x1; x2]", "C*x", ["q", "v"], "[x(1:2)]", "x'", "both"])
@@ -285,6 +319,7 @@ def test_init_copies_a_shipped_plant(mrac, root):
     (dict(equations="dq/dt = u", f="u"), "cannot depend on the input"),
     (dict(equations="z(0) = zeros(101, 1)\ndq/dt = u"), "limit is 100"),
     (dict(equations="dq/dt = 1 + u^2", trim={"u": 1, "free": "u"}), "rate of q stays"),
+    (dict(equations="z(0) = 0\ndz/dt = 1\ndq/dt = u", trim={"free": "z"}), "rate of z stays"),
     (dict(equations="dq/dt = u - q", trim={"x": 1}), "no equilibrium"),
     (dict(equations="dq/dt = u", trim={"free": "qq"}), "neither a state nor an input"),
     (dict(equations=None, A=0, B=1, trim={"x": 1}), "needs plant.equations"),
