@@ -114,6 +114,8 @@ mrac_law_graph *mrac_law_graph_new(mrac_graph *graph, const mrac_law_text *text,
     *source =
         mrac_source_at(text->root, mrac_path(scope, text->path, "equations"), text->equations);
     graph->place.source = source;
+    graph->spell_out = mrac_law_spell_out;
+    graph->spell_out_context = names;
     mrac_check_law_requirements(graph, parameters);
 
     mrac_law_graph *law = MRAC_NEW(scope, mrac_law_graph, 1);

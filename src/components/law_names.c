@@ -2,6 +2,7 @@
 
 #include "components/law_functions.h"
 #include "equations/algebra.h"
+#include "equations/derivative.h"
 
 #include <math.h>
 #include <string.h>
@@ -128,6 +129,23 @@ static mrac_value features(mrac_graph *graph, const mrac_function *function, mra
                        setup->design->states, mrac_eq_shape(graph, x.items[0]));
     return mrac_eq_call(graph, &mrac_features_call, setup->adaptation->regressor->count, 1, x.items,
                         1);
+}
+
+mrac_value mrac_law_spell_out(mrac_graph *graph, void *symbols, mrac_value f, mrac_value by) {
+    mrac_law_symbols *self = symbols;
+    mrac_value x = self->signals[MRAC_LAW_X], e = self->signals[MRAC_LAW_E];
+    mrac_value phi = self->signals[MRAC_LAW_PHI];
+    if (!(by->uses & MRAC_LAW_USES(MRAC_LAW_X)))
+        return f;
+    if (f->uses & MRAC_LAW_USES(MRAC_LAW_E)) {
+        mrac_value error = mrac_eq_subtract(graph, x, find_signal(graph, self, MRAC_LAW_XR));
+        f = mrac_eq_substitute(graph, f, &e, &error, 1);
+    }
+    if (f->uses & MRAC_LAW_USES(MRAC_LAW_PHI) && phi->rows) {
+        mrac_value at_x = mrac_eq_call(graph, &mrac_features_call, phi->rows, 1, &x, 1);
+        f = mrac_eq_substitute(graph, f, &phi, &at_x, 1);
+    }
+    return f;
 }
 
 /* The direction along which the rate is corrected: the adaptation's gain times the weights. Its

@@ -25,8 +25,12 @@ typedef struct {
     const char *quote; /* the text to show; in a block, up to the end of its line */
 } mrac_text_place;
 
-typedef struct {
+typedef struct mrac_graph {
     mrac_scope *scope;
+    /* Some inputs are functions of others. Before a text's f is differentiated, this writes them
+     * out in terms of `by`. It may be NULL. */
+    mrac_value (*spell_out)(struct mrac_graph *graph, void *context, mrac_value f, mrac_value by);
+    void *spell_out_context;
     /* For a graph that is written out as C: arrays are not split into scalars, and each constant
      * that a text names is a node of its own, with that name. */
     bool keeps_form;

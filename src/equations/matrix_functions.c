@@ -69,11 +69,34 @@ static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_val
     return mrac_eq_reshape(graph, x.items[0], size.rows, size.columns);
 }
 
+/* The k-th diagonal is the main one of the matrix less its first k columns or its first -k rows. */
+static mrac_value off_diagonal(mrac_graph *graph, mrac_value a, size_t right, size_t down) {
+    if (!mrac_eq_is_vector(a)) {
+        if (right >= a->columns || down >= a->rows)
+            mrac_eq_refuse(graph, "a %s matrix has no such diagonal", mrac_eq_shape(graph, a));
+        return mrac_eq_diagonal_of(
+            graph, mrac_eq_view(graph, mrac_eq_dense(graph, a), a->rows - down, a->columns - right,
+                                (mrac_node_detail){right * a->rows + down, 1, a->rows}));
+    }
+    size_t count = mrac_eq_size(a), side = count + right + down;
+    mrac_eq_check_size(graph, side, side);
+    mrac_value *entries = mrac_eq_list(graph, side * side);
+    for (size_t i = 0; i < side * side; i++)
+        entries[i] = mrac_eq_number(graph, 0);
+    for (size_t i = 0; i < count; i++)
+        entries[(i + right) * side + i + down] = mrac_eq_entry(graph, a, i);
+    return mrac_eq_join(graph, side, side, entries, side * side);
+}
+
 static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    (void)self;
     mrac_value a = x.items[0];
-    return mrac_eq_is_vector(a) ? mrac_eq_diagonal(graph, a, mrac_eq_size(a))
-                                : mrac_eq_diagonal_of(graph, a);
+    if (x.count == 1 || mrac_eq_is_number(x.items[1], 0))
+        return mrac_eq_is_vector(a) ? mrac_eq_diagonal(graph, a, mrac_eq_size(a))
+                                    : mrac_eq_diagonal_of(graph, a);
+    if (!mrac_eq_is_scalar(x.items[1]))
+        mrac_eq_refuse(graph, "diag(v, k) needs one number k; for two entries, write diag([a, b])");
+    size_t k = whole_number(graph, self, mrac_eq_unary(graph, MRAC_OP_ABS, x.items[1]), 0);
+    return x.items[1]->numbers[0] > 0 ? off_diagonal(graph, a, k, 0) : off_diagonal(graph, a, 0, k);
 }
 
 static bool is_along_rows(mrac_graph *graph, const mrac_function *self, mrac_value dimension) {
@@ -169,10 +192,31 @@ static mrac_value kron(mrac_graph *graph, const mrac_function *self, mrac_value_
     return mrac_eq_join(graph, rows, columns, parts, columns);
 }
 
+static mrac_value spelled_out(mrac_graph *graph, mrac_value f, mrac_value by) {
+    return graph->spell_out ? graph->spell_out(graph, graph->spell_out_context, f, by) : f;
+}
+
 static mrac_value gradient(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     (void)self;
+    if (x.count == 2 && !mrac_eq_is_scalar(x.items[0]))
+        mrac_eq_refuse(graph,
+                       "gradient(f, W) needs a scalar f, but f is %s. Write jacobian(f, W), "
+                       "or gradient(f, W, s)",
+                       mrac_eq_shape(graph, x.items[0]));
     mrac_value seed = x.count > 2 ? x.items[2] : mrac_eq_number(graph, 1);
-    return mrac_eq_gradient(graph, x.items[0], x.items[1], seed);
+    return mrac_eq_gradient(graph, spelled_out(graph, x.items[0], x.items[1]), x.items[1], seed);
+}
+
+/* A tall one takes a pass for each column: J's is linear in s, so its Jacobian by s is J'. */
+static mrac_value jacobian(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
+    (void)self;
+    mrac_value by = x.items[1], f = spelled_out(graph, x.items[0], by);
+    if (mrac_eq_size(f) <= mrac_eq_size(by))
+        return mrac_eq_jacobian(graph, f, by);
+    mrac_value s = mrac_eq_input(graph, "s", f->rows, f->columns, 0);
+    mrac_value ones = mrac_eq_filled(graph, f->rows, f->columns, 1);
+    mrac_value transposed = mrac_eq_jacobian(graph, mrac_eq_gradient(graph, f, by, s), s);
+    return mrac_eq_substitute(graph, mrac_eq_transpose(graph, transposed), &s, &ones, 1);
 }
 
 const mrac_function mrac_matrix_functions[] = {{"zeros", 1, 2, filled, .code = 0},
@@ -181,7 +225,7 @@ const mrac_function mrac_matrix_functions[] = {{"zeros", 1, 2, filled, .code = 0
                                                {"rand", 0, 2, draw, .code = MRAC_OP_UNIFORM},
                                                {"randn", 0, 2, draw, .code = MRAC_OP_NORMAL},
                                                {"reshape", 2, 3, reshape},
-                                               {"diag", 1, 1, diag},
+                                               {"diag", 1, 2, diag},
                                                {"size", 1, 2, size_of},
                                                {"numel", 1, 1, count_of, .code = NUMEL},
                                                {"length", 1, 1, count_of, .code = LENGTH},
@@ -193,4 +237,5 @@ const mrac_function mrac_matrix_functions[] = {{"zeros", 1, 2, filled, .code = 0
                                                {"cross", 2, 2, cross},
                                                {"kron", 2, 2, kron},
                                                {"gradient", 2, 3, gradient},
+                                               {"jacobian", 2, 2, jacobian},
                                                {0}};

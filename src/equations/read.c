@@ -85,6 +85,15 @@ static void refuse_decimal_commas(const mrac_scanner *in) {
                          "point, as in 1.5, and a list in brackets, as in [1, 5]");
 }
 
+static void refuse_numpy_array(const mrac_scanner *in) {
+    const char *text = in->at + strspn(in->at, SPACES);
+    static const char *const openings[] = {"array([", "np.array([", "numpy.array(["};
+    for (size_t i = 0; i < MRAC_LENGTH(openings); i++)
+        if (strncmp(text, openings[i], strlen(openings[i])) == 0)
+            mrac_scan_refuse(in, "leave out NumPy's array( ), and keep the list of rows, as in "
+                                 "[[0, 1], [-4, -2.8]]");
+}
+
 mrac_value mrac_eq_read_matrix(mrac_graph *graph, mrac_source source, const mrac_names *names) {
     const char *open = source.text + strspn(source.text, SPACES), *close = strchr(open, ']');
     if (*open == '[' && mrac_after_common_factor(open + 1) && close &&
@@ -92,6 +101,7 @@ mrac_value mrac_eq_read_matrix(mrac_graph *graph, mrac_source source, const mrac
         source.text = mrac_copy_text(graph->scope, open + 1, (size_t)(close - open - 1));
     mrac_scanner in = start(graph->scope, source);
     refuse_decimal_commas(&in);
+    refuse_numpy_array(&in);
     double factor = take_common_factor(&in);
     return translate(graph, &in, mrac_parse_cells(&in, false), names, factor);
 }

@@ -39,6 +39,13 @@ def test_gradient_agrees_with_standard(mrac, wing_rock, width):
     assert_like_standard(mrac, wing_rock, 0)
 
 
+def test_what_parts_gradient_from_standard_is_the_solvers_error(mrac, wing_rock):
+    wing_rock["features"]["network"]["width"] = 8
+    wing_rock["simulation"]["tolerance"] = 1e-11
+    standard, run = mrac.run(wing_rock), mrac.run(wing_rock, "--set", "adaptation.law=gradient")
+    assert misfit(run["signals/f_hat"], standard["signals/f_hat"]) < 2e-8
+
+
 def test_with_every_block_unequal_gains_a_leak_projection_and_a_freeze(mrac):
     scenario = dense(3)
     scenario["features"].update(state={"gain": 40}, command={}, polynomial={"degree": 2},
@@ -64,6 +71,25 @@ def test_features_at_the_state_are_phi(mrac):
     expected = mrac.run(scenario)["signals/x"]
     scenario["adaptation"]["equations"] = PLAIN.replace("Phi", "features(e + xr)")
     assert misfit(mrac.run(scenario)["signals/x"], expected) < 1e-6
+
+
+RECOVERY = """
+    W(0) = zeros(N, l)
+    dW/dt = Gamma * (Phi*e'*P*B - 0.1 * %s)
+    f_hat = W' * Phi"""
+
+
+@pytest.mark.parametrize("term", [
+    "jacobian(Phi, x) * jacobian(Phi, x)' * W",
+    "gradient(sum(gradient(W'*Phi, x).^2) / 2, W)",
+    "jacobian([1; sin(e(1) + xr(1)); x1*e(2) + x1*xr(2)], x) * gradient(W'*features(x), x)"])
+def test_phi_and_e_follow_x_in_a_derivative(mrac, term):
+    """Calise and Yucelen's adaptive loop recovery, against its Jacobian written by hand."""
+    features = {"features": {"expressions": {"terms": [1, "sin(x1)", "x1*x2"]}}}
+    by_hand = RECOVERY % "J*J'*W" + "\nJ = [0, 0; cos(x1), 0; x2, x1]"
+    found, expected, plain = (mrac.run({**own(law, gain=50), **features})["states/W"]
+                              for law in (RECOVERY % term, by_hand, RECOVERY % 0))
+    assert misfit(found, expected) < 1e-6 and misfit(plain, expected) > 0.1
 
 
 def test_updates_read_the_old_values_and_matrices_are_stored_by_rows(mrac):

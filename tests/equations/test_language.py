@@ -34,6 +34,13 @@ VALUES = {
     "cross(x(:, 1), x(:, 2))": np.cross(X[:, 0], X[:, 1])[:, None],
     "dot(x(1, :), x(:, 1))": X[0] @ X[:, 0], "kron(x, [1 2; 3 4])": np.kron(X, [[1, 2], [3, 4]]),
     "sum(x)": X.sum(0), "sum(x, 2)'": X.sum(1), "min(x)": X.min(0), "diag(x)'": np.diag(X),
+    "diag(x(1, :), 2)": np.diag(X[0], 2), "diag([1 2], -1)": np.diag([1, 2], -1),
+    "[diag(x, 1); diag(x(:, 1:2), -1); diag(x, 2)]'": [-1.2, -0.5, 0.7, 1.5, 2],
+    "jacobian(x(:, 1:2)' * x(:, 3), x(:, 3))": X[:, :2].T,
+    "jacobian(tanh(x(:, 2:3) * x(1:2, 1)), x(1:2, 1))":
+        X[:, 1:] / np.cosh(X[:, 1:] @ X[:2, :1])**2,
+    "jacobian(x(4) > 0 ? sqrt(x(:, 2)) : x(:, 1:3) \\ [x(4); 0; 0] * 0 + x(4)^2, x(4))'":
+        [-2.4] * 3,
     "reshape(x(1:6), [], 3)": X.T.ravel()[:6].reshape(3, 2).T,
     "[size(ones(2, 5)), size(x, 2), numel(x), length(1:4)]": [2, 5, 3, 9, 4],
     "[norm(x(:, 1)), norm(x(:), 1), norm(x(:), inf), norm(x, 'fro')]":
@@ -120,6 +127,8 @@ MISTAKES = {
     "y = norm(x*x')": (1, "'fro'"), "y = sqrtm(-1)": (1, "no real square root"),
     "y = interp1([0 2 1], [1 2 3], x)": (1, "rise"),
     "y = gradient(x(1), 2*x, 1)": (1, "by a state"),
+    "y = gradient(x, x)": (1, "Write jacobian(f, W)"), "y = diag(x, 0.5)": (1, "whole numbers"),
+    "y = diag(x*x', 2)": (1, "no such diagonal"),
     "y = [1 2\n3 4\n5 $]": (3, "'$' has no meaning"), "y = (1 +\n2": (2, "no ')'"),
     "y = 1\n + 2": (2, "end the line before"), "y(2) = 1": (1, "defined whole"),
     "y =\nz = 1": (1, "right-hand side is missing"), "y = 2 x": (1, "needs *"),

@@ -63,6 +63,7 @@ MISTAKES = {
                                 "No such file"),
     "assignment": ("x2^2", "x1=5", 6, "plant.f", "assign"),
     "chained comparison": ("x2^2", "(1<x1<2)", 6, "plant.f", "do not chain"),
+    "numpy's repr": (AR, "array([[0., 1.], [-4., -2.8]])", 9, "reference.A", "list of rows"),
     "cut at its comma": (F, "[atan2(x1,x2)]", 6, "plant.f", "quotes"),
     "typographic minus": ("-2.8", "\u22122.8", 9, "reference.A", "typographic minus"),
     "dash in an expression": ("+ x2", "\u2013 x2", 6, "plant.f", "typographic minus"),
