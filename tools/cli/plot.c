@@ -93,7 +93,8 @@ static void add_arguments(json_object *arguments, const cli_call *call, const ch
         cli_json_integer(arguments, "seed", cli_integer(call, &seed, 0));
     if (cli_flag(call, &states))
         cli_json_text(arguments, "states", cli_value(call, &states));
-    cli_json_text(arguments, "only", cli_value(call, &only));
+    if (cli_flag(call, &only))
+        cli_json_text(arguments, "only", cli_value(call, &only));
     if (cli_flag(call, &title) || cli_flag(call, &no_title))
         cli_json_text(arguments, "title", cli_flag(call, &no_title) ? "" : cli_value(call, &title));
 }
