@@ -16,15 +16,15 @@ static double size_of_w(void *context, size_t input, double peak, const double *
     return fmax(peak, mrac_input_size(self->design, input, x_size, self->omega));
 }
 
-/* The size of Gamma^(1/2) Phi at which adaptation is as fast as the reference model. */
+/* At least the size of Gamma^(1/2) Phi at which adaptation is as fast as the reference model. */
 static double size_of_phi_f(void *context, size_t entry, double peak, const double *x_size) {
-    (void)entry, (void)peak, (void)x_size;
+    (void)entry, (void)x_size;
     const mrac_design *design = ((const filter *)context)->design;
     double coupling = 0;
     for (size_t i = 0; i < design->inputs; i++)
         for (size_t j = 0; j < design->states; j++)
             coupling += MRAC_AT(design->BtP, i, j) * MRAC_AT(design->B, j, i);
-    return design->reference_rate / sqrt(coupling);
+    return fmax(peak, design->reference_rate / sqrt(coupling));
 }
 
 static void *create(const mrac_setup *setup) {

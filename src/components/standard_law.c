@@ -9,7 +9,6 @@ typedef struct {
     const mrac_design *design;
     const mrac_adaptation *adaptation;
     const mrac_standard_settings *given;
-    const mrac_wires *wires;
     mrac_standard_constants constants;
     mrac_history_rules rules;
     mrac_standard_work work;
@@ -78,19 +77,6 @@ static void start(void *context, uint64_t seed, const mrac_wires *wires, double 
 
 /* ---- The shortcuts ---- */
 
-static size_t list_vectors(void *context, size_t input, const double *z, const double **vectors) {
-    const law *self = context;
-    size_t count = 0;
-    vectors[count++] = self->wires->phi;
-    if (self->decay[input] > 0)
-        vectors[count++] = column(self, z, input);
-    if (self->given->composite.gain > 0)
-        vectors[count++] = self->wires->phi_f;
-    for (size_t k = 0; k < self->work.history.count && self->wires->learning; k++)
-        vectors[count++] = self->work.history.features + k * self->design->features;
-    return count;
-}
-
 /* |theta|^2 is at most the largest gain times theta' Gamma^-1 theta. */
 static double projection_idle_below(const mrac_adaptation *adaptation) {
     return adaptation->inner_radius / sqrt(adaptation->top_gain);
@@ -109,7 +95,6 @@ static const mrac_gradient_form *gradient_form(void *context) {
         .drive = self->work.drive,
         .decay = self->decay,
         .most_vectors = 2 + predicts + self->rules.size,
-        .list_vectors = list_vectors,
         .plain_below = self->constants.is_plain ? projection_idle_below(self->adaptation) : 0,
         .without_weights = &without_weights,
         /* Prediction errors also excite the directions that the subspace leaves out. */
@@ -205,7 +190,6 @@ static void *create(const mrac_setup *setup) {
         design,
         setup->adaptation,
         given,
-        setup->wires,
         mrac_standard_constants_of(given, design, setup->adaptation),
         {given->concurrent.size, design->features, design->inputs, given->concurrent.novelty},
         new_work(scope, design, given->concurrent.size),

@@ -82,8 +82,7 @@ static void offer_shortcuts(mrac_loop *loop) {
     const mrac_component *law = loop->controller.own;
     const mrac_gradient_form *form =
         law->type->gradient_form && !loop->digital ? law->type->gradient_form(law->self) : NULL;
-    loop->gradient =
-        (mrac_gradient_system){form, law->self, mrac_loop_costly_terms, mrac_loop_small_rate};
+    loop->gradient = (mrac_gradient_system){form, mrac_loop_costly_terms, mrac_loop_small_rate};
     loop->system.gradient = form ? &loop->gradient : NULL;
 }
 

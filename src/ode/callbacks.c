@@ -78,23 +78,16 @@ static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
     return FINE;
 }
 
-static int prepare(double local, N_Vector y, N_Vector rate, sunbooleantype reuse,
-                   sunbooleantype *renewed, double gamma, void *data) {
-    (void)rate;
+static bool renew_jacobian(void *data, double local, const double *y) {
     mrac_integrator *self = data;
-    *renewed = !reuse;
-    if (!reuse && !mrac_jacobian_update(&self->jacobian, global_time(self, local), mrac_entries(y)))
-        return TRY_SHORTER;
-    self->statistics.evaluations += reuse ? 0 : self->jacobian.order + 1;
-    return mrac_jacobian_factor(&self->jacobian, gamma) ? FINE : TRY_SHORTER;
+    bool finite = mrac_jacobian_update(&self->jacobian, global_time(self, local), y);
+    self->statistics.evaluations += finite ? self->jacobian.order + 1 : 1;
+    return finite;
 }
 
-static int precondition(double local, N_Vector y, N_Vector rate, N_Vector right, N_Vector out,
-                        double gamma, double tolerance, int side, void *data) {
-    (void)local, (void)y, (void)rate, (void)tolerance, (void)side;
-    mrac_jacobian_solve(&((mrac_integrator *)data)->jacobian, gamma, mrac_entries(right),
-                        mrac_entries(out));
-    return FINE;
+mrac_newton *mrac_newton_for(mrac_scope *scope, mrac_integrator *self) {
+    return mrac_newton_new(scope, self->solvers[MRAC_BDF].y, full_rate, &self->jacobian,
+                           renew_jacobian);
 }
 
 mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_method method) {
@@ -102,7 +95,7 @@ mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_method method) {
         return (mrac_cvode_setup){self, cvode_rate, weights_in_basis, MRAC_BASIS_MAX_ORDER,
                                   .correct = rate_in_basis};
     if (method == MRAC_BDF)
-        return (mrac_cvode_setup){self, cvode_rate, full_weights, .prepare = prepare,
-                                  .precondition = precondition};
+        return (mrac_cvode_setup){self, cvode_rate, full_weights,
+                                  .newton = mrac_newton_solver(self->newton)};
     return (mrac_cvode_setup){self, cvode_rate, full_weights, .correct = full_rate};
 }

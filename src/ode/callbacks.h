@@ -7,4 +7,6 @@
 
 mrac_cvode_setup mrac_callbacks(mrac_integrator *self, mrac_method method);
 
+mrac_newton *mrac_newton_for(mrac_scope *scope, mrac_integrator *self);
+
 #endif

@@ -11,11 +11,9 @@ typedef struct {
     CVRhsFn rate;
     CVEwtFn weights;
 
-    int max_order; /* 0 for CVODE's own */
-    /* Adams has the first of these, and BDF, with Newton and GMRES, the other two. */
-    mrac_rate_function *correct;
-    CVLsPrecSetupFn prepare;
-    CVLsPrecSolveFn precondition;
+    int max_order;               /* 0 for CVODE's own */
+    mrac_rate_function *correct; /* the right-hand side within a step */
+    SUNNonlinearSolver newton;   /* for BDF; NULL for Adams */
 } mrac_cvode_setup;
 
 SUNContext mrac_sundials_context(mrac_scope *scope);

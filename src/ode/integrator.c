@@ -72,8 +72,10 @@ mrac_integrator *mrac_integrator_new(mrac_scope *scope, const mrac_system *syste
     mrac_integrator_guard(self, scope, (mrac_guards){0});
     if (options.method != MRAC_STIFF_ONLY)
         add_nonstiff_methods(scope, self, context, shortcuts);
-    if (options.method != MRAC_NONSTIFF_ONLY)
+    if (options.method != MRAC_NONSTIFF_ONLY) {
+        self->newton = mrac_newton_for(scope, self);
         add_cvode(scope, self, MRAC_BDF);
+    }
     return self;
 }
 
@@ -94,6 +96,8 @@ void mrac_integrator_start(mrac_integrator *self) {
     self->t = self->waypoint = self->origin = self->local = self->failure_time = 0;
     self->failures = 0;
     self->culprit = NULL;
+    if (self->newton)
+        mrac_newton_forget(self->newton);
     if (self->runge_kutta)
         self->runge_kutta->next_step = self->options.time_scale;
 }
@@ -258,10 +262,6 @@ static bool accept(mrac_integrator *self, bool at_end) {
         self->basis_is_full = !mrac_moving_basis_accept(self->basis, (size_t)self->order,
                                                         mrac_entries(solver->y) + small,
                                                         mrac_entries(solver->whole) + small);
-    } else if (self->method == MRAC_BDF) {
-        self->statistics.evaluations++; /* Newton's last evaluation was at a shifted state */
-        mrac_switched_rate(&self->switching, self->t, self->state, self->scratch);
-        self->rate = self->scratch;
     }
     if (!guard_step(self, start))
         return false;

@@ -9,6 +9,7 @@
 #include "ode/inspection.h"
 #include "ode/jacobian.h"
 #include "ode/lifetime.h"
+#include "ode/newton.h"
 #include "ode/runge_kutta.h"
 #include "ode/shortcuts/moving_basis.h"
 #include "ode/stiffness.h"
@@ -46,6 +47,7 @@ typedef struct mrac_integrator {
     mrac_switching switching;
     mrac_inspection inspection;
     mrac_solver solvers[MRAC_METHODS];
+    mrac_newton *newton;           /* NULL if BDF is ruled out */
     mrac_moving_basis *basis;      /* NULL where it does not apply */
     mrac_runge_kutta *runge_kutta; /* NULL unless options.restarts_often */
 

@@ -17,17 +17,16 @@ static const double first_reach = 1.0 / 256;
 static const double negligible = 0.1;
 
 mrac_lifetime mrac_lifetime_new(mrac_scope *scope, const mrac_jacobian *jacobian) {
-    size_t small = jacobian->system->small_count, order = small + jacobian->room;
+    size_t small = jacobian->system->small_count, entries = jacobian->most_order * jacobian->stride;
     if (small > MOST_SMALL_STATES)
         return (mrac_lifetime){0};
-    return (mrac_lifetime){MRAC_NEW(scope, double, (order * mrac_padded(order))),
-                           MRAC_NEW(scope, double, (order * mrac_padded(order)))};
+    return (mrac_lifetime){MRAC_NEW(scope, double, entries), MRAC_NEW(scope, double, entries)};
 }
 
 /* A state that nothing moves, such as a frozen weight, gathers no error. */
 static bool is_at_rest(const mrac_jacobian *jacobian, size_t i) {
     for (size_t j = 0; j < jacobian->order; j++)
-        if (jacobian->columns[j][i] != 0)
+        if (jacobian->columns[j * jacobian->stride + i] != 0)
             return false;
     return i >= jacobian->system->small_count || jacobian->rate[i] == 0;
 }
@@ -39,7 +38,8 @@ static void take_euler_step(const mrac_jacobian *jacobian, double step, double *
         if (is_at_rest(jacobian, j))
             continue;
         for (size_t i = 0; i < order; i++)
-            transition[j * stride + i] = (i == j) + step * jacobian->columns[j][i];
+            transition[j * stride + i] =
+                (i == j) + step * jacobian->columns[j * jacobian->stride + i];
     }
 }
 

@@ -1,4 +1,5 @@
-sources += files('callbacks.c', 'corners.c', 'corrector.c', 'cvode.c', 'inspection.c',
+sources += files('callbacks.c', 'corners.c', 'corrector.c', 'cvode.c', 'directions.c',
+  'inspection.c', 'newton.c', 'nonlinear.c',
   'integrator.c', 'interpolate.c', 'jacobian.c', 'lifetime.c', 'runge_kutta.c', 'sliding.c', 'stiffness.c',
   'switching.c', 'tolerance.c', 'vector.c',
   'shortcuts/adams_order.c', 'shortcuts/arrowhead.c', 'shortcuts/cvode_internals.c',

@@ -10,10 +10,11 @@ enum {
     QUIET_STRETCHES = 3   /* skipped after a Jacobian that showed no stiffness */
 };
 
-/* The step times the radius at which stability begins to limit each non-stiff method. */
-static const double adams_limit = 0.1, runge_kutta_limit = 1.5;
+/* The longest step times the radius at which stability limits each non-stiff method. Where accuracy
+ * limits Adams it is below 0.6, and where stability does it is from 0.75 to 3. */
+static const double adams_limit = 0.7, runge_kutta_limit = 1.5;
 /* BDF pays when that product averages this much. One step counts for at most `most_credit`. */
-static const double break_even = 2.5, most_credit = 50;
+static const double break_even = 1.2, most_credit = 50;
 
 void mrac_stiffness_restart(mrac_stiffness *monitor) {
     *monitor = (mrac_stiffness){.patience = monitor->patience, .waiting = monitor->waiting};

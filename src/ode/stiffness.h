@@ -1,6 +1,6 @@
 /* When `auto` moves between Adams and BDF. It judges by counts alone, so a run repeats exactly.
  * The measure is the step times the Jacobian's spectral radius. Adams cannot take it much above 1,
- * and BDF, whose steps cost several times more, pays only when it does. */
+ * and BDF, whose steps cost about twice as much, pays only when it does. */
 #ifndef MRAC_ODE_STIFFNESS_H
 #define MRAC_ODE_STIFFNESS_H
 

@@ -51,9 +51,26 @@ static double weighted_square(const double *x, const double *w, size_t count) {
     return total(even + odd);
 }
 
+/* Four sums at a time hide the latency of a long chain of terms. */
 static void combine(size_t terms, const double *c, const double *const *x, double *z,
                     size_t count) {
-    EACH (i, count) {
+    const size_t width = WIDTH;
+    size_t i = 0;
+    for (; i + 4 * width <= count; i += 4 * width) {
+        lanes sums[4];
+#pragma GCC unroll 4
+        for (size_t v = 0; v < 4; v++)
+            sums[v] = c[0] * AT(x[0], i + v * width);
+        for (size_t k = 1; k < terms; k++) {
+#pragma GCC unroll 4
+            for (size_t v = 0; v < 4; v++)
+                sums[v] += c[k] * AT(x[k], i + v * width);
+        }
+#pragma GCC unroll 4
+        for (size_t v = 0; v < 4; v++)
+            AT(z, i + v * width) = sums[v];
+    }
+    for (; i < count; i += width) {
         lanes result = c[0] * AT(x[0], i);
         for (size_t k = 1; k < terms; k++)
             result += c[k] * AT(x[k], i);

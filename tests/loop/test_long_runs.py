@@ -55,3 +55,7 @@ def test_damping_that_a_delay_takes_away(mrac):
 def test_weights_that_freeze_at_a_high_gain(mrac):
     """The small, fast ripple of the error becomes a lasting bias."""
     assert_as_with_a_tight_tolerance(mrac, rocking(60, adaptation={"gain": 1e5, "freeze_at": 50}))
+
+
+def test_a_long_run_that_is_not_stiff_stays_with_adams(mrac):
+    assert mrac.run(rocking(300, adaptation={"gain": 500}))["metrics/stiff_steps"] == 0

@@ -1,7 +1,7 @@
 """Loops that are stiff from the start, or that turn stiff and back."""
 import pytest
 
-from reference.compare import DONE, PROMISE_WITH_JUMPS, agree
+from reference.compare import DONE, PROMISE_WITH_JUMPS, agree, assert_accurate
 from reference.scenarios import NARROW, WIDE, dense, network, rocking
 
 pytestmark = pytest.mark.parametrize("width", [NARROW, WIDE])
@@ -71,3 +71,15 @@ def test_jumping_features_regulating_to_a_constant_do_not_stall(mrac, width, act
     run = mrac.run(scenario)
     assert run["status"] == DONE and run["metrics/steps"] < 200000
     assert run["signals/x"][-1] == pytest.approx([0.5, 0], abs=PROMISE_WITH_JUMPS)
+
+
+@pytest.mark.parametrize("shortcuts", [True, False])
+def test_stiff_learning_takes_few_iterations(mrac, width, shortcuts):
+    """The Jacobian has to find the stiff directions of the stored samples by itself."""
+    adaptation = {"gain": 500, "concurrent": {"gain": 10, "size": 30}}
+    scenario = rocking(6, features=network(width), adaptation=adaptation)
+    scenario["simulation"].update(method="bdf", shortcuts=shortcuts)
+    run = mrac.run(scenario)
+    assert run["metrics/evaluations"] < 3 * run["metrics/steps"]
+    scenario["simulation"].update(method="adams", duration=1.5, sample=6 / 80)
+    assert_accurate(mrac.run(scenario), run["signals/x"][:21])

@@ -66,21 +66,26 @@ static inline void mrac_standard_drive(const mrac_standard_constants *law, mrac_
         work->drive[i] *= work->gate;
 }
 
-/* Lists the stored samples' features, each with its prediction error in its factor, after the first
- * `count` terms. Returns the new count. */
-static inline size_t mrac_standard_recall(const mrac_standard_constants *law,
-                                          mrac_standard_work *work, const double *theta,
-                                          size_t input, size_t count) {
-    const mrac_design *design = law->design;
+/* Adds each stored sample's features, times its prediction error, to a column's rate. The samples
+ * go in groups of 12, which stay in the cache from one pass to the next. */
+static inline void mrac_standard_recall(const mrac_standard_constants *law,
+                                        mrac_standard_work *work, const double *theta, size_t input,
+                                        double *rate) {
     const mrac_history *history = &work->history;
-    size_t samples = work->gate > 0 ? history->count : 0;
-    double *factors = work->factors + count, gain = work->gate * law->concurrent_gain;
-    for (size_t k = 0; k < samples; k++)
-        work->terms[count + k] = history->features + k * design->features;
-    mrac_long_dots(theta, samples, work->terms + count, design->features, factors);
-    for (size_t k = 0; k < samples; k++)
-        factors[k] = gain * (history->targets[k * design->inputs + input] - factors[k]);
-    return count + samples;
+    size_t length = law->design->features, group = 12;
+    double *factors = work->factors + 1, gain = work->gate * law->concurrent_gain;
+    work->terms[0] = rate;
+    work->factors[0] = 1;
+    for (size_t first = 0; first < history->count && gain > 0; first += group) {
+        size_t count = history->count - first < group ? history->count - first : group;
+        for (size_t k = 0; k < count; k++)
+            work->terms[k + 1] = history->features + (first + k) * length;
+        mrac_long_dots(theta, count, work->terms + 1, length, factors);
+        for (size_t k = 0; k < count; k++)
+            factors[k] =
+                gain * (history->targets[(first + k) * law->design->inputs + input] - factors[k]);
+        mrac_long_combine(count + 1, work->factors, work->terms, rate, length);
+    }
 }
 
 /* One column's rate before Gamma and the projection: Phi drive, with each modification added. */
@@ -99,9 +104,9 @@ static inline void mrac_standard_modified_rate(const mrac_standard_constants *la
         work->terms[count] = wires->phi_f;
         work->factors[count++] = work->gate * law->composite_gain * error;
     }
-    if (law->is_concurrent)
-        count = mrac_standard_recall(law, work, theta, input, count);
     mrac_long_combine(count, work->factors, work->terms, rate, length);
+    if (law->is_concurrent)
+        mrac_standard_recall(law, work, theta, input, rate);
 }
 
 /* dTheta/dt, column by column. */

@@ -1,6 +1,6 @@
 /* The Jacobian of a law in gradient form is an arrowhead matrix. It has dense rows and columns for
- * the small states, around a block for the weights that is diagonal but for a few known directions.
- * Solving on those directions, and with the diagonal elsewhere, is its Schur complement. */
+ * the small states, around a block for each column of weights that is diagonal but for a few
+ * directions. Solving on those, and with the diagonal elsewhere, is its Schur complement. */
 #ifndef MRAC_ODE_ARROWHEAD_H
 #define MRAC_ODE_ARROWHEAD_H
 

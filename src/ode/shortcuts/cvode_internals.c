@@ -1,9 +1,6 @@
 #include "ode/shortcuts/cvode_internals.h"
 
-#include "ode/corrector.h"
-
 #include <sundials/sundials_version.h>
-#include <sunnonlinsol/sunnonlinsol_newton.h>
 
 enum { NEWEST_TESTED_MAJOR = 7, NEWEST_TESTED_MINOR = 9 };
 
@@ -25,17 +22,4 @@ N_Vector mrac_small_vector_new(mrac_space *space) {
     N_Vector vector = mrac_vector_new(space);
     ((mrac_vector *)vector)->length = space->small_padded;
     return vector;
-}
-
-static int solve_by_newton(SUNNonlinearSolver solver, N_Vector start, N_Vector result,
-                           N_Vector weights, double tolerance, sunbooleantype setup, void *cvode) {
-    int flag = SUNNonlinSolSolve_Newton(solver, start, result, weights, tolerance, setup, cvode);
-    if (flag != 0)
-        return flag;
-    double size = N_VWrmsNorm(result, weights);
-    return mrac_correction_shows_jump(size * size, tolerance) ? SUN_NLS_CONV_RECVR : 0;
-}
-
-void mrac_newton_refuse_jumps(SUNNonlinearSolver newton) {
-    newton->ops->solve = solve_by_newton;
 }

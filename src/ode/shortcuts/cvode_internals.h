@@ -7,14 +7,11 @@
  *    function, only to see that the tolerance is above rounding. So that norm may leave parts out.
  * 3. CVodeGetDky writes its result with operations whose output is that result. So a short vector
  *    receives just the first states.
- * 4. SUNDIALS' Newton solver is called through its table of operations, which may be changed.
- * 5. It lowers the Adams order as adams_order.h describes. */
+ * 4. It lowers the Adams order as adams_order.h describes. */
 #ifndef MRAC_ODE_CVODE_INTERNALS_H
 #define MRAC_ODE_CVODE_INTERNALS_H
 
 #include "ode/vector.h"
-
-#include <sundials/sundials_nonlinearsolver.h>
 
 /* Whether the SUNDIALS that is loaded is one for which the assumptions were checked. */
 bool mrac_sundials_is_tested(void);
@@ -24,8 +21,5 @@ void mrac_erase_from_history(const mrac_space *space, size_t index);
 
 /* By 3: a vector into which CVODE interpolates the small states alone. */
 N_Vector mrac_small_vector_new(mrac_space *space);
-
-/* By 4: makes Newton's method refuse a step whose correction shows that it crossed a jump. */
-void mrac_newton_refuse_jumps(SUNNonlinearSolver newton);
 
 #endif

@@ -24,9 +24,8 @@ struct mrac_gradient_form {
     /* These hold the values at the latest evaluation. */
     const double *drive, *decay; /* [columns] */
 
-    /* For the arrowhead: lists the vectors, Phi first, that make up a column's rate. */
+    /* For the arrowhead: the most vectors, with Phi and theta, that make up a column's rate. */
     size_t most_vectors;
-    size_t (*list_vectors)(void *self, size_t column, const double *z, const double **vectors);
 
     /* For the moving basis: the rate is Gamma Phi drive alone while each column's norm, as a wide
      * variable, is below this. It is 0 if that never holds. */
@@ -42,7 +41,6 @@ struct mrac_gradient_form {
 /* The right-hand side in two parts, for an integrator that holds Theta in other coordinates. */
 typedef struct mrac_gradient_system {
     const mrac_gradient_form *form;
-    void *law; /* the `self` of the form's functions */
     /* Writes Phi [length], and evaluates the other costly terms, which are then held. */
     void (*costly_terms)(void *context, double t, const double *z, double *phi);
     /* Writes the rates of the small states, and the form's drive. Returns whether they are finite.

@@ -1,0 +1,58 @@
+#include "ode/nonlinear.h"
+
+#include <cvode/cvode.h>
+
+/* CVODE estimates a step's error as a small multiple of its correction, which presumes a smooth
+ * solution. Across a jump the error is as large as the correction, so that is limited too. */
+static const double largest_correction = 100;
+
+/* CVODE's error test allows a correction of 10 times the solver's tolerance. */
+static const double hopeless = 30;
+
+bool mrac_correction_is_hopeless(double square, double tolerance) {
+    return square > hopeless * hopeless * tolerance * tolerance;
+}
+
+bool mrac_correction_shows_jump(double square, double tolerance) {
+    return square > largest_correction * largest_correction &&
+           !mrac_correction_is_hopeless(square, tolerance);
+}
+
+/* Of CVODE's two kinds, this is the one that needs no linear solver of CVODE's. */
+static SUNNonlinearSolver_Type kind(SUNNonlinearSolver solver) {
+    (void)solver;
+    return SUNNONLINEARSOLVER_FIXEDPOINT;
+}
+
+/* CVODE insists on giving its own form of the equation. */
+static int ignore_system(SUNNonlinearSolver solver, SUNNonlinSolSysFn system) {
+    (void)solver, (void)system;
+    return 0;
+}
+
+void mrac_nonlinear_solver_start(mrac_nonlinear_solver *self, N_Vector like,
+                                 mrac_rate_function *rate, mrac_solve_function *solve) {
+    *self = (mrac_nonlinear_solver){
+        .solver = {.content = self, .ops = &self->operations, .sunctx = like->sunctx},
+        .operations = {.gettype = kind, .solve = solve, .setsysfn = ignore_system},
+        .rate = rate};
+}
+
+mrac_step_equation mrac_step_equation_of(void *cvode, N_Vector weights) {
+    N_Vector predicted, trial, unused, slope;
+    mrac_step_equation step = {.weights = mrac_entries(weights),
+                               .length = ((const mrac_vector *)weights)->length};
+    CVodeGetNonlinearSystemData(cvode, &step.t, &predicted, &trial, &unused, &step.gamma,
+                                &step.lead, &slope, &step.data);
+    step.predicted = mrac_entries(predicted);
+    step.trial = mrac_entries(trial);
+    step.slope = mrac_entries(slope);
+    return step;
+}
+
+int mrac_step_rate(const mrac_nonlinear_solver *self, const mrac_step_equation *step, bool first,
+                   double *rate) {
+    int flag = self->rate(step->data, first ? MRAC_AT_PREDICTION : MRAC_AT_CORRECTION, step->t,
+                          first ? step->predicted : step->trial, rate);
+    return flag < 0 ? CV_RHSFUNC_FAIL : flag ? SUN_NLS_CONV_RECVR : 0;
+}

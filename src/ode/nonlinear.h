@@ -1,0 +1,60 @@
+/* What the solvers of a step's implicit equation share: SUNDIALS' interface for them, and
+ *
+ *     correction = gamma f(t, predicted + correction) - lead slope. */
+#ifndef MRAC_ODE_NONLINEAR_H
+#define MRAC_ODE_NONLINEAR_H
+
+#include "ode/vector.h"
+
+#include <sundials/sundials_nonlinearsolver.h>
+
+/* Why the right-hand side is wanted. */
+typedef enum {
+    MRAC_AT_START,      /* at an accepted state, from which CVODE builds its history anew */
+    MRAC_AT_PREDICTION, /* first in an attempt at a step */
+    MRAC_AT_CORRECTION  /* again in that attempt, at the same time and nearly the same state */
+} mrac_occasion;
+
+/* Returns 0, or as a CVRhsFn does: positive to try a shorter step, and negative to stop. */
+typedef int mrac_rate_function(void *data, mrac_occasion occasion, double local, const double *y,
+                               double *rate);
+
+typedef int mrac_solve_function(SUNNonlinearSolver solver, N_Vector start, N_Vector result,
+                                N_Vector weights, double tolerance, sunbooleantype setup,
+                                void *cvode);
+
+/* The first member of each solver. */
+typedef struct {
+    struct _generic_SUNNonlinearSolver solver;
+    struct _generic_SUNNonlinearSolver_Ops operations;
+    mrac_rate_function *rate;
+} mrac_nonlinear_solver;
+
+void mrac_nonlinear_solver_start(mrac_nonlinear_solver *self, N_Vector like,
+                                 mrac_rate_function *rate, mrac_solve_function *solve);
+
+typedef struct {
+    double t, gamma, lead;
+    size_t length;
+    const double *predicted, *slope, *weights;
+    double *trial; /* for predicted + correction */
+    void *data;
+} mrac_step_equation;
+
+mrac_step_equation mrac_step_equation_of(void *cvode, N_Vector weights);
+
+/* Evaluates f, first at the predicted state and then at the trial. Returns 0, or a flag for CVODE.
+ */
+int mrac_step_rate(const mrac_nonlinear_solver *self, const mrac_step_equation *step, bool first,
+                   double *rate);
+
+/* These take the squared norm of a correction, and the tolerance that CVODE gave the solver. */
+
+/* Whether it is so large that CVODE's error test will refuse the step, however well it is solved.
+ */
+bool mrac_correction_is_hopeless(double square, double tolerance);
+
+/* Whether the step must be shortened although CVODE's error test might pass it. */
+bool mrac_correction_shows_jump(double square, double tolerance);
+
+#endif
