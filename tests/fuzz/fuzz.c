@@ -14,6 +14,19 @@ static void body(mrac_scope *scope, void *context) {
     fuzz(scope, given->text, given->length);
 }
 
+/* While fuzzing, the linker puts this in place of mrac_read_file, so that `model` and `law` open no
+ * path that the fuzzer came up with. */
+const char *read_no_file(mrac_scope *scope, const char *path, size_t *length,
+                         const char **problem) __asm__("__wrap_mrac_read_file");
+
+const char *read_no_file(mrac_scope *scope, const char *path, size_t *length,
+                         const char **problem) {
+    (void)scope, (void)path;
+    *length = 0;
+    *problem = "the fuzzer has no files";
+    return NULL;
+}
+
 /* The copy has its exact size, so that the sanitizer sees a read past its end. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
