@@ -159,7 +159,7 @@ static void draw_matrices(mrac_scope *scope, mrac_plant *plant, mrac_symbols *sy
     const mrac_plant_check *checks = graph->layers->checks.items;
     if (work)
         mrac_workspace_run(work, 0);
-    for (size_t i = 0; i < graph->layers->checks.count; i++)
+    for (size_t i = 0; work && i < graph->layers->checks.count; i++)
         mrac_plant_check_numbers(scope, &checks[i],
                                  mrac_workspace_output(work, FIXED_MATRICES + i));
     mrac_matrix drawn[] = {c_plant->A, c_plant->B, c_plant->Bc, c_plant->x0};

@@ -23,7 +23,10 @@ def own(equations, **adaptation):
 
 
 def assert_like_standard(mrac, scenario, sigma):
-    """Returns the run of the law in equations."""
+    """Returns the run of the law in equations.
+
+    A high gain makes the solver's error in f_hat ten times that in x, hence the tolerance."""
+    scenario = {**scenario, "simulation": {**scenario["simulation"], "tolerance": 1e-9}}
     standard = mrac.run(scenario, "--set", f"adaptation.sigma={sigma}")
     run = mrac.run(scenario, "--set", "adaptation.law=gradient",
                    "--set", f"adaptation.parameters.sigma={sigma}")
@@ -39,11 +42,13 @@ def test_gradient_agrees_with_standard(mrac, wing_rock, width):
     assert_like_standard(mrac, wing_rock, 0)
 
 
-def test_what_parts_gradient_from_standard_is_the_solvers_error(mrac, wing_rock):
-    wing_rock["features"]["network"]["width"] = 8
-    wing_rock["simulation"]["tolerance"] = 1e-11
+@pytest.mark.parametrize("width, tolerance, name, within", [
+    (8, None, "x", 1e-6), (20000, None, "x", 1e-6), (8, 1e-11, "f_hat", 2e-8)])
+def test_the_two_differ_only_by_the_solvers_error(mrac, wing_rock, width, tolerance, name, within):
+    wing_rock["features"]["network"]["width"] = width
+    wing_rock["simulation"]["tolerance"] = tolerance
     standard, run = mrac.run(wing_rock), mrac.run(wing_rock, "--set", "adaptation.law=gradient")
-    assert misfit(run["signals/f_hat"], standard["signals/f_hat"]) < 2e-8
+    assert misfit(run["signals/" + name], standard["signals/" + name], axis=0) < within
 
 
 def test_with_every_block_unequal_gains_a_leak_projection_and_a_freeze(mrac):

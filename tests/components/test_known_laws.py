@@ -3,7 +3,7 @@
 The figures were computed with SciPy at two tolerances, 1e-9 or tighter, and have six digits."""
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
+from scipy.integrate import cumulative_trapezoid, solve_ivp
 from scipy.linalg import expm, solve_continuous_lyapunov
 
 from reference.compare import DIVERGED, DONE, misfit
@@ -67,7 +67,8 @@ def test_least_squares_keeps_its_gain_bounded_and_its_lyapunov_function_falling(
     run = mrac.run(loop_w(law="least_squares"), *HISTORY)
     G, error = run["signals/states/G"], weight_error(run)
     assert np.linalg.norm(G, axis=(1, 2)).max() < 100 and np.linalg.eigvalsh(G).min() > 0
-    assert never_rises(error_energy(run) + np.einsum("ti,tij,tj->t", error, np.linalg.inv(G), error))
+    weighted = np.einsum("ti,tij,tj->t", error, np.linalg.inv(G), error)
+    assert never_rises(error_energy(run) + weighted)
 
 
 def test_drem_shrinks_every_error_by_one_factor(mrac):
@@ -87,6 +88,16 @@ def test_where_a_lone_bias_settles(mrac, law, share):
     run = mrac.run({**loop_w(law=law), "features": {"bias": {}}, "command": []},
                    "--set", "plant.f=0.7", "--set", "simulation.duration=200")
     assert run["states/Theta"] == six_digits(0.7 * share)
+
+
+def test_optimal_modifications_lyapunov_function_rises_only_within_its_bound(mrac):
+    """With c = -B'P inv(Ar) B, its rate is -e'e - 2 nu c f_hat (f_hat - f) <= nu c f^2/2 - e'e."""
+    run = mrac.run(loop_w(law="optimal_modification"), *HISTORY, "--set", "simulation.sample=0.002")
+    c = -(run["design/P"] @ np.linalg.inv(AR))[1, 1]
+    f, f_hat = run["signals/f"][:, 0], run["signals/f_hat"][:, 0]
+    V = error_energy(run) + (weight_error(run)**2).sum(axis=1) / 10
+    rate = -(run["signals/e"]**2).sum(axis=1) - 2 * 0.1 * c * f_hat * (f_hat - f)
+    assert c > 0 and misfit(V, V[0] + cumulative_trapezoid(rate, run["time"], initial=0)) < 1e-5
 
 
 def test_low_frequency_learnings_lyapunov_function_never_rises(mrac):

@@ -30,6 +30,7 @@ def test_an_update_comes_before_the_control_and_must_fall_on_a_tick(mrac):
     scenario = lag(1, 0.1, adaptation={"equations": "k(0) = 0\nnext(k, 2*Ts) = k + 1\nu = k\n"},
                    controller={"period": 0.1})
     run = mrac.run(scenario)
-    assert run["status"] == DONE and run["signals/u"].ravel().tolist() == [k // 2 for k in range(11)]
+    assert run["status"] == DONE
+    assert run["signals/u"].ravel().tolist() == [k // 2 for k in range(11)]
     scenario["adaptation"]["equations"] = "k(0) = 0\nnext(k, 0.15) = k + 1\nu = k\n"
     assert "must be a multiple of controller.period" in mrac.refusal("run", scenario)
