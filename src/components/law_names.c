@@ -135,13 +135,13 @@ mrac_value mrac_law_spell_out(mrac_graph *graph, void *symbols, mrac_value f, mr
     mrac_law_symbols *self = symbols;
     mrac_value x = self->signals[MRAC_LAW_X], e = self->signals[MRAC_LAW_E];
     mrac_value phi = self->signals[MRAC_LAW_PHI];
-    if (!(by->uses & MRAC_LAW_USES(MRAC_LAW_X)))
-        return f;
-    if (f->uses & MRAC_LAW_USES(MRAC_LAW_E)) {
-        mrac_value error = mrac_eq_subtract(graph, x, find_signal(graph, self, MRAC_LAW_XR));
+    bool by_x = by->uses & MRAC_LAW_USES(MRAC_LAW_X), by_xr = by->uses & MRAC_LAW_USES(MRAC_LAW_XR);
+    if ((by_x || by_xr) && f->uses & MRAC_LAW_USES(MRAC_LAW_E)) {
+        mrac_value error = mrac_eq_subtract(graph, find_signal(graph, self, MRAC_LAW_X),
+                                            find_signal(graph, self, MRAC_LAW_XR));
         f = mrac_eq_substitute(graph, f, &e, &error, 1);
     }
-    if (f->uses & MRAC_LAW_USES(MRAC_LAW_PHI) && phi->rows) {
+    if (by_x && f->uses & MRAC_LAW_USES(MRAC_LAW_PHI) && phi->rows) {
         mrac_value at_x = mrac_eq_call(graph, &mrac_features_call, phi->rows, 1, &x, 1);
         f = mrac_eq_substitute(graph, f, &phi, &at_x, 1);
     }

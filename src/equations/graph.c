@@ -8,7 +8,6 @@
 
 enum {
     FIRST_CAPACITY = 32,
-    HASHED_NUMBERS = 64, /* of a constant; the rest are only compared */
     LONGEST_QUOTE = 200,
     LOOKUP_COST = 50 /* finding a node takes about as long as this many multiplications */
 };
@@ -99,7 +98,7 @@ static uint64_t hash_of(mrac_value node) {
     uint64_t hash = mix(mix(mix(node->operation, node->rows), node->columns), node->detail.first);
     for (size_t k = 0; k < node->count; k++)
         hash = mix(hash, node->operands[k]->id);
-    for (size_t i = 0; node->numbers && i < mrac_eq_size(node) && i < HASHED_NUMBERS; i++) {
+    for (size_t i = 0; node->numbers && i < mrac_eq_size(node); i++) {
         uint64_t bits;
         memcpy(&bits, &node->numbers[i], sizeof bits);
         hash = mix(hash, bits ^ bits >> 32);

@@ -97,6 +97,11 @@ def test_phi_and_e_follow_x_in_a_derivative(mrac, term):
     assert misfit(found, expected) < 1e-6 and misfit(plain, expected) > 0.1
 
 
+def test_e_follows_xr_in_a_derivative(mrac):
+    run = mrac.run(own("J(0) = jacobian(e, xr)\nf_hat = 0"))
+    assert np.array_equal(run["states/J"], -np.eye(2))
+
+
 def test_updates_read_the_old_values_and_matrices_are_stored_by_rows(mrac):
     law = """
         a(0) = reshape(1:40, 5, 8)
