@@ -32,6 +32,7 @@ def test_a_run_shows_every_signal_under_the_states_names(brief):
                           ("uncertainty", "f")]:
         np.testing.assert_array_equal(lines(figure, label)[0].get_ydata(),
                                       case.signals[signal][0, :, 0])
+    assert {"on the reference", "on the state"} <= texts(figure)
     edge = lines(figure, "ellipsoid")[0].get_xydata()
     np.testing.assert_allclose(np.einsum("ki,ij,kj->k", edge, case["limiter/S"], edge), 1)
     np.testing.assert_allclose(np.hypot(*lines(figure, "ball")[0].get_data()), 4)

@@ -22,7 +22,7 @@ PHASE_HEIGHT = 3.2  # in panels
 DASHED: Json = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 0.8}
 COMMANDED: Json = {"color": ORANGE, "linewidth": 0.8}
 LIMIT: Json = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
-SIGNALS_DRAWN = {"e", "x", "x_ref", "u", "u_actual", "f", "f_hat", "theta_norm", "mu"}
+SIGNALS_DRAWN = {"e", "x", "x_ref", "u", "u_actual", "f", "f_hat", "theta_norm", "mu", "mu_r"}
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
 
 
@@ -102,8 +102,10 @@ def learning_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
     if "theta" in case:
         panels.append(Panel("weights ‖θ‖", input_lines(signals["theta_norm"]), {"bottom": 0}))
     if "limiter/band" in case:
-        panels.append(Panel("limiter μ", [(signals["mu"], {"color": BLUE})],
-                            {"bottom": -0.08, "top": 1.08}))
+        styles = {"mu_r": {"color": ORANGE, "label": "on the reference"},
+                  "mu": {"color": BLUE, "label": "on the state"}}
+        lines = [(signals[name], style) for name, style in styles.items() if name in signals]
+        panels.append(Panel("limiter μ", lines, {"bottom": -0.08, "top": 1.08}))
     return panels
 
 
