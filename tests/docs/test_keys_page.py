@@ -22,7 +22,7 @@ ROWS = {
     "PARAMETER_DEPTH": "Parameters that depend",
     "MATRIX_ENTRIES": "Entries of a matrix",
     "TABLE_ROWS": "Rows of a table",
-    "STATES": "States, inputs",
+    "STATES": "States, hidden states, inputs",
     "ACTUATOR_ORDER": "The actuator's order",
     "WIDTH": "Features of",
     "HISTORY": "Samples stored",
