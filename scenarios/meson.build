@@ -23,6 +23,8 @@ scenario_files = files(
   'short_period.yaml',
   'short_period_bump.yaml',
   'slotine_li.yaml',
+  'study_activations.yaml',
+  'study_laws.yaml',
   'stuck_surface.yaml',
   'two_link_arm.yaml',
   'wing_rock.yaml',

@@ -1,0 +1,108 @@
+"""The figures that docs/studies.md quotes.
+
+Each study takes minutes to tune. So these tests rerun every contender at the setting in the page's
+table, on the seeds that ranked it, and repeat the search for the winning activation alone.
+"""
+
+import re
+import shlex
+
+import numpy as np
+import pytest
+import yaml
+from conftest import ROOT
+
+PAGE = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+BASELINES = ("bias only", "no adaptation")
+QUOTED = 0.01  # three digits, and the solver's error
+
+
+def section(title):
+    return re.search(rf"(?ms)^## {title}.*?(?=^## |\Z)", PAGE)[0]
+
+
+def table(text):
+    """The first table, as a dict for each row."""
+    lines = re.search(r"(?m)(^\|.*\n)+", text)[0].replace("`", "").splitlines()
+    heading, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    return [dict(zip(heading, row, strict=True)) for row in rows]
+
+
+def command(text, name):
+    """The words of the section's `mrac NAME`, without its output."""
+    line = re.search(rf"(?m)^mrac ({name} .*?) -o ", text.replace("\\\n", ""))[1]
+    words = shlex.split(line)
+    return [name, ROOT / words[1], *words[2:]]
+
+
+def option(words, name):
+    return words[words.index(name) + 1]
+
+
+def activation_keys(row, scenario):
+    return {"features.network.activation": row["Contender"],
+            "features.network.sharpness": row["Sharpness"]}
+
+
+def law_keys(row, scenario):
+    name, value = row["Its parameter"].split(" = ")
+    own = scenario["contenders"][row["Contender"]]
+    assert f"adaptation.parameters.{name}" in own["tune"]
+    return {"adaptation.law": own["adaptation.law"], f"adaptation.parameters.{name}": value}
+
+
+def rerun(mrac, text, keys_of):
+    """The summary of the odd seeds. The scenario's own gain serves the bias."""
+    words, rows = command(text, "compare"), {row["Contender"]: row for row in table(text)}
+    scenario = yaml.safe_load(words[1].read_text())
+    scenario["adaptation"]["gain"] = rows["bias only"]["Gain"]
+    scenario["contenders"] = {
+        name: keys_of(row, scenario) | ({"adaptation.gain": row["Gain"]} if row["Gain"] else {})
+        for name, row in rows.items() if name not in BASELINES}
+    return mrac.json("compare", scenario, "--seeds", option(words, "--seeds"), "--shard", "1/2",
+                     "--save", "metrics", "-o", "odd.h5")
+
+
+def against_the_bias(summary):
+    words = {"bias only": ""}
+    for pair in summary["pairs"]:
+        if "bias only" in (pair["a"], pair["b"]):
+            [other] = {pair["a"], pair["b"]} - {"bias only"}
+            words[other] = {None: "tie", other: "better", "bias only": "worse"}[pair["better"]]
+    return words
+
+
+@pytest.mark.parametrize("title, keys_of, leaders", [("Which activation", activation_keys, 1),
+                                                     ("Which law", law_keys, 3)])
+def test_the_table_of_a_study(mrac, title, keys_of, leaders):
+    text = section(title)
+    summary, rows = rerun(mrac, text, keys_of), table(text)
+    medians = {case["contender"]: case["median"] for case in summary["cases"]}
+    assert medians == pytest.approx({row["Contender"]: float(row["rms error"]) for row in rows},
+                                    rel=QUOTED)
+    first, *tied = (row["Contender"] for row in rows[:leaders])
+    assert (summary["cases"][0]["contender"], summary["cases"][0]["ties"]) == (first, tied)
+    assert against_the_bias(summary) == {row["Contender"]: row["Against the bias"] for row in rows}
+    gap = 100 * (1 - medians[first] / medians["bias only"])
+    assert gap == pytest.approx(float(re.search(r"(\d+)% below", text)[1]), abs=1)
+
+
+def test_the_search_finds_the_winning_activations_setting(mrac):
+    text = section("Which activation")
+    words, rows = command(text, "compare"), {row["Contender"]: row for row in table(text)}
+    words[words.index("all")] = next(iter(rows))
+    for case in mrac.json(*words, "--save", "metrics")["cases"][:2]:
+        row, gain = rows[case["contender"]], case["chosen"]["adaptation.gain"]
+        assert case["median"] == pytest.approx(float(row["rms error"]), rel=0.03)
+        assert gain["value"] == pytest.approx(float(row["Gain"]), rel=0.1) and not gain["edge"]
+
+
+def test_the_table_of_widths(mrac):
+    text = section("Why a wider")
+    loop, fit = (mrac.json(*command(text, name))["cases"] for name in ("batch", "approx"))
+    for row, tracked, fitted in zip(table(text), loop, fit, strict=True):
+        assert int(row["Width"]) == fitted["width"]
+        assert tracked["median"] == pytest.approx(float(row["rms tracking error"]), rel=QUOTED)
+        assert fitted["median"] == pytest.approx(float(row["L2 error of the fit"]), rel=QUOTED)
+        norm = fitted["metrics"]["weight_norm"]["median"]
+        assert np.log10(norm) == pytest.approx(np.log10(float(row["Norm of its weights"])), abs=0.1)
