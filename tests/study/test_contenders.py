@@ -117,11 +117,25 @@ def test_a_contender_that_cannot_take_the_delay_cannot_win(mrac):
         summary["against"][1]["verdict"]
 
 
+def test_the_caveat_counts_the_odd_seeds_that_fail_with_the_delay(mrac):
+    """The closed form leaves room for the delay behind the even seed's lag, and not the odd's."""
+    scenario = {**integral_loop(40, 100), "contenders": {"plain": {}},
+                "parameters": {"lag": {"uniform": [0, 0.1]}}, "actuator": {"delay": "lag"}}
+    lags = mrac.results("batch", scenario, "--seeds", 20)[0]["parameters/lag"]
+    first = next(seed for seed in range(0, 20, 2) if lags[seed] + 0.04 < lags[seed + 1])
+    delay = exact_delay_margin(40) - lags[first] - 0.03
+    scenario["plant"]["f"] = "0.1*sin(t)"
+    summary = mrac.json("compare", scenario, "--seeds", f"{first}:{first + 2}",
+                        "--sweep", "adaptation.gain=40", "--delay-margin", delay,
+                        "--metric", "rms_error_tail")
+    assert summary["caveat"].endswith("survives the delay in 0 of 1 runs.")
+
+
 def test_baselines_need_not_meet_the_requirements(mrac, brief):
     words = ["compare", brief, "--activations", "tanh", "--seeds", 2]
     adaptive, fixed, _ = (case["metrics/rms_error"] for case in mrac.results(*words))
     brief["requirements"] = {"close": f"rms_error < {(adaptive.max() + fixed.min()) / 2}"}
-    assert "meets the requirements: no adaptation" in mrac.json(*words)["verdict"]
+    assert "Not eligible: no adaptation." in mrac.json(*words)["verdict"]
     brief["requirements"] = {"close": "rms_error < 0"}
     assert mrac.json(*words, status=3)["verdict"].startswith("No winner")
 
