@@ -1,4 +1,6 @@
-# The paper's construction, from a base of three tanh units that is also the target.
+# The construction of Lekang and Lamperski, "Function Approximation with Randomly Initialized Neural
+# Networks for Approximate Model Reference Adaptive Control", from a base of three tanh units that is
+# also the target.
 #   mrac approx approx_mollified.yaml --mollification 2,4,8 --seeds 10
 # A larger lambda brings the mollified function closer to the base, and makes the draw noisier.
 name: three tanh units

@@ -1,5 +1,7 @@
-/* Networks sampled from the target's spectrum: the methods barron (the paper's Theorems 4 to 7 and
- * Corollary 1) and jones (the notes' Theorem 2.1). */
+/* Networks sampled from the target's spectrum. The method barron follows Theorems 4 to 7 and
+ * Corollary 1 of Lekang and Lamperski, "Function Approximation with Randomly Initialized Neural
+ * Networks for Approximate Model Reference Adaptive Control". The method jones follows Theorem 2.1
+ * of Wu, "Theoretical Foundations of Two-layer Neural networks". */
 #include "approx/method.h"
 #include "base/random.h"
 

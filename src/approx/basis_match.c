@@ -70,16 +70,16 @@ static const mrac_block *first_unlike(mrac_scope *scope, const mrac_basis *here,
     mrac_features both[] = {mrac_features_new(scope, &here->regressor),
                             mrac_features_new(scope, &there->regressor)};
     double *phi = MRAC_NEW(scope, double, 2 * padded);
-    double *place = MRAC_NEW(scope, double, n + here->space.commands + there->space.commands + 1);
+    double *point = MRAC_NEW(scope, double, n + here->space.commands + there->space.commands + 1);
     uint64_t stream = mrac_stream(0, "basis match");
     mrac_features_draw(&both[0], seed);
     mrac_features_draw(&both[1], seed);
     for (uint64_t k = 0; k < 32; k++) {
-        mrac_ball_point(stream, k, n + here->space.commands, place);
+        mrac_ball_point(stream, k, n + here->space.commands, point);
         for (size_t i = 0; here->space.extent && i < n; i++)
-            place[i] *= here->space.extent[i];
+            point[i] *= here->space.extent[i];
         for (size_t side = 0; side < 2; side++)
-            mrac_features_evaluate(&both[side], 0.37 * (double)k, place, place + n,
+            mrac_features_evaluate(&both[side], 0.37 * (double)k, point, point + n,
                                    phi + side * padded);
         for (size_t b = 0; b < here->regressor.block_count; b++)
             if (!is_alike(&here->regressor.blocks[b], phi, phi + padded))

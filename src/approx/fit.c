@@ -1,5 +1,5 @@
-/* Section I of the paper: the scenario's own features, drawn as the closed loop draws them, with
- * weights by regularised least squares. */
+/* The scenario's own features, drawn as the closed loop draws them, with weights by regularised
+ * least squares. */
 #include "approx/chain.h"
 #include "approx/ridge.h"
 #include "components/adaptation.h"
@@ -158,7 +158,7 @@ static const double *approximant(void *context, const double *y) {
     return self->values;
 }
 
-/* The weights that count as the paper's coefficients: the network's, or without one, all. */
+/* The weights whose size is reported: the network's, or all of them if there is no network. */
 typedef struct {
     size_t first, count;
     double scale;

@@ -33,13 +33,13 @@ static double affine_part(const transform *t, const double *y) {
 }
 
 /* The coordinates of a grid point, or its wave numbers: both wrap to negative at half the side. */
-static double signed_place(const transform *t, size_t index, double unit, double *place) {
+static double grid_point(const transform *t, size_t index, double unit, double *point) {
     size_t n = t->target->dimension;
     for (size_t i = 0; i < n; i++, index /= t->side) {
         size_t k = index % t->side;
-        place[i] = unit * ((double)k - (2 * k >= t->side ? (double)t->side : 0));
+        point[i] = unit * ((double)k - (2 * k >= t->side ? (double)t->side : 0));
     }
-    return sqrt(mrac_dot(place, place, n));
+    return sqrt(mrac_dot(point, point, n));
 }
 
 /* From 0 at s = 0 to 1 at s = 1, with five derivatives that vanish at both ends. A smoother edge
@@ -53,7 +53,7 @@ static void sample(transform *t, double complex *grid) {
     double y[MOST];
     t->peak = 0;
     for (size_t k = 0; k < t->count && !isnan(t->peak); k++) {
-        double radius = signed_place(t, k, spacing(t), y);
+        double radius = grid_point(t, k, spacing(t), y);
         if (radius >= t->reach)
             continue;
         double value = *mrac_target_try(t->target, y);
@@ -98,7 +98,7 @@ static void collect(transform *t, double complex *grid) {
     t->constant = t->octaves[0] = t->octaves[1] = 0;
     for (size_t k = 0; k < t->count; k++) {
         double *term = &MRAC_AT(*terms, terms->rows, 0);
-        double frequency = signed_place(t, k, unit, term);
+        double frequency = grid_point(t, k, unit, term);
         grid[k] = frequency > highest ? 0 : grid[k] / (double)t->count;
         term[n + 1] = multiplicity(term, n) * cabs(grid[k]);
         if (term[n + 1] <= 1e-15 * t->peak)
@@ -119,12 +119,12 @@ static void measure_remainder(mrac_scope *scope, transform *t, double complex *g
     size_t n = t->target->dimension, inside = 0;
     double y[MOST] = {0}, square = 0;
     for (size_t k = 0; k < t->count; k++) {
-        signed_place(t, k, 2 * M_PI / (double)t->side, y);
+        grid_point(t, k, 2 * M_PI / (double)t->side, y);
         grid[k] = conj(grid[k] * cexp(I * mrac_dot(y, shares, n)));
     }
     transform_axes(scope, t, grid);
     for (size_t k = 0; k < t->count; k++) {
-        signed_place(t, k, spacing(t), y);
+        grid_point(t, k, spacing(t), y);
         for (size_t i = 0; i < MOST; i++)
             y[i] += shares[i] * spacing(t);
         if (mrac_dot(y, y, n) > MRAC_SURFACE)

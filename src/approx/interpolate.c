@@ -1,4 +1,5 @@
-/* The piecewise linear interpolant of the notes' Lemma 1.3, with one ReLU for each interval. */
+/* The piecewise linear interpolant, with one ReLU for each interval: Lemma 1.3 of Wu, "Theoretical
+ * Foundations of Two-layer Neural networks". */
 #include "approx/method.h"
 
 #include <math.h>

@@ -32,7 +32,7 @@ double mrac_layer_value(const mrac_layer *layer, const double *y);
 
 double mrac_absolute_sum(const double *values, size_t count);
 
-/* The sum of |c_j| sharpness (|w_j| + |b_j|): equation (16) of the notes. */
+/* The path norm: the sum of |c_j| sharpness (|w_j| + |b_j|). */
 double mrac_layer_path_norm(const mrac_layer *layer);
 
 #endif

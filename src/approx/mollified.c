@@ -1,5 +1,6 @@
-/* The paper's construction, sections II to IV: a uniform draw on Theta_lambda, with the
- * coefficients of equation (13). */
+/* A uniform draw on Theta_lambda, with the coefficients of equation (13) of Lekang and Lamperski,
+ * "Function Approximation with Randomly Initialized Neural Networks for Approximate Model Reference
+ * Adaptive Control", sections II to IV. */
 #include "approx/chain.h"
 #include "approx/mollifier.h"
 #include "base/random.h"

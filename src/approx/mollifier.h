@@ -1,4 +1,6 @@
-/* The mollifier of equations (6) and (7) of the paper, and the mollified network of (5). */
+/* The mollifier and the mollified network: equations (5) to (7) of Lekang and Lamperski, "Function
+ * Approximation with Randomly Initialized Neural Networks for Approximate Model Reference Adaptive
+ * Control". */
 #ifndef MRAC_APPROX_MOLLIFIER_H
 #define MRAC_APPROX_MOLLIFIER_H
 

@@ -1,4 +1,5 @@
-/* Section 3 of the notes: a ReLU network trained on samples, and the complexity of its class. */
+/* A ReLU network trained on samples, and the complexity of its class: section 3 of Wu, "Theoretical
+ * Foundations of Two-layer Neural networks". */
 #include "approx/method.h"
 #include "approx/training.h"
 #include "base/random.h"

@@ -26,8 +26,8 @@ void mrac_spectrum_estimate(mrac_scope *scope, const mrac_target *target, mrac_s
 
 double mrac_term_weight(const double *term, size_t dimension, int order);
 
-/* Draws `layer`: cosines for order 0 (the notes' Theorem 2.1), and otherwise its activation in
- * place of steps or ReLUs (the paper's Theorems 4 to 7). */
+/* Draws `layer`: cosines for order 0, and otherwise its activation in place of steps or ReLUs.
+ * barron.c cites the theorems. */
 void mrac_spectrum_draw(const mrac_spectrum *spectrum, uint64_t stream, const mrac_layer *layer);
 
 /* Makes `exact` the network of steps or ReLUs that a drawn layer stands in for. */

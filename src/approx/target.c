@@ -169,9 +169,9 @@ const double *mrac_target_value(mrac_scope *scope, const mrac_target *target, co
     const double *values = mrac_target_try(target, y);
     if (mrac_absolute_sum(values, target->outputs) < 1e100)
         return values;
-    const char *place = "";
+    const char *point = "";
     for (size_t i = 0; i < target->dimension; i++)
-        place = mrac_format(scope, "%s%s%g", place, i ? ", " : "", y[i] * target->extent[i]);
+        point = mrac_format(scope, "%s%s%g", point, i ? ", " : "", y[i] * target->extent[i]);
     mrac_refuse(scope, target->path,
-                "has no finite value below 1e100 at x = (%s), which is in the domain", place);
+                "has no finite value below 1e100 at x = (%s), which is in the domain", point);
 }

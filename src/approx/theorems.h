@@ -1,5 +1,6 @@
-/* The bounds of Theorems 1 to 3 of the paper, for a uniform draw and the unit ball. Those that can
- * exceed a double are natural logarithms. */
+/* The bounds of Theorems 1 to 3 of Lekang and Lamperski, "Function Approximation with Randomly
+ * Initialized Neural Networks for Approximate Model Reference Adaptive Control", for a uniform draw
+ * and the unit ball. Those that can exceed a double are natural logarithms. */
 #ifndef MRAC_APPROX_THEOREMS_H
 #define MRAC_APPROX_THEOREMS_H
 

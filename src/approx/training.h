@@ -1,4 +1,5 @@
-/* Trains both layers of a ReLU network under the path-norm penalty: equation (18) of the notes. */
+/* Trains both layers of a ReLU network under the path-norm penalty: equation (18) of Wu,
+ * "Theoretical Foundations of Two-layer Neural networks". */
 #ifndef MRAC_APPROX_TRAINING_H
 #define MRAC_APPROX_TRAINING_H
 
