@@ -45,18 +45,18 @@ mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *desig
     return mismatch;
 }
 
-mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
+mrac_points mrac_mismatch_points(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
                                  size_t count) {
     size_t n = mismatch->design->nominal.states;
-    mrac_points places = mrac_points_new(scope, name, count, n, 1);
+    mrac_points points = mrac_points_new(scope, name, count, n, 1);
     double duration = mismatch->design->clock.duration, start = 0;
-    for (size_t k = 0; k < places.y.rows; k += 3) {
+    for (size_t k = 0; k < points.y.rows; k += 3) {
         double end = mrac_environment_piece_end(mismatch->environment, start),
-               *time = &MRAC_AT(places.y, k, n);
+               *time = &MRAC_AT(points.y, k, n);
         *time = (start + end + *time * (end - start)) / duration - 1;
         start = end < duration ? end : 0;
     }
-    return places;
+    return points;
 }
 
 /* The limited model does not depend on the plant, so r and v are functions of time alone. */
@@ -81,13 +81,13 @@ static void set_time(const mrac_mismatch *m, double t) {
         limit_reference(m, t);
 }
 
-void mrac_mismatch_visit(const mrac_mismatch *m, const double *place) {
+void mrac_mismatch_visit(const mrac_mismatch *m, const double *point) {
     const mrac_loop_design *design = m->design;
     const mrac_regressor *regressor = &design->regressor;
-    double t = (place[design->nominal.states] + 1) / 2 * design->clock.duration;
+    double t = (point[design->nominal.states] + 1) / 2 * design->clock.duration;
     set_time(m, t);
     for (size_t i = 0; i < design->nominal.states; i++)
-        m->x[i] = place[i] * design->domain.extent[i];
+        m->x[i] = point[i] * design->domain.extent[i];
     mrac_plant_term_evaluate(&m->environment->plant.f, t, m->x, m->wanted);
     mrac_features_evaluate(&m->features, t, m->x, m->r, m->phi);
     for (size_t i = 0; i < design->nominal.inputs; i++)
@@ -102,10 +102,10 @@ void mrac_mismatch_visit(const mrac_mismatch *m, const double *place) {
                    regressor->blocks[b].count * sizeof(double));
 }
 
-double mrac_mismatch_size(const mrac_mismatch *m, const double *place, const double *change) {
+double mrac_mismatch_size(const mrac_mismatch *m, const double *point, const double *change) {
     size_t count = m->design->regressor.count;
     double square = 0;
-    mrac_mismatch_visit(m, place);
+    mrac_mismatch_visit(m, point);
     for (size_t i = 0; i < m->design->nominal.inputs; i++) {
         double left = m->wanted[i] - mrac_dot(change + i * count, m->movable, count);
         square += pow(m->environment->least[i] * left, 2);

@@ -7,7 +7,7 @@
 #include "design/matching.h"
 #include "loop/design.h"
 
-/* A place is y [states] in the unit ball, and then the time, scaled to [-1, 1]. */
+/* A point is y [states] in the unit ball, and then the time, scaled to [-1, 1]. */
 typedef struct {
     const mrac_loop_design *design;
     const mrac_environment *environment;
@@ -15,7 +15,7 @@ typedef struct {
     mrac_gains excess;            /* Kx - K* / Lambda, and the same for Kr */
     const double *mu_r, *x_model; /* the run's samples; NULL if the reference is never limited */
     double *initial;              /* [inputs, padded] Theta(0) */
-    /* At the latest place. */
+    /* At the latest point. */
     double *x, *r, *v, *disturbance, *phi;
     double *movable; /* [count] Phi, with zeros in the blocks that have no gain */
     double *wanted;  /* [inputs] f with the gains' mismatch, less Theta(0)' Phi */
@@ -26,14 +26,14 @@ mrac_mismatch mrac_mismatch_new(mrac_scope *scope, const mrac_loop_design *desig
                                 const mrac_environment *environment, const mrac_gains *ideal,
                                 const mrac_record *run, uint64_t seed);
 
-/* Some of the places visit each of the signals' pieces in turn, however short. */
-mrac_points mrac_mismatch_places(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
+/* Some of the points visit each of the signals' pieces in turn, however short. */
+mrac_points mrac_mismatch_points(mrac_scope *scope, const mrac_mismatch *mismatch, const char *name,
                                  size_t count);
 
-void mrac_mismatch_visit(const mrac_mismatch *mismatch, const double *place);
+void mrac_mismatch_visit(const mrac_mismatch *mismatch, const double *point);
 
-/* |Lambda (f - Theta' Phi)| at a place, with Theta = Theta(0) + change [inputs, count].
+/* |Lambda (f - Theta' Phi)| at a point, with Theta = Theta(0) + change [inputs, count].
  * It is infinite where f or Phi is not finite. */
-double mrac_mismatch_size(const mrac_mismatch *mismatch, const double *place, const double *change);
+double mrac_mismatch_size(const mrac_mismatch *mismatch, const double *point, const double *change);
 
 #endif

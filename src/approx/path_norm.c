@@ -49,9 +49,9 @@ static void *start(mrac_scope *scope, mrac_approx_runner *runner) {
 static double draw_samples(mrac_approx_runner *runner, uint64_t seed) {
     const state *self = runner->state;
     const mrac_training *t = &self->training;
-    uint64_t places = mrac_stream(seed, "samples"), noise = mrac_stream(seed, "noise");
+    uint64_t inputs = mrac_stream(seed, "samples"), noise = mrac_stream(seed, "noise");
     for (size_t k = 0; k < t->samples; k++) {
-        mrac_ball_point(places, k, t->dimension, self->y);
+        mrac_ball_point(inputs, k, t->dimension, self->y);
         for (size_t i = 0; i <= t->dimension; i++)
             t->inputs[i * t->stride + k] = i < t->dimension ? self->y[i] : 1;
         t->labels[k] = *mrac_target_value(&runner->runner.scope, &runner->target, self->y) +

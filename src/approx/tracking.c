@@ -1,5 +1,5 @@
 /* From the sup error to a bound on the tracking error. docs/approximation.md derives it.
- * Theta* comes from Lawson's iteration: least squares, with each place's share multiplied by its
+ * Theta* comes from Lawson's iteration: least squares, with each point's share multiplied by its
  * error, which tends to the least sup error. Any Theta* gives a valid bound, so the best is kept.
  */
 #include "approx/tracking.h"
@@ -14,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 24, SEARCH_PLACES = 16384, SEARCH_STARTS = 32 };
+enum { ROUNDS = 24, SEARCH_POINTS = 16384, SEARCH_STARTS = 32 };
 
 /* Samples are this many radians of the reference model's fastest mode apart, up to this many. */
 static const double sample_radians = 0.02, most_samples = 1e5;
@@ -25,8 +25,8 @@ typedef struct {
     mrac_tracking *out;
     mrac_mismatch mismatch;
     mrac_squares squares;
-    mrac_points places;
-    double *shares;        /* [places] */
+    mrac_points points;
+    double *shares;        /* [points] */
     double *weights;       /* [count] */
     double *change, *best; /* [inputs, count] Theta* - Theta(0) */
     double *column;        /* [padded] scratch */
@@ -58,12 +58,12 @@ static void conclude(const bounding *b, const double *change, double sup_error) 
     out->bound = out->a + sqrt(out->a * out->a + (out->v0 / out->duration + out->leak) / out->q);
 }
 
-/* Returns the largest error at the places. */
+/* Returns the largest error at the points. */
 static double reweigh(const bounding *b) {
-    size_t count = b->places.y.rows;
+    size_t count = b->points.y.rows;
     double largest = 0, total = 0;
     for (size_t k = 0; k < count; k++) {
-        double size = mrac_mismatch_size(&b->mismatch, mrac_point(&b->places, k), b->change);
+        double size = mrac_mismatch_size(&b->mismatch, mrac_point(&b->points, k), b->change);
         largest = fmax(largest, size);
         total += b->shares[k] *= size;
     }
@@ -74,8 +74,8 @@ static double reweigh(const bounding *b) {
 
 static void pose(bounding *b) {
     mrac_squares_begin(&b->squares);
-    for (size_t k = 0; k < b->places.y.rows; k++) {
-        mrac_mismatch_visit(&b->mismatch, mrac_point(&b->places, k));
+    for (size_t k = 0; k < b->points.y.rows; k++) {
+        mrac_mismatch_visit(&b->mismatch, mrac_point(&b->points, k));
         mrac_squares_add(&b->squares, sqrt(b->shares[k]), b->mismatch.movable, b->mismatch.wanted);
     }
     mrac_squares_finish(&b->squares);
@@ -128,27 +128,27 @@ static void choose_weights(bounding *b) {
     }
 }
 
-static double size_at(void *context, const double *place) {
+static double size_at(void *context, const double *point) {
     const bounding *b = context;
-    return mrac_mismatch_size(&b->mismatch, place, b->best);
+    return mrac_mismatch_size(&b->mismatch, point, b->best);
 }
 
-/* At places that the choice of Theta* never saw, and along the simulated path. */
+/* At points that the choice of Theta* never saw, and along the simulated path. */
 static double search(mrac_scope *scope, bounding *b, const double *path) {
     const mrac_loop_design *design = b->design;
     size_t n = design->nominal.states;
-    mrac_points places = mrac_mismatch_places(scope, &b->mismatch, "search", SEARCH_PLACES);
-    double *heights = MRAC_NEW(scope, double, places.y.rows);
-    for (size_t k = 0; k < places.y.rows; k++)
-        heights[k] = size_at(b, mrac_point(&places, k));
+    mrac_points points = mrac_mismatch_points(scope, &b->mismatch, "search", SEARCH_POINTS);
+    double *heights = MRAC_NEW(scope, double, points.y.rows);
+    for (size_t k = 0; k < points.y.rows; k++)
+        heights[k] = size_at(b, mrac_point(&points, k));
     double largest =
-        mrac_highest(&(mrac_landscape){size_at, b, n, 1}, &places, heights, SEARCH_STARTS);
-    double *place = MRAC_NEW(scope, double, n + 1);
+        mrac_highest(&(mrac_landscape){size_at, b, n, 1}, &points, heights, SEARCH_STARTS);
+    double *point = MRAC_NEW(scope, double, n + 1);
     for (size_t k = 0; k < design->clock.count; k++) {
         for (size_t i = 0; i < n; i++)
-            place[i] = path[k * n + i] / design->domain.extent[i];
-        place[n] = 2 * mrac_sample_time(&design->clock, k) / design->clock.duration - 1;
-        largest = fmax(largest, size_at(b, place));
+            point[i] = path[k * n + i] / design->domain.extent[i];
+        point[n] = 2 * mrac_sample_time(&design->clock, k) / design->clock.duration - 1;
+        largest = fmax(largest, size_at(b, point));
     }
     return largest;
 }
@@ -157,10 +157,10 @@ static void allocate(mrac_scope *scope, bounding *b) {
     const mrac_regressor *regressor = &b->design->regressor;
     size_t inputs = b->design->nominal.inputs;
     b->squares = mrac_squares_new(&b->owner, regressor->count, inputs);
-    b->places =
-        mrac_mismatch_places(scope, &b->mismatch, "ideal", mrac_point_count(0, regressor->count));
-    b->shares = MRAC_NEW(scope, double, b->places.y.rows);
-    for (size_t k = 0; k < b->places.y.rows; k++)
+    b->points =
+        mrac_mismatch_points(scope, &b->mismatch, "ideal", mrac_point_count(0, regressor->count));
+    b->shares = MRAC_NEW(scope, double, b->points.y.rows);
+    for (size_t k = 0; k < b->points.y.rows; k++)
         b->shares[k] = 1;
     b->weights = MRAC_NEW(scope, double, regressor->count);
     b->change = MRAC_NEW(scope, double, (inputs * regressor->count));
