@@ -12,12 +12,11 @@ os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 import argparse  # noqa: E402
 import importlib  # noqa: E402
 import importlib.util  # noqa: E402
+import json  # noqa: E402
 import math  # noqa: E402
 import sys  # noqa: E402
 import tempfile  # noqa: E402
-import time  # noqa: E402
 from collections.abc import Callable  # noqa: E402
-from dataclasses import dataclass  # noqa: E402
 from functools import partial  # noqa: E402
 from pathlib import Path  # noqa: E402
 
@@ -25,141 +24,167 @@ import h5py  # noqa: E402
 import numpy as np  # noqa: E402
 
 import peer_scipy  # noqa: E402
-from workloads import ACTIVATIONS, Array, Loop, Workload, call_mrac, load_loop  # noqa: E402
+from loops import Array, Loop, load_loop  # noqa: E402
+from timing import Entry, cpu_seconds, take_turns, two_digits  # noqa: E402
+from workloads import ACTIVATIONS, BUILD, Workload, call_mrac  # noqa: E402
 
+KINKED = ("relu", "leaky_relu", "step", "sign")
 SETS = {
-    "widths": [*(Workload("tanh", width) for width in (32, 256, 2048, 16384)),
-               Workload("relu", 256)],
-    "activations": [Workload(name, 256) for name in ACTIVATIONS if name not in ("tanh", "relu")],
+    "widths": [Workload("tanh", width) for width in (32, 256, 2048, 16384)],
+    "kinked": [Workload(name, 256) for name in KINKED],
+    "studies": [Workload("tanh", 256, "concurrent"), Workload("relu", 1000, "lekang_lamperski"),
+                Workload("tanh", 256, "two-link arm"), Workload("tanh", 0, "deep"),
+                Workload("tanh", 256, "100 Hz")],
     "plants": [Workload("tanh", 256, "two inputs"), Workload("tanh", 256, "stiff")],
+    "smooth": [Workload(name, 256) for name in ACTIVATIONS if name not in ("tanh", *KINKED)],
 }
-FAMILIES = ("SciPy", "Numba", "diffrax")
-RUNGS_PER_DECADE, TIGHTEST_RUNG, ROUNDS, ROUND_SECONDS = 8, 100, 4, 1.0
+PACKAGES = ("SciPy", "Numba", "diffrax")
+RUNGS_PER_DECADE, TIGHTEST_RUNG = 8, 100
+SLOW = 2.0  # seconds a run, beyond which the ladder has only two rungs a decade
+NEAR = 1.3  # a contender within this factor of the fastest may yet turn out to be the fastest
+
+Solve = Callable[[float], Array]  # from a tolerance to x
 
 
-@dataclass
-class Entry:
-    """One contender at the tolerance that it needs."""
+def loosest(solve: Solve, exact: Array, target: float, patience: float = math.inf) -> float:
+    """Descends a ladder of tolerances from ten times the target, faster while far off.
 
-    name: str
-    tolerance: float
-    error: float
-    repeat: Callable[[int], object]  # does that many runs
-    seconds: float = math.inf
-
-    def time(self) -> None:
-        """Everyone is timed over about a second, so that a noisy machine treats them alike."""
-        runs = max(1, round(ROUND_SECONDS / self.seconds))
-        start = time.perf_counter()
-        self.repeat(runs)
-        self.seconds = min(self.seconds, (time.perf_counter() - start) / runs)
-
-
-def loosest(solve: Callable[[float], Array], exact: Array, target: float) -> tuple[float, float]:
-    """Descends a ladder of tolerances from ten times the target, faster while far off."""
-    rung = round(-RUNGS_PER_DECADE * math.log10(10 * target))
-    while True:
-        tolerance = 10 ** (-rung / RUNGS_PER_DECADE)
+    It returns 0 if no rung serves, or if a run takes more than `patience` seconds.
+    """
+    rung = first = round(-RUNGS_PER_DECADE * math.log10(10 * target))
+    while rung <= TIGHTEST_RUNG:
+        tolerance, start = 10 ** (-rung / RUNGS_PER_DECADE), cpu_seconds()
         x = solve(tolerance)
         error = float(np.max(np.abs(x - exact))) if x.shape == exact.shape else 1.0
-        if error <= target or rung >= TIGHTEST_RUNG:
-            return tolerance, error
+        if error <= target:
+            return tolerance
+        seconds = cpu_seconds() - start if rung > first else 0  # the first run may compile
+        if seconds > patience:
+            break
         excess = math.log10(error / target) if error < 1 else 3
-        rung += max(1, int(RUNGS_PER_DECADE * (excess - 0.75) / 2))
+        rung += max(1 if seconds < SLOW else RUNGS_PER_DECADE // 2,
+                    int(RUNGS_PER_DECADE * (excess - 0.75) / 2))
+    return 0
 
 
-def repeated(call: Callable[[], object], runs: int) -> None:
-    for _ in range(runs):
-        call()
+def peer_methods(loop: Loop) -> dict[str, Solve]:
+    """Each solver is tried with the weights under error control, and with them left out of it.
 
-
-def peer_entries(loop: Loop, workload: Workload, exact: Array) -> list[Entry]:
-    """Each solver is tried with the weights under error control, and with them left out of it."""
-    solvers = peer_scipy.solvers(loop, workload.variant == "stiff")
+    That cannot serve where the weights are stiff, and LSODA takes it for stiffness.
+    """
+    solvers = peer_scipy.solvers(loop)
     for package in ("numba", "diffrax"):
-        if workload.variant != "stiff" and importlib.util.find_spec(package):
+        if loop.workload.variant != "stiff" and importlib.util.find_spec(package):
             solvers.update(importlib.import_module(f"peer_{package}").solvers(loop))
-    entries = []
+    methods: dict[str, Solve] = {}
+    is_small = np.arange(len(loop.y0)) < len(loop.z0)
     for name, solver in solvers.items():
-        for label, slack in (("", 1.0), (", states only", 1e6)):
-            if label and "LSODA" in name:  # it takes that for stiffness, and is far slower
-                continue
-            shape = np.where(np.arange(len(loop.y0)) < len(loop.z0), 1.0, slack)
-
-            def solve(tolerance: float, solver: Callable[[float, Array], Array] = solver,
-                      shape: Array = shape) -> Array:
-                return solver(tolerance, tolerance * shape)
-
-            tolerance, error = loosest(solve, exact, workload.target)
-            if error <= workload.target:
-                repeat = partial(repeated, partial(solve, tolerance))
-                entries.append(Entry(name + label, tolerance, error, repeat))
-    return entries
+        slacks = {name: 1.0}
+        if not ("LSODA" in name or loop.recall_gain or loop.period):
+            slacks[f"{name}, states only"] = 1e6
+        for label, slack in slacks.items():
+            methods[label] = partial(lambda run, shape, tolerance: run(tolerance, tolerance * shape),
+                                     solver, np.where(is_small, 1.0, slack))
+    return methods
 
 
-def finalists(entries: list[Entry]) -> list[Entry]:
-    """After one run each: those near the fastest of their package."""
+def peer_entry(name: str, solve: Solve, tolerance: float) -> Entry:
+    def repeat(runs: int) -> None:
+        for _ in range(runs):
+            solve(tolerance)
+
+    return Entry(name, repeat)
+
+
+def find_finalists(methods: dict[str, Solve], exact: Array, target: float) -> dict[str, float]:
+    """The tolerance of each method that is near the fastest of its package."""
+    finalists = {}
+    for package in PACKAGES:
+        found, best = [], math.inf
+        for name in (name for name in methods if name.startswith(package)):
+            tolerance = loosest(methods[name], exact, target, 2 * best)
+            if tolerance:
+                entry = peer_entry(name, methods[name], tolerance)
+                entry.time()
+                found.append((entry, tolerance))
+                best = min(best, entry.seconds)
+        finalists.update({entry.name: tolerance for entry, tolerance in found
+                          if entry.seconds < NEAR * best})
+    return finalists
+
+
+def prepare_peers(loop: Loop, notes: Path) -> tuple[Array, list[Entry]]:
+    """The tight solution and the finalists, from `notes` if they have been found before."""
+    methods = peer_methods(loop)
+    if not notes.exists():
+        exact = methods.get("Numba DP5", next(iter(methods.values())))(1e-6 * loop.workload.target)
+        notes.write_text(json.dumps(
+            [exact.tolist(), find_finalists(methods, exact, loop.workload.target)]))
+    x, tolerances = json.loads(notes.read_text())
+    entries = [peer_entry(name, methods[name], tolerance) for name, tolerance in tolerances.items()]
     for entry in entries:
         entry.time()
-    return [entry for entry in entries
-            if entry.seconds < 1.3 * min(other.seconds for other in entries
-                                         if other.name.split()[0] == entry.name.split()[0])]
+        if not entry.name.startswith("SciPy"):  # that run may have compiled it
+            entry.time()
+    return np.array(x), entries
 
 
-def mrac_entry(workload: Workload, exact: Array, folder: Path) -> Entry:
+def mrac_entry(build: Path, workload: Workload, exact: Array, folder: Path) -> Entry:
     scenario = workload.scenario()
 
     def solve(tolerance: float) -> Array:
         scenario["simulation"]["tolerance"] = tolerance
-        with h5py.File(call_mrac("run", scenario, folder)) as file:
+        with h5py.File(call_mrac(build, "run", scenario, folder)) as file:
             return np.asarray(file["cases/0/signals/x"][0])
 
     def batch(runs: int) -> None:
-        call_mrac("batch", scenario, folder, f"--seeds={runs}", "--jobs=1")
+        call_mrac(build, "batch", scenario, folder, f"--seeds={runs}", "--jobs=1")
 
-    tolerance, error = loosest(solve, exact, workload.target)
-    if error > workload.target:
-        raise SystemExit(f"mrac misses the accuracy of {workload.name}: {error:.2g}")
-    entry = Entry("mrac", tolerance, error, batch)
+    tolerance = loosest(solve, exact, workload.target)
+    if not tolerance:
+        raise SystemExit(f"mrac misses the accuracy of {workload.name}")
+    entry = Entry(f"mrac in {build.name}, at {tolerance:.1e}", batch)
     entry.time()
     entry.time()  # now with enough runs to share the process's start among them
     return entry
 
 
-def measure(workload: Workload, folder: Path) -> str:
-    loop = load_loop(workload, folder)
-    reference = next(iter(peer_scipy.solvers(loop, workload.variant == "stiff").values()))
-    tight = 1e-7 * workload.target
-    exact = reference(tight, np.full(len(loop.y0), tight))
-    ours = mrac_entry(workload, exact, folder)
-    peers = finalists(peer_entries(loop, workload, exact))
-    for _ in range(ROUNDS):  # in turn, so that a busy moment does not fall on one of them
-        for entry in [ours, *peers]:
-            entry.time()
-    for entry in sorted([ours, *peers], key=lambda entry: entry.seconds):
-        print(f"  {entry.name:28} {1000 * entry.seconds:9.2f} ms  tolerance {entry.tolerance:.1e}"
-              f"  error {entry.error:.1e}", file=sys.stderr)
-    cells = [f"{1000 * ours.seconds:.3g}"]
-    for family in FAMILIES:
-        times = [entry.seconds for entry in peers if entry.name.startswith(family)]
-        cells.append(f"{1000 * min(times):.4g}" if times else "")
-    lead = min(entry.seconds for entry in peers) / ours.seconds
-    return f"| {workload.name} | {' | '.join(cells)} | {lead:.1f}× |"
+def measure(workload: Workload, builds: list[Path], notes: Path, folder: Path) -> str:
+    exact, peers = prepare_peers(load_loop(workload, folder), notes / f"{workload.name}.json")
+    ours = [mrac_entry(build, workload, exact, folder) for build in builds]
+    fastest = min(entry.seconds for entry in peers)
+    take_turns(ours + [entry for entry in peers if entry.seconds < NEAR * fastest])
+    for entry in ours + peers:
+        print(f"  {entry.name:36} {1000 * entry.seconds:9.2f} ms", file=sys.stderr)
+    cells = [" / ".join(two_digits(1000 * entry.seconds) for entry in ours)]
+    for package in PACKAGES:
+        times = [entry.seconds for entry in peers if entry.name.startswith(package)]
+        cells.append(two_digits(1000 * min(times)) if times else "")
+    fastest = min(entry.seconds for entry in peers)
+    cells.append(" / ".join(f"{two_digits(fastest / entry.seconds)}×" for entry in ours))
+    return f"| {workload.name} | {' | '.join(cells)} |"
 
 
 def main() -> None:
+    rows = {workload.variant: [workload] for workload in SETS["studies"] + SETS["plants"]}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", default=list(SETS),
-                        help=f"any of {', '.join(SETS)}, or ACTIVATION:WIDTH (default: all sets)")
-    workloads = []
-    for row in parser.parse_args().rows:
-        name, _, width = row.partition(":")
-        workloads += [Workload(name, int(width))] if width else SETS[name]
-    print("| Network | mrac, ms | SciPy, ms | Numba, ms | diffrax, ms | Lead over the fastest |")
+    parser.add_argument("rows", nargs="*", default=list(SETS), metavar="ROW",
+                        help=f"a set ({', '.join(SETS)}), a row such as deep, or ACTIVATION:WIDTH")
+    parser.add_argument("--build", type=Path, action="append",
+                        help="a build of mrac to time; it may be given more than once")
+    parser.add_argument("--notes", type=Path,
+                        help="a folder that keeps the tight solutions and the peers' tolerances")
+    options = parser.parse_args()
+    print("| Work | mrac, ms | SciPy, ms | Numba, ms | diffrax, ms | Lead over the fastest |")
     print("|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for workload in workloads:
-            print(measure(workload, Path(folder)), flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        notes = options.notes or folder
+        notes.mkdir(exist_ok=True)
+        for row in options.rows:
+            activation, _, width = row.partition(":")
+            for workload in [Workload(activation, int(width))] if width else {**SETS, **rows}[row]:
+                print(measure(workload, options.build or [BUILD], notes, folder), flush=True)
 
 
 if __name__ == "__main__":
