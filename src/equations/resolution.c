@@ -49,17 +49,17 @@ mrac_value mrac_resolution_source(mrac_value node) {
     return source && source->varies ? source : NULL;
 }
 
-/* No step resolves a pole, or a range about which nothing is known, so those ask for nothing. */
-double mrac_resolution_sweep(mrac_value node, mrac_range range) {
+double mrac_resolution_sweep(mrac_value node, mrac_range range, double unknown) {
     const zone *own = &zones[node->operation];
     if (own->logarithmic) {
         range = mrac_range_abs(range);
         if (node->operation == MRAC_OP_POWER ? isinf(range.high) : range.low == 0)
-            return 0;
+            return unknown;
         range = (mrac_range){log(range.low), log(range.high)};
     }
-    if (isinf(range.low) && isinf(range.high))
-        return 0;
-    double sweep = (fmin(range.high, own->high) - fmax(range.low, own->low)) / own->width;
-    return isfinite(sweep) && sweep > 0 ? sweep : 0;
+    if (range.low == -INFINITY && range.high == INFINITY)
+        return unknown;
+    double high = range.high < own->high ? range.high : own->high;
+    double sweep = (high - (range.low > own->low ? range.low : own->low)) / own->width;
+    return isinf(sweep) && sweep > 0 ? unknown : sweep > 0 ? sweep : 0;
 }

@@ -9,7 +9,8 @@
 /* The value whose range matters to a node: an operand, or the node itself. NULL if none does. */
 mrac_value mrac_resolution_source(mrac_value node);
 
-/* That range, as a multiple of what one step may cover. */
-double mrac_resolution_sweep(mrac_value node, mrac_range range);
+/* That range, as a multiple of what one step may cover. It is `unknown` for a range that holds a
+ * pole or is unbounded. */
+double mrac_resolution_sweep(mrac_value node, mrac_range range, double unknown);
 
 #endif

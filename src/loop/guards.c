@@ -80,14 +80,14 @@ static double sweep_gaussians(const mrac_gaussians *rbf, const mrac_bounds *inpu
     return near ? sqrt(square) : 0;
 }
 
-static double sweep(void *context, const mrac_bounds *bounds) {
+static double sweep(void *context, const mrac_bounds *bounds, double unknown) {
     const loop_guards *self = context;
     double most = sweep_gaussians(&self->rbf, bounds + self->rbf_inputs);
     for (size_t i = 0; i < self->count; i++)
         if (self->quantities[i].localised && bounds[i].low < bounds[i].high)
-            most = mrac_larger(most,
-                               mrac_resolution_sweep(self->quantities[i].localised,
-                                                     (mrac_range){bounds[i].low, bounds[i].high}));
+            most = mrac_larger(
+                most, mrac_resolution_sweep(self->quantities[i].localised,
+                                            (mrac_range){bounds[i].low, bounds[i].high}, unknown));
     return most;
 }
 

@@ -3,7 +3,8 @@
 #include "equations/compute.h"
 #include "equations/resolution.h"
 
-/* Intervals on an input longer than this would cost more than the step that they guard. */
+/* Intervals on an input longer than this, or on a matrix, would cost more than the step that they
+ * guard. */
 enum { LONGEST_ENCLOSED = 32 };
 
 typedef enum {
@@ -32,7 +33,8 @@ static origin find_origin(const builder *in, const mrac_program_step *step) {
         origin from = in->origins[step->operands[k]];
         read |= from == LONG || (from == READ && mrac_eq_is_slice(node));
     }
-    return !read ? ENCLOSED : mrac_eq_size(node) > LONGEST_ENCLOSED ? LONG : READ;
+    bool is_long = mrac_eq_size(node) > LONGEST_ENCLOSED || (node->rows > 1 && node->columns > 1);
+    return !read ? ENCLOSED : is_long ? LONG : READ;
 }
 
 static void need_range(builder *in, size_t step) {

@@ -30,8 +30,9 @@ typedef struct {
     /* Some quantities are functions of the others. This replaces their bounds by ones that follow
      * from those of the others. It is NULL if there are none. */
     void (*enclose)(void *context, mrac_bounds *bounds);
-    /* How far the quantities range, as a multiple of what one step can resolve. May be NULL. */
-    double (*sweep)(void *context, const mrac_bounds *bounds);
+    /* How far the quantities range, as a multiple of what one step can resolve. A range that
+     * holds a pole, or is unbounded, counts as `unknown`. May be NULL. */
+    double (*sweep)(void *context, const mrac_bounds *bounds, double unknown);
 
     double (*branch)(void *context, size_t index, double argument);
     /* The threshold between a branch and the next one up. It may be infinite. */

@@ -33,6 +33,7 @@ mrac_inspection mrac_inspection_new(mrac_scope *scope, const mrac_switching *swi
     size_t count = switching->guards.count;
     mrac_inspection self = {.bounds = MRAC_NEW(scope, mrac_bounds, count),
                             .seen = MRAC_NEW(scope, mrac_bounds, count),
+                            .clearance = mrac_clearance_new(scope, &switching->guards),
                             .longest_step = INFINITY};
     double **arrays[] = {&self.start.values,   &self.start.slopes, &self.reached.values,
                          &self.reached.slopes, &self.end,          &self.next};
@@ -105,10 +106,15 @@ static void narrow(mrac_bounds *bounds, mrac_bounds sampled) {
 
 static inline void bound_piece(mrac_integrator *self, mrac_track from, const double *to,
                                double length) {
+    for (size_t i = 0; i < self->switching.guards.count; i++)
+        self->inspection.bounds[i] = bound(from.values[i], from.slopes[i], to[i], length);
+}
+
+/* Replaces the bounds of the quantities that are functions of the others. */
+static inline void enclose_piece(mrac_integrator *self, mrac_track from, const double *to,
+                                 double length) {
     const mrac_switching *switching = &self->switching;
     mrac_bounds *bounds = self->inspection.bounds;
-    for (size_t i = 0; i < switching->guards.count; i++)
-        bounds[i] = bound(from.values[i], from.slopes[i], to[i], length);
     if (!switching->guards.enclose)
         return;
     switching->guards.enclose(switching->guards.context, bounds);
@@ -130,15 +136,17 @@ static void judge_kink(const mrac_switching *switching, size_t index, double to,
         range, (mrac_bounds){fmin(span.low, own->bounds.low), fmax(span.high, own->bounds.high)});
 }
 
+/* No step resolves a pole, or a range about which nothing is known, so those ask for nothing. */
 static double sweep(const mrac_guards *guards, const mrac_bounds *bounds) {
-    return guards->sweep ? guards->sweep(guards->context, bounds) : 0;
+    return guards->sweep ? guards->sweep(guards->context, bounds, 0) : 0;
 }
 
+/* The piece must have been bounded. */
 static inline finding judge(mrac_integrator *self, mrac_track from, const double *to,
                             double length) {
     const mrac_switching *switching = &self->switching;
     const mrac_bounds *bounds = self->inspection.bounds;
-    bound_piece(self, from, to, length);
+    enclose_piece(self, from, to, length);
     finding found = {.sweep = sweep(&switching->guards, bounds)};
     for (size_t i = 0; i < switching->guards.switch_count; i++) {
         const mrac_switch_state *own = &switching->switches[i];
@@ -201,6 +209,7 @@ static finding next_piece(mrac_integrator *self, march *on, double *end) {
         *end = fmin(fmax(on->t + on->length, nextafter(on->t, INFINITY)), on->limit);
         double length = *end - on->t, middle = on->t + length / 2;
         look(self, *end, own->next);
+        bound_piece(self, own->reached, own->next, length);
         finding found = judge(self, own->reached, own->next, length);
         bool unclear = found.doubtful || found.kinks > 1 || found.sweep > piece_sweep;
         if (++on->pieces > MOST_PIECES)
@@ -328,7 +337,10 @@ mrac_verdict mrac_inspect_step(mrac_integrator *self, double start) {
             if (verdict.kind != MRAC_STEP_STANDS)
                 return verdict;
         }
-    finding found = judge(self, own->start, own->end, self->step);
+    bound_piece(self, own->start, own->end, self->step);
+    finding found = {0};
+    if (!mrac_clears_step(&own->clearance, &self->switching, own->bounds))
+        found = judge(self, own->start, own->end, self->step);
     if (found.crossed || found.doubtful || found.kinks > 1 || found.sweep > 1) {
         verdict = go_through_step(self, start);
         if (verdict.kind != MRAC_STEP_STANDS)

@@ -7,7 +7,7 @@
 #ifndef MRAC_ODE_INSPECTION_H
 #define MRAC_ODE_INSPECTION_H
 
-#include "ode/switching.h"
+#include "ode/clearance.h"
 
 /* The quantities [count] at one time, and their mean slopes just before it. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     double *end, *next;  /* [count] of the step, and of the piece */
     mrac_bounds *bounds; /* [count] over the piece */
     mrac_bounds *seen;   /* [count] of the values that were read within the step */
+    mrac_clearance clearance;
     bool needs_slopes;   /* after a restart */
     double longest_step; /* the most that the next one should be */
 } mrac_inspection;

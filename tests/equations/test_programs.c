@@ -189,7 +189,7 @@ static double sweep(const world *in, mrac_box *box, double from, double to) {
         if (!source)
             continue;
         size_t at = source == step->node ? i : step->operands[step->node->count - 1];
-        most = fmax(most, mrac_resolution_sweep(step->node, *box->ranges[at]));
+        most = fmax(most, mrac_resolution_sweep(step->node, *box->ranges[at], INFINITY));
     }
     return most;
 }
@@ -206,7 +206,11 @@ static void a_step_over_a_bump_is_too_long(mrac_scope *scope) {
         assert_true(sweep(in, box, 0.499, 0.501) < 1);
         assert_true(sweep(in, box, 0.8, 0.9) < 1);
     }
-    world *in = read_block(scope, "y = x(1)^3 + abs(x(1)) * x(2)/4 + sin(k)");
+    world *in = read_block(scope, "y = 1/(x(1)^2 - x(1) + 0.26)");
+    mrac_box *box = mrac_box_new(scope, compile(in, defined(in, "y"), NULL, NULL)->program);
+    assert_true(isinf(sweep(in, box, 0.4, 0.6))); /* intervals cannot rule out a pole there */
+    assert_true(sweep(in, box, 0.499, 0.501) < 1);
+    in = read_block(scope, "y = x(1)^3 + abs(x(1)) * x(2)/4 + sin(k)");
     assert_false(compile(in, defined(in, "y"), NULL, NULL)->program->localised);
 }
 

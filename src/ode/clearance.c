@@ -1,0 +1,50 @@
+#include "ode/clearance.h"
+
+#include "base/portable.h"
+
+/* The room is halved when a box is not clear, and grows back at each step. With less than the
+ * least, a box would not repay its cost. */
+static const double least_room = 2, most_room = 32, room_growth = 1.05;
+
+mrac_clearance mrac_clearance_new(mrac_scope *scope, const mrac_guards *guards) {
+    return (mrac_clearance){MRAC_NEW(scope, mrac_bounds, guards->count), .room = most_room};
+}
+
+/* A NaN lies in no box. */
+static bool box_clears(const mrac_clearance *self, const mrac_switching *switching,
+                       const mrac_bounds *step) {
+    bool clear = self->is_resolved;
+    for (size_t i = 0; clear && i < switching->guards.count; i++)
+        clear = step[i].low >= self->box[i].low && step[i].high <= self->box[i].high;
+    for (size_t i = 0; clear && i < switching->guards.switch_count; i++)
+        clear = !mrac_reaches_outside(self->box[i], switching->switches[i].bounds);
+    return clear;
+}
+
+/* Intervals may find a pole in the box where a step's own bounds would show a narrow peak. */
+static void surround(mrac_clearance *self, const mrac_guards *guards, const mrac_bounds *step) {
+    for (size_t i = 0; i < guards->count; i++) {
+        double reach = self->room * (step[i].high - step[i].low);
+        self->box[i] = (mrac_bounds){step[i].low - reach, step[i].high + reach};
+    }
+    if (guards->enclose)
+        guards->enclose(guards->context, self->box);
+    self->is_resolved = !guards->sweep || guards->sweep(guards->context, self->box, INFINITY) <= 1;
+}
+
+bool mrac_clears_step(mrac_clearance *self, const mrac_switching *switching,
+                      const mrac_bounds *step) {
+    const mrac_guards *guards = &switching->guards;
+    if (switching->surface_count || !(guards->enclose || guards->sweep))
+        return false;
+    self->room = mrac_clamp(room_growth * self->room, 0, most_room);
+    if (box_clears(self, switching, step))
+        return true;
+    if (self->room < least_room)
+        return false;
+    surround(self, guards, step);
+    if (box_clears(self, switching, step))
+        return true;
+    self->room /= 2;
+    return false;
+}
