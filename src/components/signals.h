@@ -42,6 +42,7 @@ typedef struct {
     size_t output;               /* what it adds to */
     mrac_expressions expression; /* MRAC_EXPRESSION */
     mrac_noise noise;            /* MRAC_NOISE and MRAC_DRYDEN */
+    double angle, sine, cosine;  /* MRAC_SINE: a round angle near its latest, and its functions */
     double level, slope, since;  /* on this piece: level + slope (t - since), or a factor */
 } mrac_signal;
 
@@ -69,9 +70,6 @@ void mrac_signals_enter(const mrac_signals *signals, double inside);
 double mrac_signal_value(const mrac_signal *signal, double t);
 
 /* Adds each signal to its element of `out`. */
-static inline void mrac_signals_add(const mrac_signals *signals, double t, double *out) {
-    for (size_t i = 0; i < signals->count; i++)
-        out[signals->items[i].output] += mrac_signal_value(&signals->items[i], t);
-}
+void mrac_signals_add(const mrac_signals *signals, double t, double *out);
 
 #endif

@@ -84,6 +84,9 @@ static void offer_shortcuts(mrac_loop *loop) {
         law->type->gradient_form && !loop->digital ? law->type->gradient_form(law->self) : NULL;
     loop->gradient = (mrac_gradient_system){form, mrac_loop_costly_terms, mrac_loop_small_rate};
     loop->system.gradient = form ? &loop->gradient : NULL;
+    if (form)
+        loop->law_without_weights =
+            mrac_stage_with_type(&loop->controller.law, law, form->without_weights);
 }
 
 mrac_loop *mrac_loop_new(mrac_scope *scope, const mrac_loop_design *design, mrac_draw *draw) {

@@ -59,8 +59,15 @@ static void measure_states(const mrac_metrics *m, const double *z) {
     extras[REFERENCE] = mrac_quadratic(m->loop->design->limiter.gauge, x_ref);
 }
 
+static double feature_energy(const mrac_metrics *m, const mrac_integrator *integrator) {
+    const double *phi = m->loop->controller.wires.phi;
+    if (integrator->method == MRAC_ADAMS_IN_BASIS)
+        return integrator->basis->energy;
+    return phi ? mrac_simd_kernels()->dot(phi, phi, m->loop->design->nominal.features) : 0;
+}
+
 /* The quantities that the wires hold. */
-static void measure_wires(const mrac_metrics *m, const mrac_integrator *integrator) {
+static void measure_wires(const mrac_metrics *m, double energy) {
     const mrac_wires *outer = &m->loop->wires, *inner = &m->loop->controller.wires;
     const double levels[] = {inner->limiter_level, outer->position_level, outer->rate_level};
     double *u = m->values + m->states, *extras = u + m->inputs;
@@ -68,10 +75,7 @@ static void measure_wires(const mrac_metrics *m, const mrac_integrator *integrat
         u[i] = outer->u[i];
     for (size_t k = 0; k < m->levels && k < MRAC_LEVELS; k++)
         extras[FIRST_LEVEL + k] = levels[k];
-    size_t features = inner->phi ? m->loop->design->nominal.features : 0;
-    extras[ENERGY] = integrator->method == MRAC_ADAMS_IN_BASIS
-                         ? integrator->basis->energy
-                         : mrac_simd_kernels()->dot(inner->phi, inner->phi, features);
+    extras[ENERGY] = energy;
 }
 
 /* Moves a trace on to `value`. If its latest value was a turning point, returns how far beyond that
@@ -168,7 +172,7 @@ static void cover(mrac_metrics *m, mrac_integrator *integrator, double from, dou
                   {0, 0.27639320225002106, 0.7236067977499789, 1},
                   {1.0 / 12, 5.0 / 12, 5.0 / 12, 1.0 / 12}},
                  {3, {0, 0.5, 1}, {1.0 / 6, 4.0 / 6, 1.0 / 6}}};
-    size_t rule = m->points > 4;
+    size_t rule = integrator->method == MRAC_RUNGE_KUTTA || m->points > 4;
     const double *nodes = rules[rule].nodes, *weights = rules[rule].weights;
     double length = from - to;
     integrate(m, weights[0] * length);
@@ -185,7 +189,7 @@ static double time_into_tail(const mrac_metrics *m, double t) {
 
 void mrac_metrics_jump(mrac_metrics *m, const mrac_integrator *integrator) {
     measure_states(m, mrac_integrator_small(integrator));
-    measure_wires(m, integrator);
+    measure_wires(m, feature_energy(m, integrator));
     memcpy(m->differences, m->values, m->width * sizeof(double));
     m->points = 1;
     m->projecting = m->loop->controller.wires.projecting;
@@ -198,22 +202,7 @@ void mrac_metrics_jump(mrac_metrics *m, const mrac_integrator *integrator) {
 static void push_point(mrac_metrics *m, double step, size_t terms) {
     for (size_t k = terms - 1; k > 0; k--)
         m->ago[k] = m->ago[k - 1] + step;
-    for (size_t j = 0; j < m->width; j += MRAC_LANES) {
-        double carried[MRAC_LANES], *row = m->differences + j;
-        for (size_t i = 0; i < MRAC_LANES; i++) {
-            carried[i] = m->values[j + i];
-            m->values[j + i] = row[i];
-        }
-        for (size_t k = 1; k < terms; k++, row += m->width) {
-            double inverse = 1 / m->ago[k];
-            for (size_t i = 0; i < MRAC_LANES; i++) {
-                double next = (carried[i] - row[i]) * inverse;
-                row[i] = carried[i];
-                carried[i] = next;
-            }
-        }
-        memcpy(row, carried, sizeof carried);
-    }
+    mrac_simd_kernels()->push_differences(terms, m->ago, m->differences, m->values, m->width);
     m->points = terms;
 }
 
@@ -231,7 +220,8 @@ static size_t choose_terms(const mrac_metrics *m, const mrac_integrator *integra
 void mrac_metrics_step(mrac_metrics *m, mrac_integrator *integrator) {
     double step = integrator->step, tail = time_into_tail(m, integrator->t);
     measure_states(m, mrac_integrator_small(integrator));
-    measure_wires(m, integrator);
+    measure_wires(m, m->loop->digital ? m->differences[m->states + m->inputs + ENERGY]
+                                      : feature_energy(m, integrator));
     push_point(m, step, choose_terms(m, integrator));
     if (tail > 0 && tail < step) {
         m->in_tail = false;

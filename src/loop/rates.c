@@ -20,9 +20,10 @@ static inline void costly_terms(mrac_loop *loop, const double *z) {
 }
 
 /* From the tracking error to the command u. */
-static inline void control(mrac_loop *loop, const double *z, double *dz) {
-    mrac_stage_output(&loop->controller.law, z);
-    mrac_controller_rate(&loop->controller, z, dz);
+static inline void control(mrac_loop *loop, const mrac_stage *law, const double *z, double *dz) {
+    mrac_stage_output(law, z);
+    mrac_stage_rate(&loop->controller.reference, z, dz);
+    mrac_stage_rate(law, z, dz);
 }
 
 /* From the command round to the plant's state. */
@@ -44,7 +45,7 @@ bool mrac_loop_rate(void *context, double t, const double *z, double *dz) {
     mrac_loop_set_time(loop, t);
     measure(loop, z);
     costly_terms(loop, z);
-    control(loop, z, dz);
+    control(loop, &loop->controller.law, z, dz);
     actuate(loop, z, dz);
     return rates_are_finite(&loop->system, dz);
 }
@@ -112,15 +113,11 @@ void mrac_loop_costly_terms(void *context, double t, const double *z, double *ph
 
 bool mrac_loop_small_rate(void *context, const double *z, const double *f_hat, double *dz) {
     mrac_loop *loop = context;
-    mrac_component *law = loop->controller.own;
-    const mrac_component_type *whole = law->type;
     for (size_t i = 0; i < loop->design->nominal.inputs; i++)
         loop->controller.wires.f_hat[i] = f_hat[i];
-    law->type = loop->gradient.form->without_weights;
     measure(loop, z);
-    control(loop, z, dz);
+    control(loop, &loop->law_without_weights, z, dz);
     actuate(loop, z, dz);
-    law->type = whole;
     return rates_are_finite(&loop->system, dz);
 }
 

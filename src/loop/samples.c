@@ -12,10 +12,12 @@ static void read_array(const mrac_stored_entry *item, const double *z, size_t co
         z = item->z;
     if (item->stored.read)
         item->stored.read(item->owner->self, z, out);
+    else if (!item->offset)
+        memcpy(out, item->stored.values, count * sizeof *out);
     else if (item->column_major)
         read_by_rows(z + *item->offset, count, item->stored.axes[1].length, out);
     else
-        memcpy(out, item->offset ? z + *item->offset : item->stored.values, count * sizeof *out);
+        memcpy(out, z + *item->offset, count * sizeof *out); /* NOLINT: a state is read with z */
 }
 
 static void lay_out_array(mrac_scope *scope, mrac_model_info *info, size_t sample_count,

@@ -21,7 +21,6 @@ static N_Vector try_vector(mrac_space *space) {
         (mrac_vector){{.content = vector, .ops = &space->operations, .sunctx = space->context},
                       values,
                       space->length,
-                      mrac_simd_kernels(),
                       space};
     space->members[space->count++] = values;
     return &vector->base;
@@ -39,44 +38,14 @@ static sunindextype length(N_Vector vector) {
     return (sunindextype)inside(vector)->length;
 }
 
-/* Most calls are the predictor's plain additions, each waiting for the one before. */
-static void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
-    if (a == 1 && b == 1)
-        inside(z)->kernels->add(mrac_entries(x), mrac_entries(y), mrac_entries(z),
-                                inside(z)->length);
-    else
-        inside(z)->kernels->sum(a, mrac_entries(x), b, mrac_entries(y), mrac_entries(z),
-                                inside(z)->length);
-}
-
-static void fill(double c, N_Vector z) {
-    double *values = mrac_entries(z);
-    for (size_t i = 0, count = inside(z)->length; i < count; i++)
-        values[i] = c;
-}
-
-static void multiply(N_Vector x, N_Vector y, N_Vector z) {
-    inside(z)->kernels->multiply(mrac_entries(x), mrac_entries(y), mrac_entries(z),
-                                 inside(z)->length);
-}
-
-static void divide(N_Vector x, N_Vector y, N_Vector z) {
-    inside(z)->kernels->divide(mrac_entries(x), mrac_entries(y), mrac_entries(z),
-                               inside(z)->length);
-}
-
-static void scale(double c, N_Vector x, N_Vector z) {
-    inside(z)->kernels->scale(c, mrac_entries(x), mrac_entries(z), inside(z)->length);
-}
-
 static double dot(N_Vector x, N_Vector y) {
-    return inside(x)->kernels->dot(mrac_entries(x), mrac_entries(y), inside(x)->length);
+    return mrac_simd_kernels()->dot(mrac_entries(x), mrac_entries(y), inside(x)->length);
 }
 
 /* A plain 2-norm. CVODE's usual mean would dilute the error of a few states among many weights. */
 static double error_norm(N_Vector x, N_Vector w) {
     const mrac_space *space = inside(x)->space;
-    const mrac_kernels *kernels = inside(x)->kernels;
+    const mrac_kernels *kernels = mrac_simd_kernels();
     if (!space->wide_square)
         return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->length));
     return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->small_padded) +
@@ -87,19 +56,7 @@ static int linear_combination(int count, double *c, N_Vector *x, N_Vector z) {
     const double *terms[MRAC_MOST_VECTORS];
     for (int k = 0; k < count; k++)
         terms[k] = mrac_entries(x[k]);
-    inside(z)->kernels->combine((size_t)count, c, terms, mrac_entries(z), inside(z)->length);
-    return 0;
-}
-
-int mrac_scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z) {
-    for (int k = 0; k < count; k++)
-        linear_sum(a[k], x, 1, y[k], z[k]);
-    return 0;
-}
-
-static int scale_each(int count, double *c, N_Vector *x, N_Vector *z) {
-    for (int k = 0; k < count; k++)
-        scale(c[k], x[k], z[k]);
+    mrac_simd_kernels()->combine((size_t)count, c, terms, mrac_entries(z), inside(z)->length);
     return 0;
 }
 
@@ -131,26 +88,19 @@ mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count,
                            size_t small_padded) {
     mrac_space *space = MRAC_NEW(scope, mrac_space, 1);
     *space = (mrac_space){scope, context, .length = count, .small_padded = small_padded};
-    space->operations = (struct _generic_N_Vector_Ops){
-        .nvgetvectorid = identify,
-        .nvclone = clone,
-        .nvdestroy = destroy,
-        .nvgetlength = length,
-        .nvlinearsum = linear_sum,
-        .nvconst = fill,
-        .nvprod = multiply,
-        .nvdiv = divide,
-        .nvscale = scale,
-        .nvdotprod = dot,
-        .nvwrmsnorm = error_norm,
-        .nvlinearcombination = linear_combination,
-        .nvscaleaddmulti = mrac_scale_add_multi,
-        .nvscalevectorarray = scale_each,
-        .nvabs = magnitude,
-        .nvinv = invert,
-        .nvaddconst = add_constant,
-        .nvmaxnorm = largest_magnitude,
-    };
+    struct _generic_N_Vector_Ops *operations = &space->operations;
+    *operations = *mrac_simd_kernels()->vectors;
+    operations->nvgetvectorid = identify;
+    operations->nvclone = clone;
+    operations->nvdestroy = destroy;
+    operations->nvgetlength = length;
+    operations->nvdotprod = dot;
+    operations->nvwrmsnorm = error_norm;
+    operations->nvlinearcombination = linear_combination;
+    operations->nvabs = magnitude;
+    operations->nvinv = invert;
+    operations->nvaddconst = add_constant;
+    operations->nvmaxnorm = largest_magnitude;
     return space;
 }
 

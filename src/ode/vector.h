@@ -4,14 +4,13 @@
 
 #include "base/scope.h"
 #include "simd/kernels.h"
-
-#include <sundials/sundials_nvector.h>
+#include "simd/n_vector.h"
 
 /* More steps are kept than the highest order of Adams' method. */
 enum { MRAC_MOST_VECTORS = 80, MRAC_STEPS_KEPT = 16 };
 
 /* What all vectors of one length share. */
-typedef struct {
+typedef struct mrac_space {
     mrac_scope *scope;
     SUNContext context;
     struct _generic_N_Vector_Ops operations;
@@ -26,25 +25,9 @@ typedef struct {
     int newest_step, order;
 } mrac_space;
 
-typedef struct {
-    struct _generic_N_Vector base;
-    double *values;
-    size_t length;
-    const mrac_kernels *kernels;
-    mrac_space *space;
-} mrac_vector;
-
 mrac_space *mrac_space_new(mrac_scope *scope, SUNContext context, size_t count,
                            size_t small_padded);
 
-/* An operation covers the length of its output. */
 N_Vector mrac_vector_new(mrac_space *space);
-
-/* The vectors' own N_VScaleAddMulti. */
-int mrac_scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z);
-
-static inline double *mrac_entries(N_Vector vector) {
-    return ((mrac_vector *)vector)->values;
-}
 
 #endif

@@ -2,6 +2,7 @@
 #include "simd/kernels.h"
 
 #include "simd/lanes.h"
+#include "simd/n_vector.h"
 
 #include <math.h>
 
@@ -25,20 +26,20 @@ static void multiply(const double *x, const double *y, double *z, size_t count) 
         AT(z, i) = AT(x, i) * AT(y, i);
 }
 
-static void divide(const double *x, const double *y, double *z, size_t count) {
-    EACH (i, count)
-        AT(z, i) = AT(x, i) / AT(y, i);
-}
-
-/* Two running sums hide the latency of the additions. */
+/* Several running sums hide the latency of the additions. */
 static double dot(const double *x, const double *y, size_t count) {
-    lanes even = {0}, odd = {0};
-    EACH (i, count) {
-        lanes next = even + AT(x, i) * AT(y, i);
-        even = odd;
-        odd = next;
+    const size_t width = WIDTH;
+    lanes sums[4] = {{0}};
+    size_t i = 0;
+    for (; i + 4 * width <= count; i += 4 * width) {
+#pragma GCC unroll 4
+        for (size_t v = 0; v < 4; v++)
+            sums[v] += AT(x, i + v * width) * AT(y, i + v * width);
     }
-    return total(even + odd);
+    lanes sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for (; i < count; i += width)
+        sum += AT(x, i) * AT(y, i);
+    return total(sum);
 }
 
 static double weighted_square(const double *x, const double *w, size_t count) {
@@ -152,6 +153,21 @@ static void combine_rows(size_t terms, const double *c, const double *rows, size
         many_rows(terms, c, rows, stride, z, count);
 }
 
+static void push_differences(size_t terms, const double *ago, double *differences, double *z,
+                             size_t count) {
+    EACH (i, count) {
+        lanes carried = AT(z, i);
+        double *row = differences + i;
+        AT(z, i) = AT(row, 0);
+        for (size_t k = 1; k < terms; k++, row += count) {
+            lanes next = (carried - AT(row, 0)) * (1 / ago[k]);
+            AT(row, 0) = carried;
+            carried = next;
+        }
+        AT(row, 0) = carried;
+    }
+}
+
 /* One tile of the Gram matrix, WIDTH rows by two registers, stays in registers for all of X. */
 static inline void add_gram_tile(const double *x, size_t rows, size_t columns, size_t i, size_t j,
                                  double *gram) {
@@ -213,20 +229,22 @@ MAP(cos, LIBRARY(cos, u35)(z))
 MAP(exp, exponential(z + alpha))
 
 extern const mrac_array_kernels ARRAY_KERNELS;
+extern const struct _generic_N_Vector_Ops VECTOR_OPERATIONS;
 
 const mrac_kernels KERNELS = {
     .name = KERNELS_NAME,
     .arrays = &ARRAY_KERNELS,
+    .vectors = &VECTOR_OPERATIONS,
     .scale = scale,
     .add = add,
     .sum = sum,
     .multiply = multiply,
-    .divide = divide,
     .dot = dot,
     .weighted_square = weighted_square,
     .combine = combine,
     .dots = dots,
     .combine_rows = combine_rows,
+    .push_differences = push_differences,
     .add_gram = add_gram,
     .step = map_step,
     .sign = map_sign,

@@ -17,12 +17,12 @@ typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale
 
 typedef struct {
     const char *name;
-    const mrac_array_kernels *arrays; /* those that take any alignment and any count */
+    const mrac_array_kernels *arrays;            /* those that take any alignment and any count */
+    const struct _generic_N_Vector_Ops *vectors; /* the arithmetic of n_vector.h */
     void (*scale)(double a, const double *x, double *z, size_t count);
     void (*add)(const double *x, const double *y, double *z, size_t count);
     void (*sum)(double a, const double *x, double b, const double *y, double *z, size_t count);
     void (*multiply)(const double *x, const double *y, double *z, size_t count);
-    void (*divide)(const double *x, const double *y, double *z, size_t count);
     double (*dot)(const double *x, const double *y, size_t count);
     /* The sum of (x w)^2. */
     double (*weighted_square)(const double *x, const double *w, size_t count);
@@ -34,6 +34,10 @@ typedef struct {
     /* z = the sum of c[k] times row k, over k < terms; rows are `stride` apart. */
     void (*combine_rows)(size_t terms, const double *c, const double *rows, size_t stride,
                          double *z, size_t count);
+    /* Puts the values z in front of Newton's divided differences [terms, count], and leaves the
+     * values before in z. ago[k] is how long before z the kth earlier values were. */
+    void (*push_differences)(size_t terms, const double *ago, double *differences, double *z,
+                             size_t count);
     /* Adds X'X to the lower triangle of gram [columns, columns], for X [rows, columns]. Here
      * `columns` is a multiple of 16, and entries just above the diagonal change too. */
     void (*add_gram)(const double *x, size_t rows, size_t columns, double *gram);

@@ -3,6 +3,7 @@
 #ifndef MRAC_SIMD_LANES_H
 #define MRAC_SIMD_LANES_H
 
+#include <math.h>
 #include <sleef.h>
 #include <stdint.h>
 
@@ -63,11 +64,14 @@ static inline lanes within(double bound, lanes z) {
     return at_most(bound, at_least(-bound, z));
 }
 
+/* Adding it to a number rounds that to a whole one, and leaves a biased exponent in the low bits.
+ */
+#define ROUNDER (0x1.8p52 + 1023)
+
 /* e^z = *power (1 + result), for |z| < 700. The exponential is written out here because it is most
  * of a run's arithmetic, and a call into a library for each register would double its cost. */
 static inline lanes split_exponential(lanes z, lanes *power) {
-    const double rounder = 0x1.8p52 + 1023; /* adding it leaves a biased exponent in the low bits */
-    lanes shifted = z * 0x1.71547652b82fep0 + rounder, k = shifted - rounder;
+    lanes shifted = z * M_LOG2E + ROUNDER, k = shifted - ROUNDER;
     *power = (lanes)((lane_bits)shifted << 52);
     lanes r = z - k * 0x1.62e42fefa38p-1 - k * 0x1.ef35793c7673p-45, r2 = r * r;
     lanes even = spread(1.0 / 479001600), odd = spread(1.0 / 39916800);
@@ -95,9 +99,14 @@ static inline lanes logistic(lanes z) {
     return 1 / (1 + exponential(-z));
 }
 
+/* With z = k log(2)/2 + r, tanh z = (2^k e^2r - 1)/(2^k e^2r + 1). The Pade approximant of degree
+ * 6, e^2r = (even + odd)/(even - odd), is exact to rounding, and shares that one division. */
 static inline lanes hyperbolic_tangent(lanes z) {
-    lanes rise = exponential_less_one(z + z);
-    return rise / (rise + 2);
+    z = within(EXPONENT_BOUND, z);
+    lanes shifted = z * (2 * M_LOG2E) + ROUNDER, power = (lanes)((lane_bits)shifted << 52);
+    lanes r = z - (shifted - ROUNDER) * (M_LN2 / 2), r2 = r * r;
+    lanes even = ((r2 + 210) * r2 + 4725) * r2 + 10395, odd = ((21 * r2 + 1260) * r2 + 10395) * r;
+    return ((power - 1) * (even + odd) + (odd + odd)) / (power * (even + odd) + (even - odd));
 }
 
 static inline lanes soft_plus(lanes z) {

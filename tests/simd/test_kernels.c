@@ -114,7 +114,6 @@ static void check_elementwise(const mrac_kernels *k, size_t count) {
     CHECK_ELEMENTS(sum(0.3, y, -2, out, out, count), 0.3 * y[i] - 2 * x[i]);
     CHECK_ELEMENTS(add(out, y, out, count), x[i] + y[i]);
     CHECK_ELEMENTS(multiply(out, y, out, count), x[i] * y[i]);
-    CHECK_ELEMENTS(divide(out, y, out, count), x[i] / y[i]);
 }
 
 static double dot(const double *x, const double *y, size_t count) {
@@ -153,6 +152,26 @@ static void check_reductions(const mrac_kernels *k, size_t count) {
            dot(out, out, count), 1e-11);
 }
 
+/* The divided differences of a cubic end with its leading coefficient, and then with zeros. */
+static void check_differences(const mrac_kernels *k) {
+    enum { COUNT = 16, POINTS = 5 };
+    const double times[POINTS] = {0, 0.5, 0.75, 2, 2.25}, *leading = rows[0];
+    _Alignas(64) double differences[POINTS][COUNT] = {{0}};
+    for (size_t p = 0; p < POINTS; p++) {
+        double ago[POINTS];
+        for (size_t j = 0; j <= p; j++)
+            ago[j] = times[p] - times[p - j];
+        for (size_t i = 0; i < COUNT; i++)
+            out[i] = leading[i] * pow(times[p], 3) + times[p];
+        k->push_differences(p + 1, ago, differences[0], out, COUNT);
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        expect(k->name, "value before", (double)i, out[i], 8 * leading[i] + 2, 1e-13);
+        expect(k->name, "third difference", (double)i, differences[3][i], leading[i], 1e-13);
+        expect(k->name, "fourth difference", (double)i, differences[4][i], 0, 1e-13);
+    }
+}
+
 static void check_gram(const mrac_kernels *k) {
     enum { COLUMNS = 48, ROWS = 5 };
     _Alignas(64) double gram[COLUMNS][COLUMNS] = {{0}};
@@ -173,6 +192,13 @@ static void gram_matrices(void **state) {
     fill_rows();
     EACH (k)
         check_gram(*k);
+}
+
+static void divided_differences(void **state) {
+    (void)state;
+    fill_rows();
+    EACH (k)
+        check_differences(*k);
 }
 
 static void vector_operations(void **state) {
@@ -196,9 +222,11 @@ static void the_last_path_is_the_portable_one(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(activations_at_ordinary_arguments),
-        cmocka_unit_test(activations_at_extreme_arguments), cmocka_unit_test(vector_operations),
-        cmocka_unit_test(gram_matrices), cmocka_unit_test(the_last_path_is_the_portable_one)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(activations_at_ordinary_arguments),
+                                       cmocka_unit_test(activations_at_extreme_arguments),
+                                       cmocka_unit_test(vector_operations),
+                                       cmocka_unit_test(gram_matrices),
+                                       cmocka_unit_test(divided_differences),
+                                       cmocka_unit_test(the_last_path_is_the_portable_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

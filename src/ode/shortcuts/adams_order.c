@@ -43,7 +43,7 @@ static int scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vect
     const mrac_space *space = ((const mrac_vector *)x)->space;
     double exact[MRAC_STEPS_KEPT];
     bool lowers = count >= 2 && count == space->order - 2 && find_exact_multiples(space, a, exact);
-    return mrac_scale_add_multi(count, lowers ? exact : a, x, y, z);
+    return mrac_simd_kernels()->vectors->nvscaleaddmulti(count, lowers ? exact : a, x, y, z);
 }
 
 void mrac_correct_order_lowering(mrac_space *space) {

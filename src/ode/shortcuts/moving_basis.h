@@ -23,7 +23,7 @@
 
 /* The last coefficient of a column is theta' Gamma^-1 theta instead, which CVODE integrates along
  * with the rest. Order q needs q + 3 slots, and about twice that just after a change of order. */
-enum { MRAC_SLOTS = 16, MRAC_NORM_SLOT = MRAC_SLOTS - 1, MRAC_BASIS_MAX_ORDER = 7 };
+enum { MRAC_SLOTS = 16, MRAC_NORM_SLOT = MRAC_SLOTS - 1, MRAC_BASIS_MAX_ORDER = 6 };
 
 typedef struct {
     _Alignas(64) double gram[MRAC_SLOTS][MRAC_SLOTS]; /* Phi_j' Gamma Phi_k */
