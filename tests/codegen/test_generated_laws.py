@@ -26,7 +26,7 @@ def fly(step, ticks):
 
 
 @pytest.mark.parametrize("law", LAWS)
-def test_law(mrac, law, record_property):
+def test_law(mrac, law):
     run = mrac.run(scenario(law))
     assert run["signals/mu"].max() > 0 and run["signals/mu_r"].max() > 0
     code = Generated(mrac, scenario(law))
@@ -34,11 +34,9 @@ def test_law(mrac, law, record_property):
 
     step = start()
     replayed = np.array([step(y, r) for y, r in zip(run["signals/y"], run["signals/r"])])
-    record_property("u", np.abs(replayed - run["signals/u"]).max())
     np.testing.assert_allclose(replayed, run["signals/u"], rtol=0, atol=1e-9)
 
     flown = fly(start(), len(replayed))
-    record_property("x", np.abs(flown - run["signals/x"]).max())
     np.testing.assert_allclose(flown, run["signals/x"], rtol=0, atol=1e-5)
 
     require("clang")
