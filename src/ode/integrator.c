@@ -186,6 +186,7 @@ static bool has_become_stiff(mrac_integrator *self) {
     double step = mrac_stiffness_suspect(&self->stiffness, self->options.duration - self->t);
     return step > 0 && update_jacobian(self) &&
            mrac_stiffness_confirm(&self->stiffness, step * self->jacobian.radius,
+                                  step / self->options.time_scale,
                                   self->method == MRAC_RUNGE_KUTTA);
 }
 

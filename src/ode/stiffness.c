@@ -11,8 +11,11 @@ enum {
 };
 
 /* The longest step times the radius at which stability limits each non-stiff method. Where accuracy
- * limits Adams it is below 0.6, and where stability does it is from 0.75 to 3. */
+ * limits Adams it is below 0.6, and where stability does it is mostly from 0.75 to 3. */
 static const double adams_limit = 0.7, runge_kutta_limit = 1.5;
+/* Stability can hold Adams as low as this, though. BDF is then worth a try if the steps are below
+ * `tiny_pace` of the loop's time scale. */
+static const double least_limit = 0.1, tiny_pace = 0.005;
 /* BDF pays when that product averages this much. One step counts for at most `most_credit`. */
 static const double break_even = 1.2, most_credit = 50;
 
@@ -43,8 +46,9 @@ double mrac_stiffness_suspect(mrac_stiffness *monitor, double time_left) {
     return 0;
 }
 
-bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach, bool runge_kutta) {
-    bool stiff = reach >= (runge_kutta ? runge_kutta_limit : adams_limit);
+bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach, double pace, bool runge_kutta) {
+    double for_adams = pace < tiny_pace ? least_limit : adams_limit;
+    bool stiff = reach >= (runge_kutta ? runge_kutta_limit : for_adams);
     if (!stiff && monitor->waiting < QUIET_STRETCHES)
         monitor->waiting = QUIET_STRETCHES;
     return stiff;

@@ -24,8 +24,9 @@ bool mrac_stiffness_count(mrac_stiffness *monitor, double step);
 /* Then: returns the stretch's longest step if it is worth measuring the radius, and otherwise 0. */
 double mrac_stiffness_suspect(mrac_stiffness *monitor, double time_left);
 
-/* Given that step times the radius: whether to move to BDF. */
-bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach, bool runge_kutta);
+/* Whether to move to BDF. `reach` is that step times the radius, and `pace` is that step over the
+ * loop's time scale. */
+bool mrac_stiffness_confirm(mrac_stiffness *monitor, double reach, double pace, bool runge_kutta);
 
 /* Counts a BDF step. Returns whether to move back to Adams. */
 bool mrac_stiffness_has_passed(mrac_stiffness *monitor, double reach);

@@ -73,6 +73,15 @@ def test_jumping_features_regulating_to_a_constant_do_not_stall(mrac, width, act
     assert run["signals/x"][-1] == pytest.approx([0.5, 0], abs=PROMISE_WITH_JUMPS)
 
 
+@pytest.mark.parametrize("layer", [1e-4, 1e-5, 1e-6, 1e-7, 1e-8])
+def test_a_thin_boundary_layer_moves_the_solver_to_bdf(mrac, width, layer):
+    """Stability holds Adams's steps there at about half of the fast mode's time constant."""
+    plant = {"A": [[0, 1], [0, 0]], "B": [0, 1], "f": f"-1.5*tanh(x2/{layer})", "x0": [1, 0]}
+    scenario = rocking(10, features=network(width), adaptation={"gain": 2}, plant=plant)
+    run = mrac.run(scenario, "--set", "simulation.max_steps=6000")
+    assert run["metrics/stiff_steps"] > 500
+
+
 @pytest.mark.parametrize("shortcuts", [True, False])
 def test_stiff_learning_takes_few_iterations(mrac, width, shortcuts):
     """The Jacobian has to find the stiff directions of the stored samples by itself."""
