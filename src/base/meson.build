@@ -1,2 +1,2 @@
-sources += files('gsl_errors.c', 'matrix.c', 'model.c', 'random.c', 'riccati.c', 'scope.c',
-  'suggest.c')
+sources += files('gsl_errors.c', 'matrix.c', 'memo.c', 'model.c', 'random.c', 'riccati.c',
+  'scope.c', 'suggest.c')

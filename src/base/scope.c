@@ -17,10 +17,11 @@
 enum { LARGEST_SMALL_PIECE = 0 };
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-enum { LARGEST_SMALL_PIECE = 2048 };
+enum { LARGEST_SMALL_PIECE = 1024 };
 #endif
 
-enum { ALIGNMENT = 64, BLOCK_SIZE = 16384 };
+/* Small pieces share blocks, which grow in size, so that a scope with few of them stays small. */
+enum { ALIGNMENT = 64, BLOCK_GROWTH = 1024, LARGEST_BLOCK = 16384 };
 
 struct mrac_block_header {
     struct mrac_block_header *older;
@@ -158,8 +159,9 @@ void mrac_scope_clear(mrac_scope *scope) {
         free(block);
     }
     scope->files = (mrac_texts){0};
+    scope->memo = NULL;
     scope->spare = NULL;
-    scope->spare_size = 0;
+    scope->spare_size = scope->block_size = 0;
 }
 
 /* calloc leaves large blocks untouched, so memory that a run never uses costs nothing. */
@@ -194,8 +196,9 @@ void *mrac_allocate_small(mrac_scope *scope, size_t size) {
         return mrac_allocate_array(scope, size, 1);
     size = (size + sizeof(double)) / sizeof(double) * sizeof(double);
     if (size > scope->spare_size) {
-        scope->spare = mrac_allocate_array(scope, BLOCK_SIZE, 1);
-        scope->spare_size = BLOCK_SIZE;
+        scope->block_size += scope->block_size < LARGEST_BLOCK ? BLOCK_GROWTH : 0;
+        scope->spare = mrac_allocate_array(scope, scope->block_size, 1);
+        scope->spare_size = scope->block_size;
     }
     scope->spare += size;
     scope->spare_size -= size;

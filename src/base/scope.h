@@ -21,15 +21,16 @@
 struct mrac_scope {
     struct mrac_resource *objects; /* newest first */
     struct mrac_block_header *memory;
-    char *spare; /* the unused end of the newest block of small pieces */
-    size_t spare_size;
-    jmp_buf *exit; /* the innermost mrac_try */
+    char *spare;                   /* the unused end of the newest block of small pieces */
+    size_t spare_size, block_size; /* of that end, and of that block */
+    jmp_buf *exit;                 /* the innermost mrac_try */
     mrac_error *error;
     bool deferred;                /* `error` holds a failure that has not been passed on yet */
     const struct mrac_node *root; /* the scenario that refusals point into, or NULL */
     mrac_scope *parent;           /* the scope that this one works for, or NULL */
     bool (*cancelled)(void *);    /* asked by mrac_poll; may be NULL */
     void *context;                /* its argument */
+    struct mrac_memo *memo;       /* see memo.h; may be NULL */
     mrac_texts files;             /* those that the scenario named and that were read */
 };
 

@@ -2,6 +2,7 @@
 #include "approx/initial.h"
 #include "approx/method.h"
 #include "approx/tracking.h"
+#include "base/memo.h"
 #include "catalog/catalog.h"
 #include "loop/model.h"
 #include "scenario/table.h"
@@ -19,6 +20,7 @@ static mrac_node *copy_scenario(mrac_model *model, const request *asked) {
     mrac_node *root = mrac_node_copy(&model->scope, asked->scenario->root);
     model->scope.root = root;
     model->save = asked->save;
+    mrac_memo_share(&model->scope, &asked->scenario->scope);
     mrac_inline_plant(&model->scope, root);
     mrac_inline_tables(&model->scope, root);
     return root;

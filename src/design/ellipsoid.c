@@ -2,6 +2,7 @@
  * A')), with the weight growing. The unknowns are the lower triangle of X. */
 #include "design/ellipsoid.h"
 
+#include "base/memo.h"
 #include "base/riccati.h"
 
 #include <gsl/gsl_linalg.h>
@@ -97,6 +98,13 @@ static void newton_step(mrac_scope *scope, void *context) {
     }
 }
 
+static void follow_central_path(mrac_scope *scope, void *context) {
+    problem *p = context;
+    for (int stage = 0; stage < 6; stage++, p->weight *= 10)
+        for (int i = 0; i < 100 && (i == 0 || p->decrement > 0.1); i++)
+            mrac_temporarily(scope, newton_step, p);
+}
+
 mrac_matrix mrac_largest_ellipsoid(mrac_scope *scope, mrac_matrix A, mrac_matrix G) {
     size_t n = A.rows;
     mrac_matrix start =
@@ -105,8 +113,9 @@ mrac_matrix mrac_largest_ellipsoid(mrac_scope *scope, mrac_matrix A, mrac_matrix
         return start;
     double shrink = (n > MOST_STATES ? 1 : 0.5) / mrac_eigenvalues(scope, start)[n - 1];
     problem p = {A, G, mrac_scaled(scope, shrink, start), .weight = 1};
-    for (int stage = 0; stage < 6 && n <= MOST_STATES; stage++, p.weight *= 10)
-        for (int i = 0; i < 100 && (i == 0 || p.decrement > 0.1); i++)
-            mrac_temporarily(scope, newton_step, &p);
+    if (n <= MOST_STATES)
+        mrac_memoise(scope, follow_central_path, &p,
+                     MRAC_PIECES(MRAC_PIECE(A.values, n * n), MRAC_PIECE(G.values, n * n)),
+                     MRAC_PIECES(MRAC_PIECE(p.X.values, n * n)));
     return p.X;
 }

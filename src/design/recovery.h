@@ -8,7 +8,8 @@
 #include "design/reasons.h"
 #include "equations/interval.h"
 
-/* Each array has an entry for each input, unless it says otherwise. */
+/* Each array has an entry for each input, unless it says otherwise. Cases share these, so a new
+ * member must join the list in loop/recovery_design.c. */
 typedef struct {
     /* What it is designed for. */
     mrac_range *effectiveness; /* Lambda, times the factor on that column of B */

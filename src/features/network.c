@@ -1,5 +1,6 @@
 #include "features/network.h"
 
+#include "base/memo.h"
 #include "base/random.h"
 #include "scenario/catalog.h"
 #include "scenario/maxima.h"
@@ -82,9 +83,16 @@ static void free_rule(void *rule) {
     gsl_integration_fixed_free(rule);
 }
 
+typedef struct {
+    const settings *given;
+    double mean_square;
+} normalisation;
+
 /* The mean of sigma^2. In the unit ball, w . y is |w| s, where s has a density proportional to
  * (1 - s^2)^((n - 1)/2): the weight of Gauss-Gegenbauer quadrature. */
-static double mean_square(mrac_scope *scope, const settings *given) {
+static void integrate_square(mrac_scope *scope, void *context) {
+    normalisation *result = context;
+    const settings *given = result->given;
     enum { DRAWS = 8192, NODES = 12 };
     double *lengths = MRAC_NEW(scope, double, DRAWS), *biases = MRAC_NEW(scope, double, DRAWS);
     double *z = MRAC_NEW(scope, double, DRAWS), sum = 0, mass = 0;
@@ -102,7 +110,18 @@ static double mean_square(mrac_scope *scope, const settings *given) {
             sum += rule->weights[k] * z[j] * z[j];
         mass += rule->weights[k] * DRAWS;
     }
-    return sum / mass;
+    result->mean_square = sum / mass;
+}
+
+static double mean_square(mrac_scope *scope, const settings *given) {
+    normalisation result = {given};
+    const double numbers[] = {given->sharpness,          given->alpha,
+                              given->mollification,      given->sampling,
+                              (double)given->seen.count, (double)given->states};
+    mrac_memoise(scope, integrate_square, &result,
+                 MRAC_PIECES({&given->sigma, sizeof(void *)}, {numbers, sizeof numbers}),
+                 MRAC_PIECES(MRAC_PIECE(&result.mean_square, 1)));
+    return result.mean_square;
 }
 
 static size_t prepare(mrac_feature_setup *setup) {

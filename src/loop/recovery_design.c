@@ -2,6 +2,7 @@
  * plant is given by expressions, intervals then widen or confirm them for every draw between. */
 #include "loop/recovery_design.h"
 
+#include "base/memo.h"
 #include "components/plant_model.h"
 #include "design/proof.h"
 #include "design/search.h"
@@ -241,8 +242,30 @@ static void design_in_scratch(mrac_scope *scope, void *context) {
     mrac_find_needed_control(scope, certificate, &design->nominal, self->recovery);
 }
 
+/* The recovery depends on the scenario, but not on how the controller adapts. */
+static void design_or_recall(mrac_scope *scope, void *context) {
+    designer *self = context;
+    mrac_recovery *out = self->recovery;
+    const mrac_design *nominal = &self->design->nominal;
+    size_t n = nominal->states, inputs = nominal->inputs;
+    mrac_node *rest = mrac_node_copy(scope, scope->root);
+    mrac_node_put(scope, rest, "adaptation", NULL);
+    mrac_node_put(scope, rest, "features", NULL);
+    const char *text = mrac_yaml_write(scope, rest);
+    mrac_memoise(scope, design_in_scratch, self,
+                 MRAC_PIECES({text, strlen(text)}, MRAC_PIECE(nominal->Kx.values, inputs * n)),
+                 MRAC_PIECES(MRAC_PIECE(out->effectiveness, inputs),
+                             MRAC_PIECE(out->disturbance, inputs),
+                             MRAC_PIECE(out->parameters, self->design->symbols->count),
+                             MRAC_PIECE(&out->effectiveness_proved, 1), MRAC_PIECE(&out->alpha, 1),
+                             MRAC_PIECE(&out->delta, 1), MRAC_PIECE(out->kappa, inputs),
+                             MRAC_PIECE(out->rho, inputs), MRAC_PIECE(out->control, inputs),
+                             MRAC_PIECE(&out->bound_status, 1),
+                             MRAC_PIECE(out->counterexample, MRAC_BROKEN_AT_X + n)));
+}
+
 mrac_recovery mrac_design_recovery(mrac_scope *scope, const mrac_loop_design *design) {
     mrac_recovery recovery = mrac_recovery_new(scope, &design->nominal, design->symbols->count);
-    mrac_temporarily(scope, design_in_scratch, &(designer){design, &recovery});
+    mrac_temporarily(scope, design_or_recall, &(designer){design, &recovery});
     return recovery;
 }

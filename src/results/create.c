@@ -9,6 +9,7 @@ typedef struct {
     mrac_h5 *h5;
     hid_t links, groups, arrays; /* creation properties */
     hid_t group;                 /* the case being made */
+    hid_t seed_axis;             /* its own, which stays open because nearly every array uses it */
     hsize_t seeds;
 } maker;
 
@@ -25,6 +26,8 @@ static hid_t new_dataset(const maker *make, const char *name, hid_t type, int ra
 
 /* An axis without coordinates takes no storage, and bears the mark by which netCDF knows it. */
 static hid_t open_axis(const maker *make, const char *name, hsize_t length) {
+    if (strcmp(name, "seed") == 0)
+        return make->seed_axis;
     if (H5Lexists(make->group, name, H5P_DEFAULT) > 0)
         return mrac_h5_keep(make->h5, H5Dopen2(make->group, name, H5P_DEFAULT));
     hid_t axis = new_dataset(make, name, H5T_NATIVE_FLOAT, 1, &length, H5P_DEFAULT);
@@ -70,10 +73,11 @@ static void add_constants(const maker *make, const mrac_record *constants, bool 
     }
 }
 
-static void add_case(const maker *make, const mrac_case *item, mrac_offsets *offsets) {
+static void add_case(maker *make, const mrac_case *item, mrac_offsets *offsets) {
     const mrac_model_info *info = &item->info;
     mrac_attributes_write(make->h5, make->group, mrac_case_attributes, item);
     offsets->seed = add_array(make, &(mrac_array){.name = "seed"}, H5T_NATIVE_UINT64, true);
+    make->seed_axis = mrac_h5_keep(make->h5, H5Dopen2(make->group, "seed", H5P_DEFAULT));
     offsets->status = add_array(make, &(mrac_array){.name = "status"}, H5T_NATIVE_UINT8, true);
     add_constants(make, &info->constants, true, offsets->constants);
     add_constants(make, &info->constants, false, offsets->constants);

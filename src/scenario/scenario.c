@@ -1,4 +1,5 @@
 /* The public functions on scenarios, and the files that they read. */
+#include "base/memo.h"
 #include "scenario/maxima.h"
 #include "scenario/tree.h"
 
@@ -60,6 +61,7 @@ static void parse(mrac_scope *scope, void *context) {
     const char *origin = mrac_format(scope, "%s", from->origin), *problem = NULL;
     if (!from->text && !(from->text = mrac_read_file(scope, origin, &from->length, &problem)))
         mrac_fail(scope, MRAC_BAD_INPUT, "%s: cannot read the scenario: %s", origin, problem);
+    mrac_memo_share(scope, NULL);
     scenario->catalog = from->catalog;
     scenario->root = mrac_yaml_read(scope, from->text, from->length, origin);
     if (scenario->root->kind != MRAC_MAP)
@@ -85,6 +87,7 @@ mrac_scenario *mrac_scenario_load(const char *path, const mrac_catalog *catalog,
 static void copy(mrac_scope *scope, void *context) {
     mrac_scenario *scenario = (mrac_scenario *)scope;
     const mrac_scenario *original = context;
+    mrac_memo_share(scope, &original->scope);
     scenario->catalog = original->catalog;
     scope->root = scenario->root = mrac_node_copy(scope, original->root);
 }

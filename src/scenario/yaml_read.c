@@ -25,6 +25,7 @@ typedef struct {
     size_t anchor_count;
 } reader;
 
+/* libyaml zeroes what it deletes, so this may be called twice. */
 static void release_reader(void *object) {
     reader *in = object;
     yaml_event_delete(&in->event);
@@ -318,5 +319,7 @@ mrac_node *mrac_yaml_read(mrac_scope *scope, const char *text, size_t length, co
     yaml_parser_set_encoding(&in->parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&in->parser, (const unsigned char *)in->text,
                                  (size_t)(in->end - in->text));
-    return read_stream(in);
+    mrac_node *root = read_stream(in);
+    release_reader(in); /* the parser has 64 KB of buffers, and the scope may live long */
+    return root;
 }

@@ -39,6 +39,18 @@ def test_run_and_compare_give_the_bits_of_a_batch(mrac, serial):
     assert bits(compared[:2]) == bits(serial)
 
 
+@pytest.mark.parametrize("key, values", [
+    ("adaptation.gain", [5, 50]), ("domain.radius", [1.6, 2]), ("plant.f", ["x1", "3*x1^2"]),
+    ("features.network.sharpness", [1, 5]), ("features.network.sampling", ["box", "sphere"]),
+    ("features.network.activation", ["tanh", "relu"]), ("plant.effectiveness", ["lam", "2*lam"])])
+def test_cases_that_share_design_work_give_the_bits_of_single_runs(mrac, brief, key, values):
+    mrac.write(brief)
+    cases = mrac.results("batch", "scenario.yaml", "--seeds", 1, "--save", "all", "--sweep",
+                         f"{key}={values[0]},{values[1]}", "-j", 1)
+    assert bits(cases[1:]) == bits(mrac.results("run", "scenario.yaml", "--save", "all", "--set",
+                                                f"{key}={values[1]}"))
+
+
 def test_shards_merge_into_the_same_bits(mrac, serial):
     for shard in range(3):
         mrac(*STUDY, "--shard", f"{shard}/3", "-o", f"{shard}.h5")

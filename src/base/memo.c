@@ -1,0 +1,128 @@
+#include "base/memo.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A memo that is full takes no more. That bounds its memory, and the time of a search. */
+enum { MOST_ENTRIES = 1024, MOST_BYTES = 16 << 20 };
+
+typedef struct entry {
+    struct entry *older;
+    void (*body)(mrac_scope *, void *);
+    size_t size;  /* of the whole entry */
+    char bytes[]; /* for each input and then each result: its size, and its data */
+} entry;
+
+struct mrac_memo {
+    atomic_size_t users;
+    pthread_mutex_t lock; /* over the rest */
+    entry *newest;
+    size_t entries, bytes;
+};
+
+static void leave(void *object) {
+    struct mrac_memo *memo = object;
+    if (--memo->users)
+        return;
+    for (entry *item = memo->newest, *older; item; item = older) {
+        older = item->older;
+        free(item);
+    }
+    pthread_mutex_destroy(&memo->lock);
+    free(memo);
+}
+
+void mrac_memo_share(mrac_scope *scope, const mrac_scope *original) {
+    struct mrac_memo *memo = original ? original->memo : calloc(1, sizeof *memo);
+    if (memo && memo->users++ == 0)
+        pthread_mutex_init(&memo->lock, NULL);
+    scope->memo = mrac_own(scope, memo, leave);
+}
+
+static size_t packed_size(mrac_pieces pieces) {
+    size_t size = 0;
+    for (size_t k = 0; k < pieces.count; k++)
+        size += sizeof(size_t) + pieces.items[k].size;
+    return size;
+}
+
+static char *pack(char *at, mrac_pieces pieces) {
+    for (const mrac_piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        memcpy(at, &piece->size, sizeof(size_t));
+        if (piece->size)
+            memcpy(at + sizeof(size_t), piece->data, piece->size);
+        at += sizeof(size_t) + piece->size;
+    }
+    return at;
+}
+
+static void unpack(const char *at, mrac_pieces pieces) {
+    for (const mrac_piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        if (piece->size)
+            memcpy((void *)piece->data, at + sizeof(size_t), piece->size);
+        at += sizeof(size_t) + piece->size;
+    }
+}
+
+/* An entry never changes, so it can be read without the lock. */
+static const entry *find(struct mrac_memo *memo, const entry *wanted, size_t input_size) {
+    pthread_mutex_lock(&memo->lock);
+    const entry *item = memo->newest;
+    pthread_mutex_unlock(&memo->lock);
+    while (item && !(item->body == wanted->body && item->size == wanted->size &&
+                     memcmp(item->bytes, wanted->bytes, input_size) == 0))
+        item = item->older;
+    return item;
+}
+
+static void keep(struct mrac_memo *memo, const entry *made) {
+    pthread_mutex_lock(&memo->lock);
+    bool fits = memo->entries < MOST_ENTRIES && memo->bytes + made->size <= MOST_BYTES;
+    entry *copy = fits ? malloc(made->size) : NULL;
+    if (copy) {
+        memcpy(copy, made, made->size);
+        copy->older = memo->newest;
+        memo->newest = copy;
+        memo->entries++;
+        memo->bytes += made->size;
+    }
+    pthread_mutex_unlock(&memo->lock);
+}
+
+typedef struct {
+    struct mrac_memo *memo;
+    void (*body)(mrac_scope *, void *);
+    void *context;
+    mrac_pieces inputs, results;
+} request;
+
+static void recall_or_compute(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    size_t input_size = packed_size(asked->inputs);
+    size_t size = sizeof(entry) + input_size + packed_size(asked->results);
+    entry *made = mrac_allocate_small(scope, size);
+    *made = (entry){NULL, asked->body, size};
+    char *results = pack(made->bytes, asked->inputs);
+    const entry *known = find(asked->memo, made, input_size);
+    if (known) {
+        unpack(known->bytes + input_size, asked->results);
+        return;
+    }
+    asked->body(scope, asked->context);
+    pack(results, asked->results);
+    keep(asked->memo, made);
+}
+
+void mrac_memoise(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context,
+                  mrac_pieces inputs, mrac_pieces results) {
+    const mrac_scope *owner = scope;
+    while (owner->parent && !owner->memo)
+        owner = owner->parent;
+    if (owner->memo)
+        mrac_temporarily(scope, recall_or_compute,
+                         &(request){owner->memo, body, context, inputs, results});
+    else
+        mrac_temporarily(scope, body, context);
+}

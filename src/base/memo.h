@@ -1,0 +1,35 @@
+/* Results of costly design steps, kept so that the cases of a study can share them.
+ *
+ * A scenario and its copies share one memo, from any thread. A result is found by all that it
+ * depends on, so it is the same whether it was computed or recalled. */
+#ifndef MRAC_BASE_MEMO_H
+#define MRAC_BASE_MEMO_H
+
+#include "base/scope.h"
+
+typedef struct {
+    const void *data;
+    size_t size; /* in bytes */
+} mrac_piece;
+
+typedef struct {
+    const mrac_piece *items;
+    size_t count;
+} mrac_pieces;
+
+#define MRAC_PIECE(array, count)                                                                   \
+    { array, (count) * sizeof *(array) }
+#define MRAC_PIECES(...)                                                                           \
+    ((mrac_pieces){(const mrac_piece[]){__VA_ARGS__},                                              \
+                   sizeof((const mrac_piece[]){__VA_ARGS__}) / sizeof(mrac_piece)})
+
+/* Gives the scope the memo of `original`, or a new one if that is NULL. */
+void mrac_memo_share(mrac_scope *scope, const mrac_scope *original);
+
+/* As mrac_temporarily, for a body that writes only `results` and whose work depends only on
+ * `inputs`. If the memo of the scope or of a parent has seen these, it fills the results instead.
+ */
+void mrac_memoise(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context,
+                  mrac_pieces inputs, mrac_pieces results);
+
+#endif
