@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 MRAC = ROOT / os.environ.get("MRAC_BUILD", "build") / "tools" / "cli" / "mrac"
 
 # The same arrays as the quick start, so the same writes, with almost nothing to simulate.
-IDLE = ["features=null", "command=null", "plant.f=0", "plant.x0=[0, 0]", "limiter.bound=1"]
+IDLE = ["--set=features=null", "--set=command=null", "--set=plant.f=0", "--set=plant.x0=[0, 0]",
+        "--set=limiter.bound=1"]
 
 
 @dataclass(frozen=True, order=True)
@@ -25,11 +26,10 @@ class Cost:
     megabytes: float
 
 
-def batch(folder: Path, seeds: int, threads: int, settings: list[str]) -> Cost:
+def batch(folder: Path, seeds: int, threads: int, options: list[str]) -> Cost:
     output = folder / "batch.h5"
     words = [str(MRAC), "batch", str(ROOT / "scenarios" / "wing_rock.yaml"), f"--seeds={seeds}",
-             f"--jobs={threads}", f"--output={output}", "--json", "--quiet",
-             *(f"--set={setting}" for setting in settings)]
+             f"--jobs={threads}", f"--output={output}", "--json", "--quiet", *options]
     start = time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)

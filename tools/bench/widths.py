@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 from batch import batch
+from timing import two_digits
 
 VARIANTS: dict[str, list[str]] = {
     "Quick start": [],
-    "Stiff": ["actuator={numerator: 1e5, denominator: [1, 1e5]}"],
-    "In full": ["simulation.subspace=false"],
+    "Stiff": ["--set=actuator={numerator: 1e5, denominator: [1, 1e5]}"],
+    "In full": ["--set=simulation.subspace=false"],
 }
 
 
@@ -18,9 +19,10 @@ def main() -> None:
     print("|---" * (1 + len(VARIANTS)) + "|")
     with tempfile.TemporaryDirectory() as folder:
         for width in (10_000, 100_000, 1_000_000):
-            wide = [f"features.network.width={width}"]
+            wide = [f"--set=features.network.width={width}"]
             costs = [batch(Path(folder), 1, 1, wide + more) for more in VARIANTS.values()]
-            cells = " | ".join(f"{cost.seconds:.3g} s, {cost.megabytes:.0f} MB" for cost in costs)
+            cells = " | ".join(f"{two_digits(cost.seconds)} s, {two_digits(cost.megabytes)} MB"
+                               for cost in costs)
             print(f"| {width:,} | {cells} |", flush=True)
 
 
