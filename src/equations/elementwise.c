@@ -128,8 +128,8 @@ static mrac_value common_shape(const mrac_graph *graph, mrac_operation operation
 mrac_value mrac_eq_apply(mrac_graph *graph, mrac_operation operation, const mrac_value *operands,
                          size_t count) {
     mrac_value shape = common_shape(graph, operation, operands, count), dense[3] = {0};
-    mrac_graph_node node = {operation, shape->rows, shape->columns, count, operands};
-    mrac_value result = on_diagonals(graph, &node);
+    mrac_value result = on_diagonals(
+        graph, &(mrac_graph_node){operation, shape->rows, shape->columns, count, operands});
     if (result)
         return result;
     bool constant = true;
@@ -137,7 +137,7 @@ mrac_value mrac_eq_apply(mrac_graph *graph, mrac_operation operation, const mrac
         dense[k] = mrac_eq_dense(graph, operands[k]);
         constant &= dense[k]->numbers != NULL;
     }
-    node.operands = dense;
+    mrac_graph_node node = {operation, shape->rows, shape->columns, count, dense};
     if ((!constant || graph->keeps_form) && (result = simpler(graph, operation, dense)))
         return mrac_eq_spread(graph, result, node.rows, node.columns);
     if (!constant && !graph->keeps_form && !mrac_eq_is_scalar(&node) && goes_by_entries(&node))

@@ -175,7 +175,8 @@ def load_loop(workload: Workload, folder: Path) -> Loop:
 
 def deep_network(loop: Loop, xp: Any, weights: Any, x: Any, drive: Any) -> tuple[Any, Any]:
     """f_hat and the weights' rates, by backpropagation in the array library `xp`."""
-    layers, inputs, one = [], [], xp.ones(1)
+    inputs: list[Any] = []
+    layers, one = [], xp.ones(1)
     for rows, columns in loop.layers:
         layers.append(weights[:rows * columns].reshape(rows, columns))
         weights = weights[rows * columns:]

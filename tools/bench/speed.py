@@ -83,8 +83,9 @@ def peer_methods(loop: Loop) -> dict[str, Solve]:
         if not ("LSODA" in name or loop.recall_gain or loop.period):
             slacks[f"{name}, states only"] = 1e6
         for label, slack in slacks.items():
-            methods[label] = partial(lambda run, shape, tolerance: run(tolerance, tolerance * shape),
-                                     solver, np.where(is_small, 1.0, slack))
+            methods[label] = partial(
+                lambda run, shape, tolerance: run(tolerance, tolerance * shape),
+                solver, np.where(is_small, 1.0, slack))
     return methods
 
 
