@@ -84,6 +84,7 @@ typedef struct {
     mrac_record constants; /* the arrays that all runs share, such as "time" and "design/P" */
     mrac_record layout;    /* the arrays of one run's record, without values */
     mrac_texts files;      /* the paths of the files that the scenario names, such as tables */
+    mrac_texts inputs;     /* a name for each input of the plant */
 } mrac_model_info;
 
 MRAC_API const mrac_model_info *mrac_model_describe(const mrac_model *model);

@@ -28,6 +28,7 @@ static mrac_node *copy_scenario(mrac_model *model, const request *asked) {
 
 static void describe(mrac_model *model, const mrac_symbols *symbols) {
     model->info.states = symbols->states;
+    model->info.inputs = symbols->inputs;
     model->info.files = model->scope.files;
     model->info.yaml = mrac_yaml_write(&model->scope, model->scope.root);
 }

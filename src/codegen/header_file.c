@@ -69,7 +69,7 @@ static const char *measurement_label(const mrac_c_controller *c, size_t index) {
 }
 
 static const char *input_name(const mrac_c_controller *c, size_t index) {
-    return c->design->environment.plant.model->graph->layers->scenario.inputs.items[index];
+    return c->design->symbols->inputs.items[index];
 }
 
 static void list_signals(const mrac_c_controller *c, mrac_c_text *text) {

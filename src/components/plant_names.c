@@ -266,6 +266,8 @@ static void declare_in(mrac_plant_names *names, mrac_plant_view *view,
     scope->root = key.root;
     name_inputs(names, view, key, given_names(scope, key, type ? type->input_names : NULL, inputs),
                 inputs);
+    if (!symbols->inputs.count)
+        symbols->inputs = view->inputs;
     scope->root = scenario;
 }
 

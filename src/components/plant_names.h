@@ -35,7 +35,7 @@ typedef struct {
 mrac_plant_names *mrac_plant_names_new(mrac_graph *graph, const mrac_plant_source *source,
                                        const mrac_symbols *symbols);
 
-/* Names the states and inputs. `symbols` is given the states too, unless it has them. */
+/* Names the states and inputs. `symbols` is given those names too, unless it has them. */
 void mrac_plant_names_declare(mrac_plant_names *names, const mrac_plant_source *source,
                               size_t states, size_t inputs);
 

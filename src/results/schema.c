@@ -21,6 +21,7 @@ const mrac_attribute mrac_case_attributes[] = {
     {"kind", MRAC_KEY_TEXT, offsetof(mrac_case, info.kind), "kind of model"},
     {"name", MRAC_KEY_TEXT, offsetof(mrac_case, info.name)},
     {"states", MRAC_KEY_NAMES, offsetof(mrac_case, info.states)},
+    {"inputs", MRAC_KEY_NAMES, offsetof(mrac_case, info.inputs), .optional = true},
     {"keys", MRAC_KEY_NAMES, offsetof(mrac_case, keys)},
     {"values", MRAC_KEY_NAMES, offsetof(mrac_case, values)},
     {"contender", MRAC_KEY_TEXT, offsetof(mrac_case, contender)},

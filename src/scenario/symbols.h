@@ -28,6 +28,7 @@ typedef struct mrac_symbols {
         *positions; /* NULL, or [count]: in place of each draw, a place from 0 to 1 in its range */
     int depth;      /* of parameters being evaluated */
     mrac_texts states; /* x1 ... xn go by these names too */
+    mrac_texts inputs; /* the names of the plant's inputs, which only its own texts may use */
 } mrac_symbols;
 
 /* The parameters of scope->root: drawn for *seed, or at their medians if `seed` is NULL. */

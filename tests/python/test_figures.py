@@ -53,6 +53,20 @@ def test_the_radial_limiters_band_is_at_the_balls_edge(brief):
     assert not lines(figure, "ellipsoid")
 
 
+def test_the_reference_limiters_band_is_at_the_ellipsoids_edge(brief):
+    results = package.run(brief, set={"limiter": {"type": "reference", "band": 0.25}})
+    [band] = [patch.get_xy() for axes in package.plot(results).axes for patch in axes.patches]
+    levels = np.einsum("ki,ij,kj->k", band, results[0]["limiter/S"], band)
+    assert set(np.sqrt(levels).round(9)) == {0.75, 1}
+
+
+def test_a_run_is_labelled_with_its_inputs_names_and_its_units(root):
+    changes = {"simulation.duration": 1, "actuator": {"bandwidth": 50},
+               "units": {"phi": "rad", "delta_r": "deg", "t": "min"}}
+    figure = package.plot(package.run(root / "scenarios/lateral_aircraft.yaml", set=changes))
+    assert {"phi (rad)", "delta_a", "delta_r (deg)", "f in delta_r", "time (min)"} <= texts(figure)
+
+
 def test_a_diverged_run_says_when(risky):
     risky["parameters"]["start"] = 2
     figure = package.plot(package.run(risky), "run.png")

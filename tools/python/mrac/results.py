@@ -75,6 +75,7 @@ class Case:
         self.name: str = attributes["name"]
         self.scenario: str = attributes["scenario"]
         self.states: list[str] = list(attributes["states"])
+        self.inputs: list[str] = list(attributes.get("inputs", ()))
         self.settings: dict[str, str] = dict(zip(attributes["keys"], attributes["values"]))
         self.contender: str = attributes["contender"]
         self.baseline = bool(attributes["baseline"])

@@ -5,14 +5,23 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..labels import labelled
 from ..results import Array, Case
 from .style import BLUE, GREY, INK, ORANGE, legend_above, literal, plot_until
+
+RADIAL = 1  # in limiter/type
 
 
 def shadow(shape: Array, pair: list[int]) -> Array:
     """The outline [2, points] of the set x' inv(shape) x <= 1, seen in the plane of two states."""
     angles = np.linspace(0, 2 * np.pi, 241)
     return np.linalg.cholesky(shape[np.ix_(pair, pair)]) @ [np.cos(angles), np.sin(angles)]
+
+
+def is_radial(case: Case) -> bool:
+    """In a file without the limiter's type, the radial one is the one with no guarantee."""
+    return bool(case["limiter/type"] == RADIAL if "limiter/type" in case
+                else np.all(case["guarantee"] == 0))
 
 
 def draw_domain(axes: Axes, case: Case, pair: list[int]) -> None:
@@ -22,7 +31,7 @@ def draw_domain(axes: Axes, case: Case, pair: list[int]) -> None:
     axes.set_aspect(extent[pair[0]] / extent[pair[1]], adjustable="datalim")
     if "limiter/band" not in case:
         return
-    if np.any(case["guarantee"] > 0):  # the radial limiter has none, and acts at the ball's edge
+    if not is_radial(case):  # that one acts at the ball's edge
         edge = shadow(np.linalg.inv(case["limiter/S"]), pair)
         axes.plot(*edge, color=ORANGE, linewidth=0.9, label="ellipsoid")
     inner = (1 - case["limiter/band"]) * edge[:, ::-1]
@@ -48,6 +57,6 @@ def draw(axes: Axes, case: Case, signals: dict[str, Array], pair: list[int] | No
     reference = signals["x_ref"][:, pair].T
     plot_until(axes, reference[0], reference[1], 1, color=INK, linestyle=(0, (4, 2)),
                linewidth=0.6, zorder=4)
-    axes.set_xlabel(literal(case.states[pair[0]]))
-    axes.set_ylabel(literal(case.states[pair[1]]))
+    across, up = (literal(labelled(case.states[i], case.units.get(case.states[i]))) for i in pair)
+    axes.set(xlabel=across, ylabel=up)
     legend_above(axes, handletextpad=0.4, handlelength=1.2)

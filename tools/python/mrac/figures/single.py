@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..command import InputError, Json
+from ..labels import error_label, labelled, time_label
 from ..results import Array, Case
 from ..words import number
 from . import phase
@@ -45,17 +46,26 @@ def pick_states(case: Case, names: Sequence[str] | None) -> list[int]:
     return list(dict.fromkeys(known[name] for name in names))
 
 
-def input_lines(values: Array) -> list[tuple[Array, dict[str, Any]]]:
+def input_name(case: Case, index: int) -> str:
+    return case.inputs[index] if case.inputs else f"u{index + 1}"
+
+
+def with_unit(case: Case, words: str, name: str, fallback: str = "") -> str:
+    """A short label for a panel, with the unit of `name` or else of `fallback`."""
+    return literal(labelled(words, case.units.get(name) or case.units.get(fallback)), 16)
+
+
+def input_lines(case: Case, values: Array) -> list[tuple[Array, dict[str, Any]]]:
     return [(line, {"color": colour, "linestyle": dashes,
-                    "label": f"input {i + 1}" if values.shape[1] > 1 else None})
+                    "label": input_name(case, i) if values.shape[1] > 1 else None})
             for i, (line, colour, dashes) in enumerate(zip(values.T, COLOURS, DASHES))]
 
 
 def state_panels(case: Case, signals: dict[str, Array], states: list[int]) -> list[Panel]:
     if "x" not in signals:
-        return [Panel(f"error in {literal(case.states[i])}",
+        return [Panel(with_unit(case, f"error in {case.states[i]}", case.states[i]),
                       [(signals["e"][:, i], {"color": BLUE})]) for i in states]
-    return [Panel(literal(case.states[i], 16), [
+    return [Panel(with_unit(case, case.states[i], case.states[i]), [
         (signals["x"][:, i], {"color": BLUE, "label": "plant" if i == states[0] else None}),
         (signals["x_ref"][:, i], {**DASHED, "label": "reference" if i == states[0] else None}),
     ]) for i in states]
@@ -70,9 +80,10 @@ def view_of_limits(command: Array, ends: Array) -> dict[str, float]:
 
 def control_panels(case: Case, seed: int, signals: dict[str, Array]) -> list[Panel]:
     """Behind an actuator, each input has a panel with what was asked for and what arrived."""
-    if "u_actual" not in signals:
-        return [Panel("control u", input_lines(signals["u"]))]
     inputs, panels = signals["u"].shape[1], []
+    if "u_actual" not in signals:
+        label = with_unit(case, "control u", input_name(case, 0) if inputs == 1 else "u", "u")
+        return [Panel(label, input_lines(case, signals["u"]))]
     ranges = case.read("actuator/range", seed=seed) if "actuator/range" in case else None
     for i in range(min(inputs, INPUTS_SHOWN)):
         lines: list[tuple[Array, Json]] = [
@@ -81,26 +92,28 @@ def control_panels(case: Case, seed: int, signals: dict[str, Array]) -> list[Pan
         ends = np.empty(0) if ranges is None else ranges[i][np.isfinite(ranges[i])]
         lines += [(np.full(len(case.time), end), {**LIMIT, "label": None if i or k else "limits"})
                   for k, end in enumerate(ends)]
-        panels.append(Panel(f"input {i + 1}" if inputs > 1 else "input u", lines,
-                            view_of_limits(signals["u"][:, i], ends)))
+        name = input_name(case, i)
+        label = with_unit(case, "input u" if (name, inputs) == ("u1", 1) else name, name, "u")
+        panels.append(Panel(label, lines, view_of_limits(signals["u"][:, i], ends)))
     return panels
 
 
-def estimate_panels(signals: dict[str, Array]) -> list[Panel]:
+def estimate_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
     """A plant in equations has no f, and a law that defines u has no estimate of it."""
     styles: Json = {"f_hat": ({"color": VERMILION}, "estimate"), "f": (DASHED, "uncertainty")}
     shown = {name: style for name, style in styles.items() if name in signals}
     inputs = signals["u"].shape[1]
-    return [Panel(f"f, input {i + 1}" if inputs > 1 else "f",
+    return [Panel(literal(f"f in {input_name(case, i)}", 16) if inputs > 1 else "f",
                   [(signals[name][:, i], {**style, "label": None if i else label})
                    for name, (style, label) in shown.items()])
             for i in range(min(inputs, INPUTS_SHOWN) if shown else 0)]
 
 
 def learning_panels(case: Case, signals: dict[str, Array]) -> list[Panel]:
-    panels = estimate_panels(signals)
+    panels = estimate_panels(case, signals)
     if "theta" in case:
-        panels.append(Panel("weights ‖θ‖", input_lines(signals["theta_norm"]), {"bottom": 0}))
+        panels.append(Panel("weights ‖θ‖", input_lines(case, signals["theta_norm"]),
+                            {"bottom": 0}))
     if "limiter/band" in case:
         styles = {"mu_r": {"color": ORANGE, "label": "on the reference"},
                   "mu": {"color": BLUE, "label": "on the state"}}
@@ -126,16 +139,17 @@ def draw_panel(axes: Axes, time: Array, panel: Panel, fitted: int | None) -> Non
         legend_above(axes)
 
 
-def draw_column(column: Sequence[Axes], panels: list[Panel], time: Array,
+def draw_column(column: Sequence[Axes], panels: list[Panel], case: Case,
                 stop: float | None) -> None:
     """`stop` is when the run diverged or failed."""
+    time = case.time
     for axes, panel in zip(column, panels):
         draw_panel(axes, time, panel, calm_samples(time, stop))
         axes.set_xlim(0, min(time[-1], 1.04 * stop) if stop else time[-1])
         axes.tick_params(labelbottom=axes is column[-1])
         if stop:
             axes.axvline(stop, color=VERMILION, linestyle=":")
-    column[-1].set_xlabel("time (s)")
+    column[-1].set_xlabel(literal(time_label(case.units)))
 
 
 def lay_out(left: int, right: int, with_phase: bool) -> tuple[Figure, list[Axes], list[Axes]]:
@@ -176,16 +190,16 @@ def draw(case: Case, seed: int, names: Sequence[str] | None) -> tuple[Figure, st
     finished = case.status[case.row(seed)] == "ok"
     stop = None if finished else float(case.read("metrics/end_time", seed=seed))
     left, right = state_panels(case, signals, states), []
-    left.append(Panel("error ‖e‖", [(np.linalg.norm(signals["e"], axis=1), {"color": BLUE})],
-                      {"bottom": 0}))
+    left.append(Panel(literal(error_label(case.units, case.states), 16),
+                      [(np.linalg.norm(signals["e"], axis=1), {"color": BLUE})], {"bottom": 0}))
     if "u" in signals:
         left += control_panels(case, seed, signals)
         right = learning_panels(case, signals)
     with_phase = "x" in signals and len(states) > 1
     figure, first, second = lay_out(len(left), len(right), with_phase)
-    draw_column(first, left, time, stop)
+    draw_column(first, left, case, stop)
     if right:
-        draw_column(second[with_phase:], right, time, stop)
+        draw_column(second[with_phase:], right, case, stop)
     if with_phase:
         phase.draw(second[0], case, signals, states[:2] if names else None,
                    calm_samples(time, stop))
