@@ -65,7 +65,7 @@ static void combine(size_t terms, const double *c, const double *const *x, doubl
         for (size_t k = 1; k < terms; k++) {
 #pragma GCC unroll 4
             for (size_t v = 0; v < 4; v++)
-                sums[v] += c[k] * AT(x[k], i + v * width);
+                sums[v] = plus_multiple(sums[v], c[k], AT(x[k], i + v * width));
         }
 #pragma GCC unroll 4
         for (size_t v = 0; v < 4; v++)
@@ -74,7 +74,7 @@ static void combine(size_t terms, const double *c, const double *const *x, doubl
     for (; i < count; i += width) {
         lanes result = c[0] * AT(x[0], i);
         for (size_t k = 1; k < terms; k++)
-            result += c[k] * AT(x[k], i);
+            result = plus_multiple(result, c[k], AT(x[k], i));
         AT(z, i) = result;
     }
 }

@@ -1,6 +1,6 @@
 /* The vector kernels. kernels.c is compiled once per instruction set, and one is chosen at run
- * time. Every array is aligned to 64 bytes and every count is a multiple of MRAC_LANES, so there is
- * no scalar tail that could round differently. An output may be one of the inputs. */
+ * time. Every count is a multiple of MRAC_LANES, so there is no scalar tail that could round
+ * differently. Arrays aligned to 64 bytes are the fastest. An output may be one of the inputs. */
 #ifndef MRAC_SIMD_KERNELS_H
 #define MRAC_SIMD_KERNELS_H
 
@@ -17,7 +17,7 @@ typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale
 
 typedef struct {
     const char *name;
-    const mrac_array_kernels *arrays;            /* those that take any alignment and any count */
+    const mrac_array_kernels *arrays;            /* those that take any count */
     const struct _generic_N_Vector_Ops *vectors; /* the arithmetic of n_vector.h */
     void (*scale)(double a, const double *x, double *z, size_t count);
     void (*add)(const double *x, const double *y, double *z, size_t count);

@@ -20,7 +20,8 @@
 #define LIBRARY(function, accuracy) Sleef_##function##d2_##accuracy
 #endif
 
-typedef double lanes __attribute__((vector_size(8 * WIDTH), may_alias));
+/* Any address will do, since GSL hands the rate functions arrays of its own. */
+typedef double lanes __attribute__((vector_size(8 * WIDTH), may_alias, aligned(8)));
 typedef uint64_t lane_bits __attribute__((vector_size(8 * WIDTH)));
 
 #define AT(array, index) (*(lanes *)((array) + (index)))
@@ -35,6 +36,15 @@ static inline double total(lanes v) {
         for (int i = 0; i < half; i++)
             v[i] += v[i + half];
     return v[0];
+}
+
+/* sum + c x. Left to the compiler, two loops might round it differently. */
+static inline lanes plus_multiple(lanes sum, double c, lanes x) {
+#ifdef INTRINSIC
+    return INTRINSIC(fmadd)(spread(c), x, sum);
+#else
+    return sum + c * x;
+#endif
 }
 
 /* Both pass a NaN in z on. */

@@ -1,5 +1,5 @@
 /* What portable code (docs/architecture.md) calls for vectors as long as Phi. Here these are the
- * vector kernels, with their rules on alignment. Generated code has plain loops of the same names.
+ * vector kernels, with their rule on lengths. Generated code has plain loops of the same names.
  */
 #ifndef MRAC_SIMD_LONG_VECTORS_H
 #define MRAC_SIMD_LONG_VECTORS_H
@@ -29,7 +29,7 @@ static inline void mrac_long_combine(size_t terms, const double *c, const double
     mrac_simd_kernels()->combine(terms, c, x, z, count);
 }
 
-/* These two take any alignment and any length. */
+/* These two take any length. */
 static inline double mrac_any_dot(const double *x, const double *y, size_t count) {
     double sum;
     mrac_simd_kernels()->arrays->transposed_product(x, count, 1, y, &sum);
