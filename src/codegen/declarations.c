@@ -5,10 +5,14 @@
 
 enum { WORD_BYTES = 8, COMMENT_COLUMN = 28 };
 
+#define EACH_MEMBER(member, of)                                                                    \
+    for (mrac_c_member *member = (of)->members; member && member < (of)->members + (of)->count;    \
+         member++)
+
 void mrac_c_mark_members(mrac_c_unit *unit, const char *code) {
     mrac_scope *scope = unit->scope;
     for (mrac_c_struct *each = unit->structs; each; each = each->next)
-        for (mrac_c_member *member = each->members; member < each->members + each->count; member++)
+        EACH_MEMBER (member, each)
             member->used =
                 member->used ||
                 mrac_c_find(code, mrac_format(scope, "%s->%s", each->handle, member->name)) ||
@@ -29,7 +33,7 @@ static bool is_pointer(const mrac_c_member *member) {
 
 static void declare_members(mrac_c_text *text, const mrac_c_struct *which) {
     mrac_scope *scope = text->scope;
-    for (const mrac_c_member *each = which->members; each < which->members + which->count; each++) {
+    EACH_MEMBER (each, which) {
         if (!each->used)
             continue;
         const char *line =
@@ -59,7 +63,7 @@ static void define_constants(mrac_c_text *text, const mrac_c_struct *which) {
         declare_members(text, which);
         mrac_c_add(text, "} %s = {\n", object);
     }
-    for (const mrac_c_member *each = which->members; each < which->members + which->count; each++)
+    EACH_MEMBER (each, which)
         if (each->used)
             mrac_c_add(text, "    .%s = %s,\n", each->name, each->value);
     mrac_c_add(text, "};\n");
@@ -94,7 +98,7 @@ static size_t member_alignment(const mrac_c_struct *owner, const mrac_c_member *
 
 static size_t alignment_of(const mrac_c_struct *which) {
     size_t most = 1;
-    for (const mrac_c_member *each = which->members; each < which->members + which->count; each++)
+    EACH_MEMBER (each, which)
         if (each->used && member_alignment(which, each) > most)
             most = member_alignment(which, each);
     return most;
@@ -106,7 +110,7 @@ static size_t round_up(size_t bytes, size_t alignment) {
 
 size_t mrac_c_bytes(const mrac_c_struct *which) {
     size_t bytes = 0;
-    for (const mrac_c_member *each = which->members; each < which->members + which->count; each++) {
+    EACH_MEMBER (each, which) {
         size_t alignment = member_alignment(which, each);
         size_t size = each->nested ? mrac_c_bytes(each->nested) : alignment;
         if (each->used)

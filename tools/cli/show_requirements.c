@@ -65,7 +65,7 @@ void cli_print_drivers(const mrac_summary *summary) {
     cli_table table = {0};
     cli_row(&table, "  what drives\tparameter\trank correlation\t95%% interval\traised by");
     for (const mrac_drivers *each = summary->drivers;
-         each < summary->drivers + summary->driver_count; each++)
+         each && each < summary->drivers + summary->driver_count; each++)
         for (size_t i = 0; i < each->count && i < INFLUENCES_SHOWN; i++) {
             const mrac_influence *of = &each->influences[i];
             bool requirement = each->failure && !strchr(each->outcome, ' ');
@@ -107,8 +107,8 @@ void cli_json_requirements(json_object *object, const mrac_summary *summary) {
 
 void cli_json_drivers(json_object *object, const mrac_summary *summary) {
     json_object *all = cli_json_list(object, "drivers");
-    for (const mrac_drivers *each = summary->drivers;
-         each < summary->drivers + summary->driver_count; each++) {
+    for (size_t d = 0; d < summary->driver_count; d++) {
+        const mrac_drivers *each = &summary->drivers[d];
         json_object *drivers = cli_json_object(all, NULL);
         cli_json_text(drivers, "outcome", each->outcome);
         cli_json_flag(drivers, "failure", each->failure);
