@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from install.staging import call, compiler, sanitizers, stage, with_pkg_config
+from install.staging import call, compiler, stage, with_pkg_config
 
 PROGRAM = """
 #include <mrac/mrac.h>
@@ -52,10 +52,9 @@ def files_in(folder):
     return {path: (folder / path).read_bytes() for path in paths if path.parts[0] != ".git"}
 
 
-def test_the_last_commit_installs_and_outlives_its_source(build, root, tmp_path):
+@pytest.mark.rebuilds
+def test_the_last_commit_installs_and_outlives_its_source(root, tmp_path):
     """One build stands for a git URL and for `meson dist`, once their files are shown equal."""
-    if sanitizers(build):
-        pytest.skip("makes its own build, so the sanitizers would add nothing")
     if not (root / ".git").exists():
         pytest.skip("not a git checkout")
     work, prefix = tmp_path / "checkout", tmp_path / "prefix"
