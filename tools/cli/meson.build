@@ -38,8 +38,9 @@ cli_sources = files(
 cli_sources += custom_target('examples.c', input: scenario_files, output: 'examples.c',
   command: [find_program('embed.sh'), '@INPUT@'], capture: true)
 
-cli_dependencies = [mrac_dep, python_dep, dependency('json-c', version: '>=0.14'), cc.find_library('m'),
-  dependency('threads')]
+# iconv is in the C library, but a conda environment may shadow its header with GNU libiconv's.
+cli_dependencies = [mrac_dep, python_dep, dependency('json-c', version: '>=0.14'),
+  cc.find_library('m'), cc.find_library('iconv', required: false), dependency('threads')]
 
 # Every command, without main() and without the choice between threads.c and mpi.c.
 cli_dep = declare_dependency(
