@@ -37,21 +37,33 @@ static void take_steps(mrac_scope *scope, void *context) {
            remaining.rows * remaining.columns * sizeof(double));
 }
 
-void mrac_step_peaks(mrac_scope *scope, const mrac_design *nominal, mrac_matrix gauge,
-                     double *peaks) {
+typedef struct {
+    const mrac_design *nominal;
+    mrac_matrix gauge;
+    double *peaks;
+} request;
+
+static void find_peaks(mrac_scope *scope, void *context) {
+    const request *asked = context;
+    const mrac_design *nominal = asked->nominal;
     double step = first_step / nominal->reference_rate;
     mrac_matrix inverse = mrac_inverse(scope, nominal->Ar, NULL);
     mrac_matrix advance = mrac_exponential(scope, mrac_scaled(scope, step, nominal->Ar));
     for (size_t j = 0; j < nominal->commands; j++)
-        peaks[j] = NAN;
+        asked->peaks[j] = NAN;
     if (!inverse.rows || !advance.rows)
         return;
     mrac_matrix steady = mrac_scaled(scope, -1, mrac_product(scope, inverse, nominal->Br));
-    response self = {gauge, steady, mrac_scaled(scope, 1, steady), advance, peaks};
+    response self = {asked->gauge, steady, mrac_scaled(scope, 1, steady), advance, asked->peaks};
     note_peaks(scope, &self, steady);
     for (double t = 0; t < time_constants / nominal->reference_decay; step *= 2) {
         mrac_temporarily(scope, take_steps, &self);
         t += STEPS_PER_LENGTH * step;
         self.advance = mrac_product(scope, self.advance, self.advance);
     }
+}
+
+void mrac_step_peaks(mrac_scope *scope, const mrac_design *nominal, mrac_matrix gauge,
+                     double *peaks) {
+    mrac_temporarily(scope, find_peaks, &(request){nominal, gauge, peaks});
 }
