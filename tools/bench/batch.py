@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Measures `mrac batch`: thread scaling, the share of time spent writing, and growth with seeds.
 
-Times are those of the whole process, with its start-up, its file and its summary.
+Times are those of the whole process, with its start-up and its file.
 """
 
 import argparse
@@ -29,7 +29,7 @@ class Cost:
 def batch(folder: Path, seeds: int, threads: int, options: list[str]) -> Cost:
     output = folder / "batch.h5"
     words = [str(MRAC), "batch", str(ROOT / "scenarios" / "wing_rock.yaml"), f"--seeds={seeds}",
-             f"--jobs={threads}", f"--output={output}", "--json", "--quiet", *options]
+             f"--jobs={threads}", f"--output={output}", "--quiet", *options]
     start = time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)

@@ -95,9 +95,12 @@ def solvers(loop: Loop) -> dict[str, Solver]:
     def advance(method: str, y: Array, times: Array, rtol: float, atol: Array, samples: Array,
                 learning: float) -> tuple[Array, Array]:
         implicit = variant in ("stiff", "concurrent") and method not in ("DOP853", "RK45")
-        solution = solve_ivp(rate, times[[0, -1]], y, method, t_eval=times, rtol=rtol, atol=atol,
-                             args=(samples, learning),
-                             **({"jac": make_jacobian(loop, rate)} if implicit else {}))
+        try:
+            solution = solve_ivp(rate, times[[0, -1]], y, method, t_eval=times, rtol=rtol,
+                                 atol=atol, args=(samples, learning),
+                                 **({"jac": make_jacobian(loop, rate)} if implicit else {}))
+        except OverflowError:  # a loose tolerance let a trial step run away
+            return np.full((len(times), loop.states), np.nan), y
         return solution.y[:loop.states].T, solution.y[:, -1]
 
     methods = ["LSODA", "BDF", "Radau"] if variant == "stiff" else ["DOP853", "RK45"]
