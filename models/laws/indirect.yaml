@@ -16,6 +16,7 @@ parameters:
 requires:
   gamma_a >= 0 && gamma_b >= 0:
   least < 1: the determinant starts at 1
+  size(null(B0), 2) == 0: the law inverts B, so the inputs must act independently
 equations: |
   x_hat(0) = x
   A_hat(0) = A0

@@ -15,6 +15,8 @@ parameters:
   Bf: {value: "zeros(size(Af, 1), n - l)", help: "Its input matrix."}
   Cf: {value: "zeros(l, size(Af, 1))", help: "Its output matrix."}
   Df: {value: "zeros(l, n - l)", help: "Its direct term."}
+requires:
+  size(null(B), 2) == 0: the law inverts [B Bu], so the inputs must act independently
 equations: |
   x_hat(0) = x
   sigma(0) = zeros(n, 1)
