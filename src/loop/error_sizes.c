@@ -26,7 +26,7 @@ static const double last_share = 1e-6;
 enum { NOISE_PROBES = 8 };
 
 /* A chain of states longer than this falls back on a response of 1. */
-enum { MOST_PROBES = 6, MOST_RETREATS = 12 };
+enum { MOST_PROBES = 6, SHIFTS = 8 };
 
 static bool needs_probing(const mrac_state *state) {
     return !state->like_x && !state->size;
@@ -83,16 +83,19 @@ static bool note_responses(const mrac_error_sizes *sizes) {
     return found;
 }
 
-/* A barrier, or the edge of a function's domain, may need a smaller shift. */
+/* Takes each rate's largest size over ever smaller shifts. A large one may pass a barrier or the
+ * edge of a function's domain, or saturate a neuron so that its weights seem not to move. */
 static bool probe(const mrac_error_sizes *sizes, const double *z) {
     const mrac_system *system = sizes->system;
     double share = 1;
-    for (int attempt = 0; attempt < MOST_RETREATS; attempt++, share /= 4) {
+    memset(sizes->rate, 0, system->length * sizeof *sizes->rate);
+    for (int attempt = 0; attempt < SHIFTS; attempt++, share /= 8) {
         shift(sizes, z, share);
-        if (system->rate(system->context, 0, sizes->probe, sizes->rate))
-            return note_responses(sizes);
+        bool finite = system->rate(system->context, 0, sizes->probe, sizes->other_rate);
+        for (size_t k = 0; finite && k < system->length; k++)
+            sizes->rate[k] = fmax(sizes->rate[k], fabs(sizes->other_rate[k]));
     }
-    return false;
+    return note_responses(sizes);
 }
 
 void mrac_error_sizes_start(mrac_error_sizes *sizes, const double *z) {

@@ -250,6 +250,19 @@ def test_indirects_predictor_is_the_reference_model(mrac):
 
 # ---- Networks ----
 
+@pytest.mark.parametrize("law", ["indirect", "l1_piecewise"])
+def test_a_law_that_inverts_b_refuses_redundant_inputs(mrac, root, law):
+    assert "the inputs must act independently" in mrac.refusal(
+        "run", root / "scenarios/stuck_surface.yaml", "--set", f"adaptation={{law: {law}}}")
+
+
+def test_neurons_that_the_commands_size_would_saturate_still_start(mrac, root):
+    """The arm's command is 400 times its angles, and sets the first guess at the size of x."""
+    words = [root / "scenarios/slotine_li.yaml", "--set", "adaptation={law: hidden_layer}"]
+    run, stiff = mrac.run(*words), mrac.run(*words, "--set", "simulation.method=bdf")
+    assert run["status"] == DONE and misfit(run["signals/x"], stiff["signals/x"]) < 1e-5
+
+
 def test_one_hidden_layer(mrac, root):
     def J(law="hidden_layer", **parameters):
         return cost(mrac.run(loop_w(law=law, parameters=parameters)))
