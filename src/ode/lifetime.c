@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The cost is the cube of the order. */
-enum { MOST_SMALL_STATES = 100 };
+enum { MOST_SMALL_STATES = 32 };
 
 /* e^(J t) comes from squaring one Euler step, whose length times J's radius is this. That step
  * takes at most half as much off each mode's damping ratio, so it errs on the safe side. */
