@@ -65,7 +65,7 @@ void cli_print_drivers(const mrac_summary *summary) {
     cli_table table = {0};
     cli_row(&table, "  what drives\tparameter\trank correlation\t95%% interval\traised by");
     for (const mrac_drivers *each = summary->drivers;
-         each && each < summary->drivers + summary->driver_count; each++)
+         each < summary->drivers + summary->driver_count; each++)
         for (size_t i = 0; i < each->count && i < INFLUENCES_SHOWN; i++) {
             const mrac_influence *of = &each->influences[i];
             bool requirement = each->failure && !strchr(each->outcome, ' ');
