@@ -243,9 +243,23 @@ double mrac_signal_value(const mrac_signal *signal, double t) {
     }
 }
 
+/* The solver asks for many nearby times. So the sine and cosine of the nearest quarter radian are
+ * kept, and Taylor's series, which is exact to rounding there, gives the rest. */
+static double sine_from_anchor(mrac_signal *signal, double angle) {
+    double anchor = angle + 0x1.8p50 - 0x1.8p50, d = angle - anchor, q = d * d;
+    if (anchor != signal->anchor || signal->cosine == 0)
+        sincos(signal->anchor = anchor, &signal->sine, &signal->cosine);
+    double sine = d - d * q * (1.0 / 6 - q * (1.0 / 120 - q * (1.0 / 5040 - q * (1.0 / 362880))));
+    double fall = q * (0.5 - q * (1.0 / 24 - q * (1.0 / 720 - q * (1.0 / 40320))));
+    return signal->sine + (signal->cosine * sine - signal->sine * fall);
+}
+
 void mrac_signals_add(const mrac_signals *signals, double t, double *out) {
-    for (const mrac_signal *own = signals->items; own < signals->items + signals->count; own++)
-        out[own->output] += mrac_signal_value(own, t);
+    for (mrac_signal *own = signals->items; own < signals->items + signals->count; own++)
+        out[own->output] +=
+            own->spec.type == MRAC_SINE
+                ? own->level * sine_from_anchor(own, own->spec.omega * t + own->spec.phase)
+                : mrac_signal_value(own, t);
 }
 
 /* A sine or a chirp is the imaginary part of level exp(i angle). By Leibniz's rule, each derivative

@@ -211,10 +211,10 @@ void mrac_add_step_metrics(mrac_abreast_step *step, mrac_value t_next) {
     integrate(&self, energy, METRIC(feature_energy), NUMBER(1));
     integrate(&self, projecting, METRIC(projection_time), NUMBER(1));
     integrate(&self, limiting, METRIC(time_above[0]), NUMBER(1));
-    follow_peak(&self, error, METRIC(error.highest));
-    follow_peak(&self, control, METRIC(control.highest));
-    follow_peak(&self, radius, METRIC(radius.highest));
-    follow_peak(&self, reference, METRIC(reference.highest));
+    follow_peak(&self, error, METRIC(error));
+    follow_peak(&self, control, METRIC(control));
+    follow_peak(&self, radius, METRIC(radius));
+    follow_peak(&self, reference, METRIC(reference));
     for (size_t i = 0; i < actuator->inputs; i++)
         follow_variation(&self, i);
     if (mrac_loop_has_fit_error(links->loop))

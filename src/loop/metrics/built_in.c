@@ -105,10 +105,10 @@ static inline __attribute__((always_inline)) void take_piece(mrac_metrics *m, si
             m->time_above[i] += time_above(1, extras[(k - 1) * width + FIRST_LEVEL + i],
                                            extras[k * width + FIRST_LEVEL + i],
                                            (nodes[k] - nodes[k - 1]) * length / 2);
-    mrac_trace_follow(&m->error, (mrac_piece){count, error, 1});
-    mrac_trace_follow(&m->control, (mrac_piece){count, control, 1});
-    mrac_trace_follow(&m->radius, (mrac_piece){count, extras + RADIUS, width});
-    mrac_trace_follow(&m->reference, (mrac_piece){count, extras + REFERENCE, width});
+    mrac_peak_follow(&m->error, (mrac_piece){count, error, 1});
+    mrac_peak_follow(&m->control, (mrac_piece){count, control, 1});
+    mrac_peak_follow(&m->radius, (mrac_piece){count, extras + RADIUS, width});
+    mrac_peak_follow(&m->reference, (mrac_piece){count, extras + REFERENCE, width});
     m->tail_error += m->in_tail ? length * mrac_piece_mean((mrac_piece){count, error, 1}) : 0;
     m->frozen_error += m->frozen ? length * mrac_piece_mean((mrac_piece){count, error, 1}) : 0;
     for (size_t i = 0; (m->freezes ? m->frozen : m->in_tail) && i < m->misses; i++)
@@ -176,10 +176,10 @@ void mrac_metrics_jump(mrac_metrics *m, const mrac_integrator *integrator) {
     const double *u = m->values + m->errors, *extras = u + m->inputs;
     for (size_t i = 0; i < m->inputs; i++)
         mrac_trace_enter(&m->controls[i], u[i]);
-    mrac_trace_enter(&m->error, mrac_dot(m->values, m->values, m->errors));
-    mrac_trace_enter(&m->control, mrac_dot(u, u, m->inputs));
-    mrac_trace_enter(&m->radius, extras[RADIUS]);
-    mrac_trace_enter(&m->reference, extras[REFERENCE]);
+    m->error = mrac_larger(m->error, mrac_dot(m->values, m->values, m->errors));
+    m->control = mrac_larger(m->control, mrac_dot(u, u, m->inputs));
+    m->radius = mrac_larger(m->radius, extras[RADIUS]);
+    m->reference = mrac_larger(m->reference, extras[REFERENCE]);
 }
 
 /* Adds m->values to the divided differences, and replaces them by those of the step before. */

@@ -64,7 +64,7 @@ mrac_domain_fit mrac_domain_fit_new(mrac_scope *scope, mrac_loop *loop) {
             MRAC_AT(points, k, i) *= design->domain.extent[i];
     size_t length = loop->digital ? loop->digital->layout.length : loop->system.length;
     return (mrac_domain_fit){loop, points, MRAC_NEW(scope, double, length),
-                             MRAC_NEW(scope, double, design->nominal.inputs)};
+                             mrac_zeros(scope, count, design->nominal.inputs)};
 }
 
 void mrac_domain_fit_lay_out(mrac_scope *scope, mrac_model_info *info, const mrac_domain_fit *fit) {
@@ -79,40 +79,59 @@ void mrac_domain_fit_lay_out(mrac_scope *scope, mrac_model_info *info, const mra
     mrac_record_add(scope, &info->layout, "fit/f_hat", MRAC_AXES(point, input), NULL);
 }
 
-/* Leaves f in fit->f, and f_hat on the controller's wire. The controller takes the states that are
- * its integrators from z, and the others from the measurement. */
-static void evaluate_at(const mrac_domain_fit *fit, const double *x) {
-    mrac_loop *loop = fit->loop;
-    mrac_controller *controller = &loop->controller;
-    const mrac_integrators *own = &loop->design->integrators;
+/* The uncertainty is the same in every run, unless it depends on the draw. */
+static void find_uncertainty(mrac_domain_fit *fit) {
+    const mrac_loop *loop = fit->loop;
+    const mrac_plant *plant = &loop->draw->environment.plant;
+    const double *lambda = mrac_matched_terms(loop->plant.parts)->lambda;
+    for (size_t k = 0; k < fit->points.rows; k++) {
+        const double *x = &MRAC_AT(fit->points, k, 0);
+        mrac_plant_term_evaluate(&plant->f, 0, x, &MRAC_AT(fit->f, k, 0));
+        for (size_t i = 0; i < fit->f.columns; i++)
+            MRAC_AT(fit->f, k, i) += mrac_row_dot(loop->design->nominal.Kx, i, x) -
+                                     mrac_row_dot(loop->draw->ideal.Kx, i, x) / lambda[i];
+    }
+    fit->knows_f = !loop->design->dispersed && !plant->f.function;
+}
+
+/* The controller takes the states that are its integrators from z, and the others from the
+ * measurement. If f_hat is just Theta' Phi of the measurement, its diagram need not run. */
+static const double *estimate_at(const mrac_domain_fit *fit, const double *x) {
+    mrac_controller *controller = &fit->loop->controller;
+    const mrac_integrators *own = &fit->loop->design->integrators;
     memcpy(controller->measurement, x, fit->points.columns * sizeof *x);
     for (size_t k = 0; k < own->count; k++)
         fit->z[*mrac_diagram_offset(controller->diagram.self, 0) + k] = x[own->states[k]];
+    if (controller->estimate == controller->products[0] &&
+        controller->wires.x == controller->measurement) {
+        mrac_controller_features(controller, fit->z);
+        mrac_stage_output(&controller->law, fit->z);
+        return controller->estimate;
+    }
     controller->context.is_probed = true;
     mrac_controller_output(controller, fit->z);
     controller->context.is_probed = false;
-    mrac_plant_term_evaluate(&loop->draw->environment.plant.f, 0, x, fit->f);
-    for (size_t i = 0; i < loop->design->nominal.inputs; i++)
-        fit->f[i] += mrac_feedback_mismatch(loop, i, x);
+    return controller->estimate;
 }
 
-double mrac_domain_fit_measure(const mrac_domain_fit *fit, const double *z,
-                               const mrac_record *record) {
+double mrac_domain_fit_measure(mrac_domain_fit *fit, const double *z, const mrac_record *record) {
     const mrac_loop *loop = fit->loop;
     if (uncertainty_has_command(loop))
         return NAN;
+    if (!fit->knows_f)
+        find_uncertainty(fit);
     memcpy(fit->z, loop->digital ? loop->digital->z : z,
            (loop->digital ? loop->digital->layout.length : loop->system.length) * sizeof *z);
     double *f = mrac_record_values(record, "fit/f"), sum = 0;
     double *f_hat = mrac_record_values(record, "fit/f_hat");
     for (size_t k = 0; k < fit->points.rows; k++) {
-        evaluate_at(fit, &MRAC_AT(fit->points, k, 0));
-        for (size_t i = 0; i < loop->design->nominal.inputs; i++) {
-            double estimate = loop->controller.estimate[i];
-            sum += (fit->f[i] - estimate) * (fit->f[i] - estimate);
+        const double *estimate = estimate_at(fit, &MRAC_AT(fit->points, k, 0));
+        for (size_t i = 0; i < fit->f.columns; i++) {
+            double miss = MRAC_AT(fit->f, k, i) - estimate[i];
+            sum += miss * miss;
             if (f) {
-                *f++ = fit->f[i];
-                *f_hat++ = estimate;
+                *f++ = MRAC_AT(fit->f, k, i);
+                *f_hat++ = estimate[i];
             }
         }
     }

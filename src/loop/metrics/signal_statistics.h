@@ -94,3 +94,14 @@ static inline void mrac_trace_follow(mrac_trace *trace, mrac_piece piece) {
         mrac_trace_move(trace, mrac_polynomial_at(c, degree, turns[k]));
     mrac_trace_move(trace, mrac_piece_at(piece, degree));
 }
+
+/* The same for the highest value alone, which few pieces can raise. */
+static inline void mrac_peak_follow(double *highest, mrac_piece piece) {
+    double c[MRAC_MOST_NODES];
+    mrac_piece_fit(piece, c);
+    if (c[0] + mrac_polynomial_swing(c, piece.count - 1) <= *highest)
+        return;
+    mrac_trace trace = {.highest = *highest};
+    mrac_trace_follow(&trace, piece);
+    *highest = trace.highest;
+}

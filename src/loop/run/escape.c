@@ -31,17 +31,17 @@ mrac_escape mrac_escape_new(const mrac_draw *draw, double known_peak) {
     return self;
 }
 
-static double size_of(const mrac_escape *self, const double *x) {
+static double squared_size(const mrac_escape *self, const double *x) {
     double square = 0;
     for (size_t i = 0; i < self->states; i++) {
         double entry = self->scale ? x[i] / self->scale[i] : x[i];
         square += entry * entry;
     }
-    return sqrt(square);
+    return square;
 }
 
 bool mrac_has_escaped(const mrac_escape *self, const double *x) {
-    return !(size_of(self, x) <= self->limit);
+    return !(squared_size(self, x) < self->limit * self->limit);
 }
 
 static bool records_show_runaway(const mrac_escape *self) {
@@ -59,7 +59,9 @@ static double growth_rate(const mrac_escape *self, size_t k) {
 }
 
 mrac_runaway mrac_judge_growth(mrac_escape *self, const double *x, double t, size_t steps) {
-    self->peak = mrac_larger(self->peak, size_of(self, x));
+    double square = squared_size(self, x);
+    if (square > self->peak * self->peak)
+        self->peak = sqrt(square);
     if (self->peak > 2 * self->doubled_size) {
         self->doubled_size = self->peak;
         self->doubled_at = t;

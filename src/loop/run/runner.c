@@ -62,7 +62,7 @@ static bool solve(mrac_simulation *simulation) {
     while (assessment && record->status == MRAC_DONE &&
            mrac_assessment_enter_pass(assessment, ++pass));
     record->clear_radius =
-        clear_radius(simulation->loop->design, simulation->metrics.reference.highest);
+        clear_radius(simulation->loop->design, simulation->metrics.reference);
     return record->status != MRAC_PENDING;
 }
 

@@ -142,6 +142,3 @@ bool mrac_loop_has_fit_error(const mrac_loop *loop);
 
 /* One entry of what f_hat has to cancel, as of the latest evaluation, which was at x. */
 double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x);
-
-/* Its term (Kx - K* / Lambda) x, at any x. */
-double mrac_feedback_mismatch(const mrac_loop *loop, size_t input, const double *x);

@@ -25,36 +25,24 @@ bool mrac_loop_has_fit_error(const mrac_loop *loop) {
     return mrac_matched_terms(loop->plant.parts) && loop->controller.estimate;
 }
 
-double mrac_feedback_mismatch(const mrac_loop *loop, size_t input, const double *x) {
-    double lambda = mrac_matched_terms(loop->plant.parts)->lambda[input];
-    return mrac_row_dot(loop->design->nominal.Kx, input, x) -
-           mrac_row_dot(loop->draw->ideal.Kx, input, x) / lambda;
-}
-
-/* The difference between the control that the plant needs and what the scenario's own baseline, or
- * else the feedforward, gives. */
-static double own_mismatch(const mrac_loop *loop, size_t input, const double *x, double lambda) {
-    const mrac_design *nominal = &loop->design->nominal;
-    const mrac_controller *controller = &loop->controller;
-    const double *fed = controller->feedforward;
-    double needed = fed ? mrac_row_dot(loop->draw->ideal.Ku, input, fed) / lambda : 0;
-    if (!loop->design->baseline)
-        return fed ? fed[input] - needed : 0;
-    return controller->wires.u_linear[input] - mrac_row_dot(nominal->Kx, input, x) -
-           mrac_row_dot(nominal->Kr, input, controller->wires.r) - needed;
-}
-
-/* f + (Kx - K* / Lambda) x + (Kr - Kr* / Lambda) r, and likewise for the other terms of u. */
+/* f, plus the difference between the rest of the control and the ideal one for this draw. */
 double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x) {
     const mrac_design *nominal = &loop->design->nominal;
     const mrac_plant_terms *terms = mrac_matched_terms(loop->plant.parts);
-    const double *r = loop->controller.wires.r, *v = loop->controller.wires.v;
-    double lambda = terms->lambda[input];
-    double of_command =
-        mrac_row_dot(nominal->Kr, input, r) - mrac_row_dot(loop->draw->ideal.Kr, input, r) / lambda;
-    double of_limiter = v ? v[input] / nominal->effectiveness[input] - v[input] / lambda : 0;
-    return terms->f[input] + mrac_feedback_mismatch(loop, input, x) + of_command + of_limiter +
-           own_mismatch(loop, input, x, lambda);
+    const mrac_wires *wires = &loop->controller.wires;
+    const double *fed = loop->controller.feedforward;
+    double used = loop->design->baseline
+                      ? wires->u_linear[input]
+                      : mrac_row_dot(nominal->Kx, input, x) +
+                            mrac_row_dot(nominal->Kr, input, wires->r) + (fed ? fed[input] : 0);
+    double ideal = mrac_row_dot(loop->draw->ideal.Kx, input, x) +
+                   mrac_row_dot(loop->draw->ideal.Kr, input, wires->r) +
+                   (fed ? mrac_row_dot(loop->draw->ideal.Ku, input, fed) : 0);
+    if (wires->v && wires->v[input] != 0) {
+        used += wires->v[input] / nominal->effectiveness[input];
+        ideal += wires->v[input];
+    }
+    return terms->f[input] + (used - ideal / terms->lambda[input]);
 }
 
 static void read_uncertainty(void *context, const double *z, double *out) {
