@@ -1,5 +1,7 @@
 #include "equations/algebra.h"
 
+#include "base/short_vectors.h"
+
 enum {
     LONGEST_SCALAR_SIDE = 4, /* products of matrices up to this size become scalar operations */
     MOST_SPARSE_TERMS = 400, /* and so do those with a sparse constant, up to this many terms */
@@ -52,6 +54,15 @@ static bool goes_by_entries(mrac_value a, mrac_value b) {
            (!b->numbers && is_sparse(a, b->columns)) || (!a->numbers && is_sparse(b, a->rows));
 }
 
+/* Zero times a value that may be NaN is kept so that the NaN comes through. In a shipped block, it is
+ * enough if it does so in another row. */
+static bool has_needless_zero(const mrac_graph *graph, mrac_value a, size_t row, size_t column) {
+    if (!graph->unwatched || graph->abreast || !a->numbers)
+        return false;
+    const double *entries = a->numbers + column * a->rows;
+    return entries[row] == 0 && mrac_dot(entries, entries, a->rows) > 0;
+}
+
 static mrac_value product_by_entries(mrac_graph *graph, mrac_value a, mrac_value b) {
     size_t size = a->rows * b->columns;
     mrac_value *entries = mrac_eq_list(graph, size);
@@ -60,7 +71,8 @@ static mrac_value product_by_entries(mrac_graph *graph, mrac_value a, mrac_value
         for (size_t k = 0; k < a->columns; k++) {
             mrac_value left = mrac_eq_entry(graph, a, at % a->rows + k * a->rows);
             mrac_value right = mrac_eq_entry(graph, b, k + at / a->rows * b->rows);
-            entries[at] = mrac_eq_add(graph, entries[at], mrac_eq_times(graph, left, right));
+            if (!has_needless_zero(graph, a, at % a->rows, k))
+                entries[at] = mrac_eq_add(graph, entries[at], mrac_eq_times(graph, left, right));
         }
     }
     return mrac_eq_join(graph, a->rows, b->columns, entries, size);

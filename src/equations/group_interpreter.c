@@ -198,7 +198,7 @@ do_other(machine *self, const mrac_instruction *at, mrac_instruction_code code) 
 static void run(machine *self, size_t phase) {
     const mrac_program *program = self->one->program;
     interpret(self, (number *)self->registers,
-              program->instructions + program->phase_starts[phase]);
+              program->instructions + program->phases[phase].plain);
 }
 
 const mrac_group_interpreter INTERPRETER = {run, where_positive, copy};

@@ -8,7 +8,6 @@ typedef struct {
     mrac_fusion fused;
     mrac_register_plan registers;
     size_t *from; /* [steps] for a share, the first step that its tests have not yet covered */
-    size_t count; /* of instructions */
 } assembler;
 
 static bool is_array(const mrac_program_step *step) {
@@ -18,7 +17,7 @@ static bool is_array(const mrac_program_step *step) {
 static void emit(assembler *in, mrac_instruction_code code, size_t variant, size_t out, size_t a,
                  size_t b, size_t c) {
     mrac_program *program = in->program;
-    MRAC_APPEND(in->graph->scope, program->instructions, in->count,
+    MRAC_APPEND(in->graph->scope, program->instructions, program->instruction_count,
                 (mrac_instruction){(uint16_t)code, (uint16_t)variant, (uint32_t)out, (uint32_t)a,
                                    (uint32_t)b, (uint32_t)c});
 }
@@ -79,13 +78,13 @@ static void emit_sum(assembler *in, size_t index) {
     const mrac_program_step *step = &in->program->steps[index];
     size_t rows = step->node->rows > 1 ? step->node->rows : step->node->columns;
     for (size_t j = 0; j * rows < mrac_eq_size(step->node); j++) {
-        size_t first = in->count;
+        size_t first = in->program->instruction_count;
         if (is_array(step))
             emit_column_terms(in, index, true, rows, j);
         else
             emit_terms(in, index, true);
         in->program->instructions[first].out = (uint32_t)(step->offset + j * rows);
-        in->program->instructions[in->count - 1].c = false;
+        in->program->instructions[in->program->instruction_count - 1].c = false;
     }
 }
 
@@ -190,18 +189,20 @@ static void emit_step(assembler *in, size_t index) {
 /* Emits the steps before a choice that have its share behind one test of that. */
 static void emit_skipped(assembler *in, size_t choice) {
     const mrac_program_step *steps = in->program->steps;
-    size_t share = steps[choice].operands[0], test = in->count, *from = in->from;
+    size_t share = steps[choice].operands[0], test = in->program->instruction_count, *from = in->from;
     emit(in, MRAC_DO_SKIP, 0, 0, steps[share].offset, 0, 0);
     for (; from[share] < choice; from[share]++)
         if (in->fused.share[from[share]] == share &&
             steps[from[share]].phase == steps[choice].phase)
             emit_step(in, from[share]);
-    in->program->instructions[test].b = (uint32_t)(in->count - test - 1);
-    in->count -= in->count == test + 1;
+    size_t skipped = in->program->instruction_count - test - 1;
+    in->program->instructions[test].b = (uint32_t)skipped;
+    in->program->instruction_count -= skipped == 0;
+    in->program->has_idle_lists |= skipped > 0;
 }
 
 static size_t emit_phase(assembler *in, size_t phase, bool nudged) {
-    size_t start = in->count;
+    size_t start = in->program->instruction_count;
     memset(in->from, 0, in->program->step_count * sizeof *in->from);
     if (in->graph->abreast)
         mrac_plan_phase(&in->registers, phase);
@@ -226,11 +227,12 @@ void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
     assembler in = {graph, program, mrac_fuse(graph, program)};
     in.registers = mrac_plan_registers(graph, program, &in.fused, outputs);
     in.from = mrac_allocate_small(graph->scope, program->step_count * sizeof *in.from);
-    size_t phases = program->stages + 1;
-    size_t *starts = program->phase_starts =
-        mrac_allocate_small(graph->scope, 2 * phases * sizeof(size_t));
-    for (size_t phase = 0; phase < phases; phase++)
-        starts[phase] = starts[phases + phase] = emit_phase(&in, phase, false);
-    for (size_t phase = 1; program->nudge_count && phase < phases; phase++)
-        starts[phases + phase] = emit_phase(&in, phase, true);
+    program->phases = mrac_allocate_small(graph->scope, (program->stages + 1) * sizeof(mrac_phase));
+    for (size_t k = 0; k <= program->stages; k++) {
+        size_t plain = emit_phase(&in, k, false);
+        program->phases[k] =
+            (mrac_phase){plain, k && program->nudge_count ? emit_phase(&in, k, true) : plain};
+    }
+    if ((program->has_idle_lists &= !graph->abreast && !program->floor_count))
+        mrac_add_idle_lists(graph->scope, program);
 }

@@ -51,3 +51,6 @@ typedef struct mrac_instruction {
 /* Gives the steps their registers, and writes the instructions of each phase. */
 void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
                            const mrac_program_output *outputs);
+
+/* In idle.c, for a single run. */
+void mrac_add_idle_lists(mrac_scope *scope, mrac_program *program);

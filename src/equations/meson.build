@@ -13,6 +13,7 @@ sources += files(
   'fusion.c',
   'graph.c',
   'group.c',
+  'idle.c',
   'indexing.c',
   'instructions.c',
   'interval.c',

@@ -32,6 +32,13 @@ typedef struct {
     mrac_corner_form form;
 } mrac_program_step;
 
+/* Where a phase's lists of instructions start. */
+typedef struct {
+    size_t plain;
+    size_t nudged; /* it adds the nudges too */
+    size_t idle;   /* see idle.c */
+} mrac_phase;
+
 typedef struct {
     size_t step_count;
     mrac_program_step *steps; /* operands first */
@@ -45,9 +52,10 @@ typedef struct {
     bool calls_c; /* and so it may have corners that are not known */
     size_t nudge_count, floor_count;
     size_t registers, most_operands;
+    size_t instruction_count;
     struct mrac_instruction *instructions;
-    /* [2][stages + 1] indices of instructions. The second row has those that add the nudges. */
-    size_t *phase_starts;
+    mrac_phase *phases; /* [stages + 1] */
+    bool has_idle_lists;
 } mrac_program;
 
 mrac_program *mrac_program_new(mrac_graph *graph, const mrac_program_output *outputs, size_t count);

@@ -109,7 +109,7 @@ static void run_kernel(const mrac_workspace *work, const mrac_instruction *of) {
 
 /* ---- What the interpreter needs ---- */
 
-typedef const mrac_workspace machine;
+typedef mrac_workspace machine;
 typedef double number;
 enum { PARTS = 1 };
 
@@ -122,7 +122,10 @@ enum { PARTS = 1 };
 #define fused_of(a, b, c) ((a) * (b) + (c))
 
 static inline bool skips(machine *work, const mrac_instruction *skip) {
-    return work->registers[skip->a] == 0;
+    if (work->registers[skip->a] == 0)
+        return true;
+    work->branched = true;
+    return false;
 }
 
 static inline __attribute__((always_inline)) const mrac_instruction *
@@ -164,14 +167,28 @@ do_other(machine *work, const mrac_instruction *at, mrac_instruction_code code) 
 
 #include "equations/interpreter.h"
 
-static inline void run_phase(const mrac_workspace *work, size_t phase) {
+static inline void run_list(mrac_workspace *work, size_t start) {
+    interpret(work, work->registers, work->program->instructions + start);
+}
+
+static void run_in_full(mrac_workspace *work, size_t stage) {
     const mrac_program *program = work->program;
-    interpret(work, work->registers, program->instructions + program->phase_starts[phase]);
+    const mrac_phase *phases = program->phases + 1;
+    work->branched = work->nudged || !program->has_idle_lists;
+    run_list(work, work->nudged ? phases[stage].nudged : phases[stage].plain);
+    if (work->idle_stages < stage)
+        return;
+    work->idle_stages = stage + !work->branched;
+    while (!work->branched && work->idle_stages < program->stages &&
+           program->instructions[phases[work->idle_stages].plain].code == MRAC_DO_STOP)
+        work->idle_stages++; /* nobody need run an empty one */
 }
 
 void mrac_workspace_run(mrac_workspace *work, size_t stage) {
-    if (stage < work->program->stages)
-        run_phase(work, work->nudged * (work->program->stages + 1) + stage + 1);
+    if (!(work->branched = stage >= work->idle_stages || work->nudged))
+        run_list(work, work->program->phases[stage + 1].idle);
+    if (work->branched && stage < work->program->stages)
+        run_in_full(work, stage);
 }
 
 void mrac_workspace_start(mrac_workspace *work, uint64_t stream) {
@@ -179,7 +196,8 @@ void mrac_workspace_start(mrac_workspace *work, uint64_t stream) {
     for (size_t i = 0; i < work->program->switch_count; i++)
         work->held[i] = NAN;
     memset(work->floors, 0, work->program->floor_count * sizeof(double));
-    run_phase(work, 0);
+    work->idle_stages = 0;
+    run_list(work, work->program->phases->plain);
 }
 
 /* Until it is set, an input is zero. */

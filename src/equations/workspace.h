@@ -18,6 +18,9 @@ typedef struct {
     double *floors;         /* [floor_count] they start at 0 */
     double *nudges;         /* [nudge_count] */
     bool nudged;            /* the nudges are added to their steps' results */
+    /* The first this many stages took no branch when they were last run, so idle.c applies. */
+    size_t idle_stages;
+    bool branched; /* the present list of instructions has taken one */
     double *registers;
     const double **values;   /* [steps] where the entries of each are */
     const double **operands; /* room for those of one step */
