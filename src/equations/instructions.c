@@ -8,6 +8,7 @@ typedef struct {
     mrac_fusion fused;
     mrac_register_plan registers;
     size_t *from; /* [steps] for a share, the first step that its tests have not yet covered */
+    bool has_skips;
 } assembler;
 
 static bool is_array(const mrac_program_step *step) {
@@ -189,7 +190,8 @@ static void emit_step(assembler *in, size_t index) {
 /* Emits the steps before a choice that have its share behind one test of that. */
 static void emit_skipped(assembler *in, size_t choice) {
     const mrac_program_step *steps = in->program->steps;
-    size_t share = steps[choice].operands[0], test = in->program->instruction_count, *from = in->from;
+    size_t share = steps[choice].operands[0], test = in->program->instruction_count,
+           *from = in->from;
     emit(in, MRAC_DO_SKIP, 0, 0, steps[share].offset, 0, 0);
     for (; from[share] < choice; from[share]++)
         if (in->fused.share[from[share]] == share &&
@@ -198,7 +200,7 @@ static void emit_skipped(assembler *in, size_t choice) {
     size_t skipped = in->program->instruction_count - test - 1;
     in->program->instructions[test].b = (uint32_t)skipped;
     in->program->instruction_count -= skipped == 0;
-    in->program->has_idle_lists |= skipped > 0;
+    in->has_skips |= skipped > 0;
 }
 
 static size_t emit_phase(assembler *in, size_t phase, bool nudged) {
@@ -230,9 +232,9 @@ void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
     program->phases = mrac_allocate_small(graph->scope, (program->stages + 1) * sizeof(mrac_phase));
     for (size_t k = 0; k <= program->stages; k++) {
         size_t plain = emit_phase(&in, k, false);
-        program->phases[k] =
-            (mrac_phase){plain, k && program->nudge_count ? emit_phase(&in, k, true) : plain};
+        program->phases[k] = (mrac_phase){
+            plain, k && program->nudge_count ? emit_phase(&in, k, true) : plain, plain};
     }
-    if ((program->has_idle_lists &= !graph->abreast && !program->floor_count))
+    if (in.has_skips && !graph->abreast)
         mrac_add_idle_lists(graph->scope, program);
 }

@@ -55,7 +55,6 @@ typedef struct {
     size_t instruction_count;
     struct mrac_instruction *instructions;
     mrac_phase *phases; /* [stages + 1] */
-    bool has_idle_lists;
 } mrac_program;
 
 mrac_program *mrac_program_new(mrac_graph *graph, const mrac_program_output *outputs, size_t count);

@@ -171,10 +171,18 @@ static inline void run_list(mrac_workspace *work, size_t start) {
     interpret(work, work->registers, work->program->instructions + start);
 }
 
-static void run_in_full(mrac_workspace *work, size_t stage) {
+/* Returns whether the stage has been run. */
+static bool run_if_idle(mrac_workspace *work, size_t stage) {
+    work->branched = stage >= work->idle_stages || work->nudged;
+    if (!work->branched)
+        run_list(work, work->program->phases[stage + 1].idle);
+    return !work->branched;
+}
+
+static __attribute__((noinline)) void run_in_full(mrac_workspace *work, size_t stage) {
     const mrac_program *program = work->program;
     const mrac_phase *phases = program->phases + 1;
-    work->branched = work->nudged || !program->has_idle_lists;
+    work->branched = work->nudged;
     run_list(work, work->nudged ? phases[stage].nudged : phases[stage].plain);
     if (work->idle_stages < stage)
         return;
@@ -185,9 +193,7 @@ static void run_in_full(mrac_workspace *work, size_t stage) {
 }
 
 void mrac_workspace_run(mrac_workspace *work, size_t stage) {
-    if (!(work->branched = stage >= work->idle_stages || work->nudged))
-        run_list(work, work->program->phases[stage + 1].idle);
-    if (work->branched && stage < work->program->stages)
+    if (!run_if_idle(work, stage) && stage < work->program->stages)
         run_in_full(work, stage);
 }
 

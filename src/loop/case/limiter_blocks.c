@@ -234,6 +234,8 @@ const double *mrac_add_rate_hedge(mrac_diagram *diagram, const mrac_loop_design 
 /* The hedge pulls the reference model towards x at these multiples of the model's fastest rate:
  * under a command that is too large, and just after it. */
 static const double pull_factor = 1e4, damping_factor = 300;
+/* The pull that is held is a share from 0 to 1. Its error is measured against at least this. */
+static const double small_share = 0.01;
 
 /* Beside the ellipsoid's reference limiter, the hedge puts the whole command behind the band's high
  * gain, which chatters unless the hardware is ideal. Behind a rate limit, adaptation.hedge would
@@ -245,7 +247,8 @@ void mrac_add_model_hedge(mrac_diagram *diagram, const mrac_loop_design *design)
     bool draws = limiter->restarts && has_both && mrac_hardware_is_instant(design) &&
                  !design->environment.sensor.present;
     diagram->graph->unwatched = true;
-    ADD("model_hedge", {"pull", NUMBER(draws ? pull_factor * design->nominal.reference_rate : 0)},
+    size_t block = ADD(
+        "model_hedge", {"pull", NUMBER(draws ? pull_factor * design->nominal.reference_rate : 0)},
         {"damping", NUMBER(damping_factor * design->nominal.reference_rate)},
         {"fading", NUMBER(design->nominal.reference_decay)},
         {"largest", draws ? largest_commands(diagram, design) : NUMBER(1)},
@@ -259,4 +262,7 @@ void mrac_add_model_hedge(mrac_diagram *diagram, const mrac_loop_design *design)
                                                        READ("u_baseline"))
                                     : NUMBER(0)},
         {"B", MATRIX(design->nominal.effective_B)}, {"Bc", MATRIX(design->nominal.Bc)});
+    mrac_matrix scale = mrac_zeros(diagram->graph->scope, 1, design->nominal.states + 1);
+    scale.values[design->nominal.states] = small_share;
+    mrac_diagram_state_named(diagram, block, "held")->scale = scale;
 }

@@ -27,7 +27,7 @@ const mrac_key mrac_simulation_keys[] = {
      .help =
          "The start of rms_error_frozen and rms_fit_error, if later than adaptation.freeze_at."},
     {KEY_COUNT(fit_points), .most = 1e5,
-     .help = "The points of domain_fit_error (4096 if the scenario freezes, and otherwise 256)."},
+     .help = "The points of domain_fit_error (4096 if the scenario freezes, and otherwise 128)."},
     {0}};
 #undef OWNER
 

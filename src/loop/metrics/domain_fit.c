@@ -6,7 +6,7 @@
 
 /* A scenario that freezes is about learning, and gets the very points on which mrac approx tests
  * its fits. Any other gets few enough to add little to a run. */
-enum { POINTS_IF_FROZEN = 4096, POINTS_OTHERWISE = 256 };
+enum { POINTS_IF_FROZEN = 4096, POINTS_OTHERWISE = 128 };
 
 /* Gains that differ by less than this share differ only by rounding. */
 static const double rounding = 1e-9;

@@ -87,7 +87,7 @@ static bool probe(const mrac_error_sizes *sizes, const double *z) {
         shift(sizes, z, share);
         bool finite = system->rate(system->context, 0, sizes->probe, sizes->other_rate);
         for (size_t k = 0; finite && k < system->length; k++)
-            sizes->rate[k] = fmax(sizes->rate[k], fabs(sizes->other_rate[k]));
+            sizes->rate[k] = mrac_larger(sizes->rate[k], fabs(sizes->other_rate[k]));
     }
     return note_responses(sizes);
 }
