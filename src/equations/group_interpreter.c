@@ -122,46 +122,60 @@ static void call_elementwise(const machine *self, const mrac_program_step *step)
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* Sums `count` entries from number `first` on, in the processor's registers. */
+/* The sums of a tile stay in the processor's registers. It is one line of the cache wide. */
+enum { TILE_PARTS = 8 / WIDTH, TILE_ENTRIES = WIDTH };
+
 static inline __attribute__((always_inline)) const mrac_instruction *
-add_entries(lanes *r, const mrac_instruction *term, size_t first, size_t count) {
-    lanes sums[16], *out = r + (term->out + first) * PARTS;
-    UNROLLED for (size_t i = 0; i < count * PARTS; i++) sums[i] = spread(0);
+add_tile(lanes *r, const mrac_instruction *term, size_t first, size_t entries) {
+    lanes sums[TILE_ENTRIES * TILE_PARTS], *out = r + (term->out + first) * PARTS;
+    UNROLLED for (size_t i = 0; i < entries * TILE_PARTS; i++) sums[i] = spread(0);
     for (;; term++) {
         const lanes *factor = r + (size_t)term->a * PARTS, *column = r + (term->b + first) * PARTS;
-        UNROLLED for (size_t i = 0; i < count * PARTS; i++) sums[i] =
-            fused(factor[i % PARTS], column[i], sums[i]);
+        UNROLLED for (size_t i = 0; i < entries * TILE_PARTS; i++) sums[i] =
+            fused(factor[i % TILE_PARTS], column[i / TILE_PARTS * PARTS + i % TILE_PARTS], sums[i]);
         if (!term->c)
             break;
     }
-    UNROLLED for (size_t i = 0; i < count * PARTS; i++) out[i] = sums[i];
+    UNROLLED for (size_t i = 0; i < entries * TILE_PARTS; i++)
+        out[i / TILE_PARTS * PARTS + i % TILE_PARTS] = sums[i];
     return term;
 }
 
 static const mrac_instruction *add_columns(lanes *r, const mrac_instruction *at) {
-    enum { TOGETHER = PARTS < 8 ? 8 / PARTS : 1 };
     const mrac_instruction *last = at;
     size_t i = 0;
-    for (; i + TOGETHER <= at->variant; i += TOGETHER)
-        last = add_entries(r, at, i, TOGETHER);
+    for (; i + TILE_ENTRIES <= at->variant; i += TILE_ENTRIES)
+        for (size_t part = 0; part < PARTS; part += TILE_PARTS)
+            last = add_tile(r + part, at, i, TILE_ENTRIES);
     for (; i < at->variant; i++)
-        last = add_entries(r, at, i, 1);
+        for (size_t part = 0; part < PARTS; part += TILE_PARTS)
+            last = add_tile(r + part, at, i, 1);
     return last;
 }
 
-/* Four running sums hide the latency of the additions. */
-static void dot(lanes *r, const mrac_instruction *at) {
-    for (size_t part = 0; part < PARTS; part++) {
-        const lanes *a = r + (size_t)at->a * PARTS + part, *b = r + (size_t)at->b * PARTS + part;
-        lanes sums[4] = {{0}};
+/* Four running sums for each run hide the latency of the additions. */
+static inline __attribute__((always_inline)) void dot(const lanes *a, const lanes *b, size_t count, lanes *out) {
+    enum { ABREAST = PARTS < WIDTH / 2 ? PARTS : WIDTH / 2 };
+    for (size_t part = 0; part < PARTS; part += ABREAST, a += ABREAST, b += ABREAST) {
+        lanes sums[4][ABREAST] = {{{0}}};
         size_t i = 0;
-        for (; i + 4 <= at->variant; i += 4)
-            UNROLLED for (size_t k = 0; k < 4; k++) sums[k] =
-                fused(a[(i + k) * PARTS], b[(i + k) * PARTS], sums[k]);
-        for (; i < at->variant; i++)
-            sums[0] = fused(a[i * PARTS], b[i * PARTS], sums[0]);
-        r[(size_t)at->out * PARTS + part] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        for (; i + 4 <= count; i += 4)
+            UNROLLED for (size_t k = 0; k < 4 * ABREAST; k++) {
+                size_t at = (i + k / ABREAST) * PARTS + k % ABREAST;
+                sums[k / ABREAST][k % ABREAST] = fused(a[at], b[at], sums[k / ABREAST][k % ABREAST]);
+            }
+        for (; i < count; i++)
+            UNROLLED for (size_t k = 0; k < ABREAST; k++) sums[0][k] = fused(a[i * PARTS + k], b[i * PARTS + k], sums[0][k]);
+        UNROLLED for (size_t k = 0; k < ABREAST; k++) out[part + k] = (sums[0][k] + sums[1][k]) + (sums[2][k] + sums[3][k]);
     }
+}
+
+static void run_dot(lanes *r, const mrac_instruction *at) {
+    const lanes *a = r + (size_t)at->a * PARTS, *b = r + (size_t)at->b * PARTS;
+    if (a == b)
+        dot(a, a, at->variant, r + (size_t)at->out * PARTS);
+    else
+        dot(a, b, at->variant, r + (size_t)at->out * PARTS);
 }
 
 static void apply_to_each(const machine *self, const mrac_instruction *at) {
@@ -179,7 +193,7 @@ do_other(machine *self, const mrac_instruction *at, mrac_instruction_code code) 
     if (code == MRAC_DO_COLUMNS)
         return add_columns((lanes *)self->registers, at);
     if (code == MRAC_DO_DOT)
-        dot((lanes *)self->registers, at);
+        run_dot((lanes *)self->registers, at);
     else if (code == MRAC_DO_KERNEL)
         run_kernel(self, at);
     else if (code == MRAC_DO_UNARY)

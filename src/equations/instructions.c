@@ -1,6 +1,7 @@
 #include "equations/instructions.h"
 
 #include "equations/registers.h"
+#include <stdio.h>
 
 typedef struct {
     mrac_graph *graph;
@@ -224,6 +225,28 @@ static size_t emit_phase(assembler *in, size_t phase, bool nudged) {
     return start;
 }
 
+static bool commutes(mrac_instruction_code code) {
+    return code == MRAC_DO_ADD || code == MRAC_DO_MULTIPLY ||
+           (code >= MRAC_DO_MULTIPLY_ADD && code <= MRAC_DO_SUM);
+}
+
+/* A constant becomes the operand a where the order does not matter. */
+static void mark_constants(mrac_scope *scope, const mrac_program *program) {
+    bool *constant = mrac_allocate_small(scope, program->registers);
+    constant[MRAC_REGISTER_OF_ONE] = true;
+    for (const mrac_program_step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->node->numbers && step->offset != MRAC_NO_STEP)
+            memset(constant + step->offset, true, mrac_eq_size(step->node));
+    for (size_t i = 0; i < program->instruction_count; i++) {
+        mrac_instruction *own = &program->instructions[i], old = *own;
+        if (commutes(own->code) && constant[own->b]) {
+            own->a = old.b;
+            own->b = old.a;
+        }
+        own->a_is_constant = (own->code <= MRAC_DO_SELECT || own->code == MRAC_DO_COLUMNS) && constant[own->a];
+    }
+}
+
 void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
                            const mrac_program_output *outputs) {
     assembler in = {graph, program, mrac_fuse(graph, program)};
@@ -235,6 +258,8 @@ void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
         program->phases[k] = (mrac_phase){
             plain, k && program->nudge_count ? emit_phase(&in, k, true) : plain, plain};
     }
-    if (in.has_skips && !graph->abreast)
+    if (graph->abreast)
+        mark_constants(graph->scope, program);
+    else if (in.has_skips)
         mrac_add_idle_lists(graph->scope, program);
 }

@@ -46,6 +46,7 @@ enum { MRAC_REGISTER_OF_ONE = 0 };
 typedef struct mrac_instruction {
     uint16_t code, variant;
     uint32_t out, a, b, c;
+    bool a_is_constant;
 } mrac_instruction;
 
 /* Gives the steps their registers, and writes the instructions of each phase. */

@@ -9,25 +9,35 @@
 #include "equations/instructions.h"
 
 #define ALL_PARTS _Pragma("GCC unroll 8") for (size_t k = 0; k < PARTS; k++)
-#define A (r + (size_t)next->a * PARTS)[k]
+#define A (r + (size_t)next->a * PARTS)[k * a_stride]
 #define B (r + (size_t)next->b * PARTS)[k]
 #define C (r + (size_t)next->c * PARTS)[k]
+
+/* Loads limit a group's speed, and all parts of a constant are alike, so only one is read. */
+#define WITH_A(...)                                                                                \
+    if (PARTS > 1 && next->a_is_constant) {                                                        \
+        enum { a_stride = 0 };                                                                     \
+        __VA_ARGS__;                                                                               \
+    } else {                                                                                       \
+        enum { a_stride = 1 };                                                                     \
+        __VA_ARGS__;                                                                               \
+    }
 
 /* All parts are computed before any is stored, so that the instruction is read only once. */
 #define SET(value)                                                                                 \
     do {                                                                                           \
         number result[PARTS], *out = r + (size_t)next->out * PARTS;                                \
-        ALL_PARTS result[k] = (value);                                                             \
+        WITH_A(ALL_PARTS result[k] = (value))                                                      \
         ALL_PARTS out[k] = result[k];                                                              \
     } while (0)
 
 /* Returns the last of its instructions. */
 static inline const mrac_instruction *add_terms(number *r, const mrac_instruction *next) {
     number sum[PARTS], *out = r + (size_t)next->out * PARTS;
-    ALL_PARTS sum[k] = A * B;
+    WITH_A(ALL_PARTS sum[k] = A * B)
     do {
         next++;
-        ALL_PARTS sum[k] = fused_of(A, B, sum[k]);
+        WITH_A(ALL_PARTS sum[k] = fused_of(A, B, sum[k]))
     } while (next->c);
     ALL_PARTS out[k] = sum[k];
     return next;

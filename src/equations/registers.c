@@ -81,6 +81,15 @@ static void keep(const mrac_register_plan *self, size_t index) {
         step->offset = take_registers(self, step->node);
 }
 
+/* An activation would have to copy its argument, so that is computed where its result is kept. */
+static bool works_in_place(const mrac_program_step *steps, size_t index) {
+    mrac_value node = steps[index].node;
+    return node->operation == MRAC_OP_CALL && node->detail.native->elementwise &&
+           node->operands[0]->count && !mrac_eq_is_slice(node->operands[0]) &&
+           steps[steps[index].operands[0]].consumers == 1 &&
+           steps[steps[index].operands[0]].phase == steps[index].phase;
+}
+
 /* A constant array that is only read singly, as a table is, gets no registers. */
 static void find_kept(const mrac_register_plan *self, const mrac_program_output *outputs) {
     const mrac_program *program = self->program;
@@ -102,6 +111,9 @@ static void find_kept(const mrac_register_plan *self, const mrac_program_output 
             self->replaces[program->output_steps[i]] =
                 mrac_program_input(program, outputs[i].replaces);
     }
+    for (size_t i = 0; i < program->step_count; i++)
+        if (self->kept[i] && works_in_place(steps, i))
+            self->kept[self->replaces[i] = steps[i].operands[0]] = true;
 }
 
 void mrac_plan_phase(mrac_register_plan *self, size_t phase) {

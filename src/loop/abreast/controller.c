@@ -64,6 +64,19 @@ static void list_states(mrac_inlined_controller *self) {
             form_of(loop)->offset + j * form_of(loop)->length, self->layer->rows, 1};
 }
 
+/* A continuous loop leaves the group before a limiter acts, so here their shares are 0. */
+static void leave_out_limiter(const mrac_inlined_controller *self) {
+    static const char *const shares[] = {"mu", "mu_r"};
+    const mrac_diagram *diagram = self->links->loop->design->wiring.programs->diagram;
+    for (size_t k = 0; k < MRAC_LENGTH(shares); k++) {
+        const mrac_diagram_signal *share = mrac_diagram_signal_named(diagram, shares[k]);
+        size_t output = share ? diagram->state_count + (size_t)(share - diagram->signals) : 0;
+        if (share)
+            self->flow->fixed[self->flow->program->output_steps[output]] =
+                mrac_eq_number(self->links->graph, 0);
+    }
+}
+
 mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links) {
     const mrac_loop *loop = links->loop;
     const mrac_regressor *features = &loop->design->regressor;
@@ -74,6 +87,8 @@ mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links) {
         links, mrac_inlined_new(links, loop->design->wiring.programs->flow),
         mrac_variable(links, MRAC_SIGNAL("learning"), 1, 0),
         .activation = {"activation", activate, features->network, .elementwise = true}};
+    if (!loop->digital)
+        leave_out_limiter(self);
     if (loop->controller.wires.phi && has_narrow_network(loop))
         self->layer = mrac_drawn_layer(links, features->network);
     else
