@@ -15,6 +15,7 @@ typedef struct {
     ucontext_t registers;
     const void *stack;
     size_t stack_bytes;
+    size_t task;
     const void *key; /* these four are the arguments of mrac_gather */
     void *item;
     size_t most;
@@ -54,10 +55,11 @@ static void switch_to(coroutine *next) {
 }
 
 static coroutine *first_that_is(unsigned state) {
+    coroutine *first = NULL;
     for (coroutine *own = current->all; own < current->end; own++)
-        if (own->state == state)
-            return own;
-    return NULL;
+        if (own->state == state && (!first || own->task < first->task))
+            first = own;
+    return first;
 }
 
 static void schedule(void);
@@ -122,6 +124,10 @@ void mrac_with_coroutines(void (*body)(void *), bool (*has_more)(void *, size_t)
     while (--self.end > self.all)
         munmap((void *)self.end->stack, STACK_BYTES);
     current = outer;
+}
+
+void mrac_begin_task(size_t number) {
+    current->running->task = number;
 }
 
 void mrac_gather(const void *key, void *item, size_t most,

@@ -12,6 +12,10 @@ enum { MRAC_MOST_COROUTINES = 32 };
  * leave `body`. */
 void mrac_with_coroutines(void (*body)(void *), bool (*has_more)(void *, size_t), void *context);
 
+/* Within `body`. The lowest number is served first, so that those who have gone on to a later task
+ * wait there for the others. */
+void mrac_begin_task(size_t number);
+
 /* Waits until every coroutine waits, and `most` have started or no more can. Then calls `work`
  * once, with the items of all that wait with this key. No longjmp may leave `work`. Outside
  * mrac_with_coroutines, it is called at once with this item alone. */

@@ -42,7 +42,7 @@ void mrac_output_expect(mrac_scope *scope, const mrac_output_file *file, bool wr
  * Numbers that were costly to find, kept in a hidden file beside an output that does not exist yet.
  * If the work is stopped, the attempt that resumes it finds them there. */
 
-enum { MRAC_JOURNAL_NUMBERS = 3 };
+enum { MRAC_JOURNAL_NUMBERS = 5 };
 
 typedef struct mrac_journal mrac_journal;
 

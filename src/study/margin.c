@@ -39,13 +39,15 @@ typedef struct {
     mrac_survival_model survival;
     task purpose;
     double delay;                /* the one to survive */
+    mrac_calm_run calm;          /* for TEST_AT_DELAY */
     mrac_input_margins expected; /* the least margins of the fixed linear loop */
 } margin_model;
 
 typedef struct {
     mrac_runner base;
     const margin_model *model;
-    mrac_runner *undisturbed;
+    mrac_runner *undisturbed; /* NULL if a trial's score has all that is needed of its run */
+    mrac_perturbation own;    /* the scenario's, as the seed drew it */
     mrac_survival_test test;
     uint64_t seed;
 } margin_runner;
@@ -53,13 +55,14 @@ typedef struct {
 static void start(mrac_runner *base) {
     margin_runner *runner = (margin_runner *)base;
     runner->model = (const margin_model *)base->model;
-    runner->undisturbed = mrac_inner_runner(&base->scope, runner->model->undisturbed);
+    if (runner->model->purpose != TEST_AT_DELAY || runner->model->survival.design->perturbed)
+        runner->undisturbed = mrac_inner_runner(&base->scope, runner->model->undisturbed);
     runner->test = mrac_survival_test_new(&base->scope, &runner->model->survival);
 }
 
-/* The delay and the factor come on top of the scenario's own perturbation, as the seed drew it. */
+/* The delay and the factor come on top of the scenario's own perturbation. */
 static const mrac_record *run_disturbed(margin_runner *runner, double delay, double factor) {
-    mrac_perturbation own = mrac_runner_loop(runner->undisturbed)->draw->perturbation;
+    mrac_perturbation own = runner->own;
     return mrac_survival_run(&runner->test, runner->seed,
                              (mrac_perturbation){own.delay + delay, own.gain * factor});
 }
@@ -216,11 +219,11 @@ static void test_delay(margin_runner *runner) {
     double delay = runner->model->delay;
     if (runner->model->purpose == TEST_AT_DELAY)
         runner->test.given.draw->experiment->most_limited_steps =
-            CYCLE_STEP_FACTOR * (*mrac_record_values(&runner->base.record, "metrics/steps") +
-                                 runner->model->survival.design->clock.duration / delay);
+            CYCLE_STEP_FACTOR *
+            (runner->model->calm.steps + runner->model->survival.design->clock.duration / delay);
     const mrac_record *delayed = run_disturbed(runner, delay, 1);
     const mrac_record *own = &runner->base.record;
-    for (size_t i = runner->undisturbed->record.count; i < own->count; i++) {
+    for (size_t i = runner->model->undisturbed->info.layout.count; i < own->count; i++) {
         const char *name = mrac_name_under(MRAC_DELAYED, &own->arrays[i]);
         if (name && delayed->status == MRAC_DONE)
             memcpy(own->arrays[i].values, mrac_record_values(delayed, name),
@@ -245,10 +248,14 @@ static void copy_run(mrac_record *record, const mrac_record *run) {
 static void run(mrac_runner *base, uint64_t seed) {
     margin_runner *runner = (margin_runner *)base;
     runner->seed = seed;
-    copy_run(&base->record, mrac_inner_run(&base->scope, runner->undisturbed, seed));
-    double gain = mrac_runner_loop(runner->undisturbed)->draw->perturbation.gain;
-    runner->test.usual_variation =
-        fabs(gain) * *mrac_record_values(&base->record, MRAC_TAIL_VARIATION);
+    runner->own = (mrac_perturbation){0, 1};
+    double variation = runner->model->calm.variation;
+    if (runner->undisturbed) {
+        copy_run(&base->record, mrac_inner_run(&base->scope, runner->undisturbed, seed));
+        runner->own = mrac_runner_loop(runner->undisturbed)->draw->perturbation;
+        variation = *mrac_record_values(&base->record, MRAC_TAIL_VARIATION);
+    }
+    runner->test.usual_variation = fabs(runner->own.gain) * variation;
     (runner->model->purpose == FIND_MARGINS ? find_margins : test_delay)(runner);
 }
 
@@ -331,8 +338,11 @@ mrac_model *mrac_delay_test_new(const mrac_scenario *scenario, mrac_save save, d
     return NULL;
 }
 
-mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay, bool thorough,
-                                mrac_error *error) {
-    return new_model(scenario, MRAC_SAVE_METRICS, thorough ? TEST_UP_TO_DELAY : TEST_AT_DELAY,
-                     delay, error);
+mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay,
+                                const mrac_calm_run *calm, mrac_error *error) {
+    mrac_model *model = new_model(scenario, MRAC_SAVE_METRICS,
+                                  calm ? TEST_AT_DELAY : TEST_UP_TO_DELAY, delay, error);
+    if (model && calm)
+        ((margin_model *)model)->calm = *calm;
+    return model;
 }

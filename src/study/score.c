@@ -9,10 +9,11 @@
 typedef struct {
     mrac_search *search;
     mrac_case item;
-    bool tests_survival;
+    const mrac_calm_run *known; /* NULL until the trial has been scored, and is to be tested */
     const mrac_model *model;
     const char *metric;         /* its array's name */
     double *scores;             /* [seeds] */
+    mrac_calm_run *calm;        /* [seeds] */
     _Atomic size_t *violations; /* [arrays] the runs that broke each requirement */
     _Atomic size_t unfinished, fatal_delays;
     size_t first_row;
@@ -41,6 +42,8 @@ static void run_undisturbed(mrac_scope *scope, mrac_queue *queue, void *context)
          mrac_queue_take(queue, &row) && (record = run_row(scope, runs, &runner, row));) {
         double score = mrac_column_value(scope, record, runs->metric);
         runs->scores[row] = record->status == MRAC_DONE && !isnan(score) ? score : INFINITY;
+        runs->calm[row] = (mrac_calm_run){mrac_column_value(scope, record, "metrics/steps"),
+                                          mrac_column_value(scope, record, MRAC_TAIL_VARIATION)};
         runs->unfinished += record->status != MRAC_DONE;
         for (size_t i = 0; i < record->count; i++)
             if (mrac_is_condition(&record->arrays[i]) && record->arrays[i].values[0] != 1)
@@ -73,11 +76,12 @@ static void run_delayed(mrac_scope *scope, mrac_queue *queue, void *context) {
 
 static const mrac_model *new_model(mrac_scope *scope, const trial_runs *runs) {
     const mrac_plan *plan = runs->search->plan;
-    if (!runs->tests_survival)
+    if (!runs->known)
         return mrac_case_model_with(scope, plan, &runs->item, MRAC_SAVE_METRICS, 0);
     return mrac_own_object(scope, mrac_trial_test_new(mrac_case_scenario(scope, plan, &runs->item),
                                                       mrac_case_delay(plan, &runs->item),
-                                                      runs->search->thorough, scope->error));
+                                                      runs->search->thorough ? NULL : runs->known,
+                                                      scope->error));
 }
 
 /* Settings that are refused, such as those that make the reference unstable, only lose. */
@@ -93,15 +97,20 @@ static mrac_score score_undisturbed(mrac_scope *scope, trial_runs *runs) {
     if (!is_accepted(scope, runs))
         return (mrac_score){NAN, NAN, NAN};
     runs->scores = MRAC_NEW(scope, double, seeds);
+    runs->calm = MRAC_NEW(scope, mrac_calm_run, seeds);
     runs->violations = MRAC_NEW(scope, _Atomic size_t, runs->model->info.layout.count);
     mrac_team_share(scope, runs->search->team, seeds, run_undisturbed, runs);
     if (runs->refused)
         return (mrac_score){NAN, NAN, NAN};
     for (size_t i = 0; i < runs->model->info.layout.count; i++)
         most = runs->violations[i] > most ? runs->violations[i] : most;
+    mrac_calm_run calm = *runs->calm;
+    for (size_t i = 1; i < seeds; i++)
+        calm = (mrac_calm_run){fmax(calm.steps, runs->calm[i].steps),
+                               fmin(calm.variation, runs->calm[i].variation)};
     mrac_sort(runs->scores, seeds);
     return (mrac_score){mrac_quantile(runs->scores, seeds, 0.5), share_of(runs, most),
-                        share_of(runs, runs->unfinished)};
+                        share_of(runs, runs->unfinished), calm};
 }
 
 /* The share that fails with the delay, counted only until it is too large. */
@@ -126,24 +135,27 @@ static mrac_case trial_case(mrac_scope *scope, const mrac_search *self, const do
 
 /* A search depends only on its scores, so one that was stopped catches up from the journal. */
 static mrac_score find_score(mrac_scope *scope, const mrac_search *search, const double *values,
-                             bool tests_survival) {
+                             const mrac_calm_run *known) {
+    bool tests_survival = known;
     mrac_search *self = (mrac_search *)search;
     const double rules[] = {tests_survival, self->thorough, search->allow,
                             mrac_case_delay(self->plan, &self->item)};
     uint64_t key = mrac_hash(mrac_hash(self->identity, rules, sizeof rules), values,
                              search->dimension * sizeof *values);
-    const double *known = mrac_journal_find(self->journal, key);
-    if (known)
-        return (mrac_score){known[0], known[1], known[2]};
-    trial_runs runs = {self, trial_case(scope, self, values, tests_survival), tests_survival,
+    const double *noted = mrac_journal_find(self->journal, key);
+    if (noted)
+        return (mrac_score){noted[0], noted[1], noted[2], {noted[3], noted[4]}};
+    trial_runs runs = {self, trial_case(scope, self, values, tests_survival), known,
                        .metric = mrac_format(scope, MRAC_METRICS "%s", self->plan->origin.metric)};
     mrac_score score = (tests_survival ? score_delayed : score_undisturbed)(scope, &runs);
-    mrac_journal_add(self->journal, key, (double[]){score.metric, score.failing, score.unfinished});
+    mrac_journal_add(self->journal, key,
+                     (double[]){score.metric, score.failing, score.unfinished, score.calm.steps,
+                                score.calm.variation});
     return score;
 }
 
 mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const double *values) {
-    mrac_score score = find_score(scope, search, values, false);
+    mrac_score score = find_score(scope, search, values, NULL);
     bool passes = score.failing <= search->allow;
     score.delayed = passes && mrac_case_delay(search->plan, &search->item) > 0;
     if (score.delayed || (passes && search->thorough))
@@ -151,6 +163,6 @@ mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const 
     return score;
 }
 
-double mrac_test_trial(mrac_scope *scope, const mrac_search *search, const double *values) {
-    return find_score(scope, search, values, true).failing;
+double mrac_test_trial(mrac_scope *scope, const mrac_search *search, const mrac_trial *trial) {
+    return find_score(scope, search, trial->values, &trial->score.calm).failing;
 }

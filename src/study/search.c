@@ -152,7 +152,7 @@ static void try_next(mrac_scope *scope, trial_series *series, double bar) {
         return;
     trial->score = mrac_score_trial(scope, search, trial->values);
     if (awaits_test(trial->score) && trial->score.metric <= bar)
-        trial->score.failing = mrac_test_trial(scope, search, trial->values);
+        trial->score.failing = mrac_test_trial(scope, search, trial);
     series->latest = trial;
     series->count++;
     mrac_team_advance(search->team, 1);
@@ -211,7 +211,7 @@ static void try_each(mrac_scope *scope, mrac_queue *queue, void *all) {
 static void test_trial(mrac_scope *scope, const mrac_search *search, mrac_trial *trial) {
     if (awaits_test(trial->score))
         MRAC_WITH_SCRATCH(scratch, scope,
-                          trial->score.failing = mrac_test_trial(scratch, search, trial->values));
+                          trial->score.failing = mrac_test_trial(scratch, search, trial));
 }
 
 /* Tests the trials in the order of their metrics, until one passes. */

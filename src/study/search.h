@@ -8,12 +8,19 @@
 
 #include <mrac/study.h>
 
+/* What a disturbed run is compared with: the steps of an undisturbed one, and the variation of its
+ * control in the last quarter. */
+typedef struct {
+    double steps, variation;
+} mrac_calm_run;
+
 typedef struct {
     double metric; /* NaN if the settings were refused */
     /* The largest share of runs that broke a requirement, or else that failed with the delay. */
     double failing;
-    double unfinished; /* the share that diverged or failed without the delay */
-    bool delayed;      /* `failing` is about the delay */
+    double unfinished;  /* the share that diverged or failed without the delay */
+    mrac_calm_run calm; /* the most steps and the least variation among those runs */
+    bool delayed;       /* `failing` is about the delay */
 } mrac_score;
 
 typedef struct {
@@ -71,7 +78,7 @@ void mrac_prepare_worst(mrac_scope *scope, mrac_search *self);
 /* In score.c, for any thread. The first may leave `failing` as NaN, for the costly second to find
  * if the trial can win. */
 mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const double *values);
-double mrac_test_trial(mrac_scope *scope, const mrac_search *search, const double *values);
+double mrac_test_trial(mrac_scope *scope, const mrac_search *search, const mrac_trial *trial);
 
 /* ---- In trials.c ---- */
 

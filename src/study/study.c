@@ -14,7 +14,7 @@
 
 /* Runs go through the seeds in this many passes over the cases, so that an unfinished study has
  * the same seeds in every case, while a thread still keeps its runner for many runs. */
-enum { PASSES = 16, LEAST_SEEDS_PER_PASS = 16 };
+enum { PASSES = 16, LEAST_SEEDS_PER_PASS = 32 };
 
 /* The file also keeps two fields of each record, after the model's arrays. */
 static const mrac_array record_fields[] = {{"guarantee"}, {"clear_radius"}};

@@ -1,7 +1,5 @@
 #include "study/survival.h"
 
-#include "study/search.h"
-
 /* A response needs a dozen passes through a delay to show whether it grows. So with a delay above
  * this share of the duration, stability is tested in a run that is this many times as long. */
 #define LONG_DELAY 0x1p-4

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/column.h"
+#include "study/search.h"
 #include "study/twins.h"
 
 typedef struct {
@@ -45,7 +46,8 @@ bool mrac_shows_instability(mrac_survival_test *self);
 /* Judges a run by its status and its requirements alone. */
 mrac_survival mrac_survival_of_record(const mrac_record *record);
 
-/* mrac_delay_test_new for a search, in margin.c. Unless the test is `thorough`, it tries no shorter
- * delay. With a delay of 0, it applies only the milder rule. */
-mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay, bool thorough,
-                                mrac_error *error);
+/* mrac_delay_test_new for a search, in margin.c. With a delay of 0, it applies only the milder
+ * rule. If `calm` is given, it tries no shorter delay, and that stands in for the undisturbed run.
+ */
+mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay,
+                                const mrac_calm_run *calm, mrac_error *error);

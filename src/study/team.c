@@ -86,6 +86,7 @@ bool mrac_queue_take(mrac_queue *queue, size_t *index) {
     *index = queue->next++;
     if (*index >= queue->count || is_stopped(queue->team))
         return false;
+    mrac_begin_task(*index);
     if (pthread_equal(pthread_self(), queue->owner))
         recruit(queue, queue->count - *index - 1);
     return true;
