@@ -77,6 +77,11 @@ const mrac_diagram_programs *mrac_diagram_compile(const mrac_diagram *diagram) {
     self->updates = mrac_program_new(
         graph, state_outputs(diagram, &apart, offsetof(mrac_equations_state, update), 0),
         diagram->state_count);
+    if (diagram->probed) {
+        mrac_value value =
+            self->joined[mrac_diagram_signal_named(diagram, diagram->probed) - diagram->signals];
+        self->probe = mrac_program_new(graph, &(mrac_program_output){value}, 1);
+    }
     graph->keeps_form = true;
     return self;
 }

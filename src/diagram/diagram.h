@@ -56,6 +56,7 @@ typedef struct {
     mrac_graph *graph;
     const mrac_names *behind; /* the constants and functions that every shipped block sees */
     mrac_diagram_stage stage; /* of the signals that are defined next */
+    const char *probed;       /* a signal that is to be computed on its own too, or NULL */
     size_t signal_count, block_count, state_count;
     mrac_diagram_signal *signals;
     mrac_diagram_block *blocks;

@@ -32,7 +32,7 @@ typedef struct {
 struct mrac_diagram_run {
     mrac_diagram_settings given;
     const mrac_diagram *diagram;
-    runner flow, first_values, updates;
+    runner flow, first_values, updates, probe;
     const double *const **arrays; /* [signals] NULL for one that nothing supplies */
     state *states, *end;
     const double *time; /* NULL unless a state is a delay */
@@ -98,6 +98,11 @@ void mrac_diagram_copy_rates(const mrac_diagram_run *self, double *dz) {
     }
 }
 
+const double *mrac_diagram_probe(const mrac_diagram_run *self, const double *z) {
+    run(&self->probe, 0, z);
+    return mrac_workspace_output(self->probe.work, 0);
+}
+
 double *mrac_diagram_array(const mrac_diagram_run *self, const char *name) {
     const mrac_diagram_signal *signal = mrac_diagram_signal_named(self->diagram, name);
     const double *const *array = signal ? self->arrays[signal - self->diagram->signals] : NULL;
@@ -139,6 +144,8 @@ static void start(void *context, uint64_t seed, const mrac_wires *wires, double 
             mrac_workspace_set(self->flow.work, self->diagram->signals[i].input, *self->arrays[i]);
     mrac_workspace_start(self->flow.work, 0);
     mrac_workspace_start(self->updates.work, 0);
+    if (self->probe.work)
+        mrac_workspace_start(self->probe.work, 0);
     mrac_workspace_start(self->first_values.work,
                          self->given.stream ? mrac_stream(seed, self->given.stream) : 0);
     take_first_values(self, false, z);
@@ -298,6 +305,10 @@ static void *create(const mrac_setup *setup) {
     list_loads(scope, self, &self->flow);
     list_loads(scope, self, &self->first_values);
     list_loads(scope, self, &self->updates);
+    if (given->programs->probe) {
+        self->probe.work = mrac_workspace_new(scope, given->programs->probe, given->context);
+        list_loads(scope, self, &self->probe);
+    }
     mrac_declare_workspace(setup, &self->flow.work);
     return self;
 }

@@ -9,7 +9,8 @@
 typedef struct {
     const mrac_diagram *diagram;
     const mrac_program *flow, *first_values, *updates;
-    mrac_value *joined; /* [signals] each one's value in `flow` */
+    const mrac_program *probe; /* of the signal that is `probed`, or NULL */
+    mrac_value *joined;        /* [signals] each one's value in `flow` */
 } mrac_diagram_programs;
 
 const mrac_diagram_programs *mrac_diagram_compile(const mrac_diagram *diagram);
@@ -44,6 +45,9 @@ typedef struct mrac_diagram_run mrac_diagram_run;
 
 void mrac_diagram_run_stage(const mrac_diagram_run *self, mrac_diagram_stage stage,
                             const double *z);
+
+/* The signal that is `probed`, from the states and the supplied signals alone. */
+const double *mrac_diagram_probe(const mrac_diagram_run *self, const double *z);
 
 /* Gives their first values again to the states that are marked `restarts`. */
 void mrac_diagram_restart(const mrac_diagram_run *self, double *z);

@@ -9,7 +9,6 @@ typedef struct {
     const mrac_features *features;
     mrac_wires *wires;
     double *padded; /* [design->features] scratch */
-    bool is_probed; /* only the law's estimate is wanted, so the shield may skip its rollouts */
 } mrac_law_context;
 
 /* "features": Phi [N] at the state that is its one operand, and the present t and r. */

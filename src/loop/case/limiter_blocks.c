@@ -91,9 +91,8 @@ static void add_command_limiter(mrac_diagram *diagram, const mrac_loop_design *d
 
 static void call_rollout(const mrac_native *self, void *context, const double *const *x,
                          double *out, size_t count) {
-    (void)count;
-    if (!context || !((const mrac_law_context *)context)->is_probed)
-        mrac_rollout(self->data, x[0], x[1], x[2], x[3], x[4], out);
+    (void)context, (void)count;
+    mrac_rollout(self->data, x[0], x[1], x[2], x[3], x[4], out);
 }
 
 static mrac_value build_rollout(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {

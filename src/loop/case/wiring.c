@@ -231,6 +231,8 @@ void mrac_wire_controller(mrac_loop_design *design) {
         mrac_refuse(graph->scope, "adaptation",
                     "has a gain or a leak that is too large to compute with");
     graph->unwatched = false;
+    if (!mrac_law_is_whole(design))
+        simulated->probed = mrac_diagram_signal_named(simulated, "f_used") ? "f_used" : "f_hat";
     self->programs = mrac_diagram_compile(simulated);
     self->ideal = ideal_model(diagram, design);
 }

@@ -95,23 +95,18 @@ static void find_uncertainty(mrac_domain_fit *fit) {
 }
 
 /* The controller takes the states that are its integrators from z, and the others from the
- * measurement. If f_hat is just Theta' Phi of the measurement, its diagram need not run. */
+ * measurement. */
 static const double *estimate_at(const mrac_domain_fit *fit, const double *x) {
     mrac_controller *controller = &fit->loop->controller;
     const mrac_integrators *own = &fit->loop->design->integrators;
     memcpy(controller->measurement, x, fit->points.columns * sizeof *x);
     for (size_t k = 0; k < own->count; k++)
         fit->z[*mrac_diagram_offset(controller->diagram.self, 0) + k] = x[own->states[k]];
-    if (controller->estimate == controller->products[0] &&
-        controller->wires.x == controller->measurement) {
-        mrac_controller_features(controller, fit->z);
-        mrac_stage_output(&controller->law, fit->z);
-        return controller->estimate;
-    }
-    controller->context.is_probed = true;
-    mrac_controller_output(controller, fit->z);
-    controller->context.is_probed = false;
-    return controller->estimate;
+    if (controller->wires.x != controller->measurement)
+        mrac_controller_measure(controller, fit->z);
+    mrac_controller_features(controller, fit->z);
+    mrac_stage_output(&controller->law, fit->z);
+    return mrac_diagram_probe(controller->diagram.self, fit->z);
 }
 
 double mrac_domain_fit_measure(mrac_domain_fit *fit, const double *z, const mrac_record *record) {

@@ -104,11 +104,15 @@ typedef struct {
     double low, high;
 } quartic;
 
+static double misfit(const double *c) {
+    return fabs(c[4]) + cubic_weight * fabs(c[3]);
+}
+
 static quartic fit(const mrac_subdivision *self, size_t column) {
     mrac_piece piece = {NODES, self->rows + column, self->width};
     quartic q = {{0}};
     mrac_piece_fit(piece, q.c);
-    q.error = fabs(q.c[4]) + cubic_weight * fabs(q.c[3]);
+    q.error = misfit(q.c);
     q.turn_count = mrac_may_turn(q.c, DEGREE) ? mrac_turning_points(q.c, DEGREE, q.turns) : 0;
     mrac_trace trace = {0};
     mrac_trace_enter(&trace, isfinite(q.error) ? mrac_piece_at(piece, 0) : NAN);
@@ -242,9 +246,12 @@ static double find_split(mrac_subdivision *self, double scale) {
         first = fmin(first, find_visit(self, i, &flickers));
     if (flickers || !isnan(first))
         return first;
-    quartic q = fit(self, 0);
-    double size = fmax(fmax(scale, negligible), fmax(q.high, -q.low));
-    return exceeds(self, 0, q.error, fit_share * size) ? 0 : NAN;
+    double c[NODES], size = fmax(scale, negligible);
+    mrac_piece piece = {NODES, self->rows, self->width};
+    mrac_piece_fit(piece, c);
+    for (size_t k = 0; k < NODES; k++)
+        size = mrac_larger(size, fabs(mrac_piece_at(piece, k)));
+    return exceeds(self, 0, misfit(c), fit_share * size) ? 0 : NAN;
 }
 
 mrac_cut mrac_subdivision_examine(mrac_subdivision *self, double from, double to, double scale) {
