@@ -190,7 +190,8 @@ void *mrac_grow(mrac_scope *scope, void *list, size_t count, size_t size);
 #define MRAC_NAMED(list, count, wanted)                                                            \
     ({                                                                                             \
         size_t passed = 0;                                                                         \
-        while (passed < (count) && strcmp((list)[passed].name, wanted) != 0)                       \
+        while (passed < (count) &&                                                                 \
+               (*(list)[passed].name != *(wanted) || strcmp((list)[passed].name, wanted) != 0))    \
             passed++;                                                                              \
         passed < (count) ? (list) + passed : NULL;                                                 \
     })

@@ -35,7 +35,7 @@ mrac_table_cell mrac_table_cell_at(mrac_value table, const size_t *segments, con
     return cell;
 }
 
-double mrac_table_value(mrac_value table, const double *const *operands) {
+__attribute__((flatten)) double mrac_table_value(mrac_value table, const double *const *operands) {
     size_t segments[2];
     double z[2], sum = 0;
     for (size_t axis = 0; axis < 2; axis++) {
@@ -43,7 +43,7 @@ double mrac_table_value(mrac_value table, const double *const *operands) {
         z[axis] = *own[MRAC_TABLE_ARGUMENT];
         if (isunordered(z[axis], *own[MRAC_TABLE_SEGMENT]))
             return NAN;
-        segments[axis] = (size_t)fmax(0, *own[MRAC_TABLE_SEGMENT]);
+        segments[axis] = *own[MRAC_TABLE_SEGMENT] > 0 ? (size_t)*own[MRAC_TABLE_SEGMENT] : 0;
     }
     mrac_table_cell cell = mrac_table_cell_at(table, segments, z);
     for (size_t k = 0; k < 4; k++)

@@ -224,3 +224,18 @@ def test_a_run_that_diverges_leaves_the_others_alone(mrac):
     ends = np.where(4 * a > np.log(100), np.log(100) / a, 4)
     assert 4 < np.sum(ends < 4) < 20
     assert case["metrics/end_time"] == pytest.approx(ends, rel=1e-6)
+
+
+@pytest.mark.parametrize("more", [(), ALONE], ids=["abreast", "alone"])
+@pytest.mark.parametrize("delay", [0, 0.02])
+def test_a_reduction_of_a_held_signal_is_that_of_its_samples(mrac, delay, more):
+    loop = rocking(controller={"period": 0.01, "delay": delay}, sensor={"noise": 0.001}, metrics={
+        "effort": "rms(u)", "swing": "variation(u)", "seen": "mean(y(1)^2)", "most": "peak(f_hat)"})
+    loop["simulation"]["sample"] = 0.01
+    run = mrac.run(loop, *more)
+    u, y, f_hat = (run[f"signals/{name}"][:-1, 0] for name in ("u", "y", "f_hat"))
+    assert [run[f"metrics/{name}"] for name in ("effort", "swing", "seen", "most")] == \
+        pytest.approx([np.sqrt(np.mean(u**2)), abs(np.diff(u)).sum(), np.mean(y**2),
+                       abs(f_hat).max()], rel=1e-9)
+    only_u = mrac.run({**loop, "metrics": {"effort": "rms(u)"}}, "--save", "metrics", *more)
+    assert only_u["metrics/effort"] == run["metrics/effort"]

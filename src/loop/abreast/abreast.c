@@ -175,7 +175,7 @@ static void show_step(const group *self, size_t k) {
     bool reduces = run->assessment &&
                    mrac_assessment_next_time(run->assessment,
                                              run->integrator->runge_kutta->start_time) < member->t;
-    if (run->samples.evaluates || (reduces && mrac_assessment_reads_wires(run->assessment)))
+    if (run->samples.evaluates || (reduces && mrac_assessment_reads_controller(run->assessment)))
         update_controller(self, k);
     double start = mrac_integrator_adopt_step(run->integrator, member->t);
     if (reduces)
@@ -193,6 +193,7 @@ static void show_steps(const group *self, mrac_run_set runs) {
             evaluated |= 1U << k;
     mrac_links_run(links, MRAC_DENSE_STAGE, runs);
     mrac_links_store(links, MRAC_LAST_STEP, runs);
+    mrac_links_store(links, MRAC_OUTPUT, runs);
     mrac_links_run(links, MRAC_WIDE_DENSE_STAGE, evaluated);
     mrac_links_store(links, MRAC_LAST_WIDE_STEP, evaluated);
     MRAC_EACH_RUN (k, runs)

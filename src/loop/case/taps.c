@@ -38,8 +38,7 @@ static mrac_tap tap_member(mrac_graph *asking, const mrac_loop_design *design, c
                    mrac_suggest(asking->scope, member, known.items, known.count));
 }
 
-mrac_tap mrac_tap_signal(mrac_graph *asking, void *context, const char *name) {
-    const mrac_loop_design *design = context;
+static mrac_tap find_tap(mrac_graph *asking, const mrac_loop_design *design, const char *name) {
     const mrac_own_blocks *own = &design->wiring.own;
     const mrac_law_graph *law =
         design->law.type == &mrac_equation_law ? design->law.settings : NULL;
@@ -60,6 +59,15 @@ mrac_tap mrac_tap_signal(mrac_graph *asking, void *context, const char *name) {
         return tap_member(asking, design, name, law ? law->block : NULL,
                           "only a law in equations has names, such as law: gradient");
     return (mrac_tap){0};
+}
+
+/* f is the plant's, and the reference's names are the ideal reference's. */
+mrac_tap mrac_tap_signal(mrac_graph *asking, void *context, const char *name) {
+    const mrac_loop_design *design = context;
+    mrac_tap tap = find_tap(asking, design, name);
+    tap.is_held = tap.signal && design->controller.period > 0 && strcmp(tap.signal, "f") != 0 &&
+                  !mrac_after(REFERENCE, tap.signal);
+    return tap;
 }
 
 void mrac_copy_reference_taps(mrac_diagram *ideal, const mrac_diagram *controller,

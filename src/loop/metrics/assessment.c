@@ -87,10 +87,11 @@ double mrac_assessment_next_time(const mrac_assessment *self, double t) {
     return next;
 }
 
-bool mrac_assessment_reads_wires(const mrac_assessment *self) {
-    bool reads = false;
-    for (size_t i = 0; i < self->criteria->reduction_count; i++)
-        reads |= self->reducers[i].pieces.needs_wires;
+bool mrac_assessment_reads_controller(const mrac_assessment *self) {
+    const mrac_observer *observer = &self->observer;
+    bool reads = self->criteria->signals.count > self->criteria->first_tap;
+    for (size_t i = 0; i < observer->wanted_count; i++)
+        reads |= observer->wanted[i] == MRAC_SEES_Y || observer->wanted[i] == MRAC_SEES_MU;
     return reads;
 }
 

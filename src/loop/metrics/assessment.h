@@ -28,8 +28,8 @@ void mrac_assessment_start(mrac_scope *scope, mrac_assessment *self);
 /* A step from t on changes no reduction unless it ends after this time. */
 double mrac_assessment_next_time(const mrac_assessment *self, double t);
 
-/* Whether a reduction needs more than the time and the states. */
-bool mrac_assessment_reads_wires(const mrac_assessment *self);
+/* Whether a reduction may read any of the controller's signals other than its outputs. */
+bool mrac_assessment_reads_controller(const mrac_assessment *self);
 
 /* Takes in the integrator's last step, which started at `start`. */
 void mrac_assessment_step(mrac_assessment *self, double start);

@@ -60,7 +60,8 @@ static mrac_value find_tap(mrac_graph *graph, const builder *in, const char *nam
         if (strcmp(signals->items[i]->name, tap.signal) == 0)
             return signals->items[i];
     return MRAC_APPEND(graph->scope, signals->items, signals->count,
-                       mrac_eq_input(graph, tap.signal, tap.rows, tap.columns, MRAC_USES_WIRE));
+                       mrac_eq_input(graph, tap.signal, tap.rows, tap.columns,
+                                     tap.is_held ? MRAC_USES_HELD : MRAC_USES_WIRE));
 }
 
 /* The reference's own xr comes first, since it may have another shape than x. */
@@ -152,7 +153,10 @@ static void declare_inputs(mrac_graph *graph, mrac_criteria *criteria, const mra
     for (size_t i = 0; i < MRAC_SEES_T; i++)
         MRAC_APPEND(graph->scope, signals->items, signals->count,
                     mrac_eq_input(graph, signal_names[i], sizes[i], 1,
-                                  i < MRAC_SEES_U ? MRAC_USES_STATE : MRAC_USES_WIRE));
+                                  i < MRAC_SEES_U ? MRAC_USES_STATE
+                                  : design->period > 0 && i != MRAC_SEES_U_ACTUAL
+                                      ? MRAC_USES_HELD
+                                      : MRAC_USES_WIRE));
     for (size_t i = 0; i < MRAC_LENGTH(of_plant); i++)
         MRAC_APPEND(graph->scope, signals->items, signals->count, of_plant[i]);
     for (size_t k = 0; k < plant->block->state_count; k++)

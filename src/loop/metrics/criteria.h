@@ -28,7 +28,7 @@ typedef enum {
     MRAC_SEES_XR,
     MRAC_SEES_E,
     MRAC_SEES_R,
-    MRAC_SEES_U, /* this and the next three need an evaluation of the loop */
+    MRAC_SEES_U, /* this and the next three are wires */
     MRAC_SEES_U_ACTUAL,
     MRAC_SEES_Y,
     MRAC_SEES_MU,
@@ -43,6 +43,7 @@ typedef enum {
 typedef struct {
     const char *signal;
     size_t rows, columns;
+    bool is_held; /* it changes only at a digital controller's ticks */
 } mrac_tap;
 
 typedef struct {
@@ -118,9 +119,11 @@ void mrac_criteria_lay_out(mrac_scope *scope, const mrac_criteria *criteria, mra
 /* ---- In reduction_functions.c ----
  * peak, rms and their like, as functions of the language. Each use becomes a mrac_reduction. */
 
-/* The kinds of input, beside those of plant_graph.h. A wire needs an evaluation of the loop. */
+/* The kinds of input, beside those of plant_graph.h. A wire needs an evaluation of the loop,
+ * unless a digital controller holds it. */
 enum { MRAC_USES_WIRE = 1 << 8 | MRAC_USES_INPUT | MRAC_USES_HIDDEN, MRAC_USES_RESULT = 1 << 9 };
-enum { MRAC_USES_SIGNAL = MRAC_USES_TIME | MRAC_USES_STATE | MRAC_USES_WIRE };
+enum { MRAC_USES_HELD = 1 << 10 };
+enum { MRAC_USES_SIGNAL = MRAC_USES_TIME | MRAC_USES_STATE | MRAC_USES_WIRE | MRAC_USES_HELD };
 
 /* They add to criteria->reductions. */
 const mrac_function *mrac_reduction_functions(mrac_scope *scope, mrac_criteria *criteria);

@@ -259,10 +259,18 @@ mrac_cut mrac_subdivision_examine(mrac_subdivision *self, double from, double to
     self->from = from;
     self->to = to;
     self->noise_known = false;
+    bool is_held =
+        (output_node(program_of(self), MRAC_SIGNAL)->uses & MRAC_USES_SIGNAL) == MRAC_USES_HELD;
     for (size_t k = 0; k < NODES; k++)
-        fill_row(self,
-                 mrac_observe(self->probe.observer, node_time(self, k), detail(self, self->rough)),
-                 self->rows + k * self->width);
+        if (is_held && k > 0)
+            self->rows[k * self->width] = *self->rows;
+        else
+            fill_row(
+                self,
+                mrac_observe(self->probe.observer, node_time(self, k), detail(self, self->rough)),
+                self->rows + k * self->width);
+    if (is_held)
+        return no_cut;
     mrac_cut cut = find_crossing(self, resolution);
     if (!isnan(cut.before) || to - from <= 8 * resolution)
         return cut;
