@@ -320,14 +320,15 @@ static bool must_end_after(mrac_integrator *self, scan *on, const subinterval *l
 
 /* Marks each switch that has crossed by emptying its bounds, so that the restart chooses its mode
  * anew. Two switches on one surface may cross at times that differ by rounding, and must still be
- * treated together. */
+ * treated together. One that stays on its threshold gives no sign of when it will leave. */
 static void mark_arrivals(mrac_integrator *self) {
     const mrac_inspection *own = &self->inspection;
     for (size_t i = 0; i < self->switching.guards.switch_count; i++) {
         mrac_switch_state *of = &self->switching.switches[i];
         double soon = own->next[i] + jump_precision * (own->end[i] - own->start.values[i]);
         if (mrac_is_outside(own->next[i], of->bounds) ||
-            (of->mode == MRAC_HELD && mrac_is_outside(soon, of->bounds)))
+            (of->mode == MRAC_HELD && of->contact != MRAC_AT_THRESHOLD &&
+             mrac_is_outside(soon, of->bounds)))
             of->bounds = MRAC_NOWHERE;
     }
 }

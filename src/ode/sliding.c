@@ -127,14 +127,16 @@ static void one_sided_speeds(mrac_switching *self, mrac_ode_point at, const size
 }
 
 /* Where an argument such as max(v, 0) has a kink, the smaller one-sided speed is the one on the
- * threshold. Speeds of opposite signs are averaged, which gives about zero on a curved surface. */
+ * threshold, unless the argument has only just left it. Speeds of opposite signs are averaged,
+ * which gives about zero on a curved surface. */
 void mrac_measure_resting_speeds(mrac_switching *self, mrac_ode_point at) {
     double ahead[MRAC_MOST_SURFACES], back[MRAC_MOST_SURFACES];
     one_sided_speeds(self, at, self->resting, self->resting_count, ahead, back);
     for (size_t k = 0; k < self->resting_count; k++) {
-        double smaller = fabs(back[k]) < fabs(ahead[k]) ? back[k] : ahead[k];
-        self->switches[self->resting[k]].speed =
-            ahead[k] * back[k] < 0 ? (ahead[k] + back[k]) / 2 : smaller;
+        mrac_switch_state *own = &self->switches[self->resting[k]];
+        bool has_left = back[k] != 0 && self->behind[self->resting[k]] == own->level;
+        double slower = fabs(back[k]) < fabs(ahead[k]) && !has_left ? back[k] : ahead[k];
+        own->speed = ahead[k] * back[k] < 0 ? (ahead[k] + back[k]) / 2 : slower;
     }
 }
 

@@ -160,7 +160,10 @@ BUMPS = {"max(0, 1 - {z}^2)": 4 / 3, "max(0, 1 - {z}^4)": 8 / 5, "max(0, 1 - abs
          "exp(-min(abs({z}), 30)^2)": np.sqrt(np.pi), "(min(abs({z}), 3) < 1)": 2,
          "(exp(-{z}^2) > 0.5)": 2 * np.sqrt(np.log(2)), "({z}/(1 + {z}^2) > 0.4)": 1.5,
          "exp(-max({z}, -40)^2)": np.sqrt(np.pi),
-         "clip(2 - {z}^2, 0, 1)": (8 * np.sqrt(2) - 4) / 3, "(1 - tanh({z})^2)": 2}
+         "clip(2 - {z}^2, 0, 1)": (8 * np.sqrt(2) - 4) / 3, "(1 - tanh({z})^2)": 2,
+         "sign(max(0, min(1, max(0, 2 - hypot(3*asinh({z}), 0.3))) - 0.7))":
+             2 * np.sinh(np.sqrt(1.3**2 - 0.3**2) / 3),
+         "sign(clip(1.5 - 2*abs({z}), 0, 1))*sign(max(0, 1.3 - 2*abs({z})))": 1.3}
 
 
 @pytest.mark.parametrize("method", ["digital", "runge_kutta", "auto"])
