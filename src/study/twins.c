@@ -25,8 +25,7 @@ static const double postponements[] = {0, 5.3, 12.9, 23.1};
 /* The time constants of the reference model within which a response should be over. */
 #define SETTLING 4
 
-/* The solver's error must stay well below the response. It is about ten times the tolerance,
- * which is this unless the scenario asks for less. */
+/* The solver's error must stay well below the response. It is about ten times the tolerance. */
 #define LOOSEST_TOLERANCE 1e-6
 #define ERROR_PER_TOLERANCE 10
 
@@ -42,8 +41,7 @@ mrac_twin_model mrac_twin_model_new(mrac_scope *scope, const mrac_scenario *scen
     mrac_set(scope, copy, "simulation.sample",
              mrac_exact_text(scope, sample_interval(design, from, until)));
     mrac_set(scope, copy, "simulation.duration", mrac_exact_text(scope, until));
-    if (design->simulation.tolerance > LOOSEST_TOLERANCE ||
-        !mrac_scenario_get(scenario, "simulation.tolerance"))
+    if (design->simulation.tolerance > LOOSEST_TOLERANCE)
         mrac_set(scope, copy, "simulation.tolerance", mrac_exact_text(scope, LOOSEST_TOLERANCE));
     return (mrac_twin_model){mrac_inner_model(scope, copy, MRAC_SAVE_ALL), from};
 }

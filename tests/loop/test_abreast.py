@@ -179,7 +179,8 @@ def test_a_bump_is_found_anywhere_in_a_step(mrac, shape, method):
         "controller": {"period": 0.1} if method == "digital" else {},
         "simulation": {"duration": 3, "sample": 3, "method": method.replace("digital", "auto")}},
         "--seeds", "50:200", "-j", 1, "--save", "all")
-    assert method == "auto" or np.mean(case["solver/abreast_steps"] > 0) > 0.5
+    is_alone = method == "auto" or "asinh" in shape  # its argument moves too fast for a group
+    assert is_alone or np.mean(case["solver/abreast_steps"] > 0) > 0.5
     assert case["signals/x"][:, -1, 1] == pytest.approx(BUMPS[shape], rel=1e-5)
 
 

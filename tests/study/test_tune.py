@@ -59,12 +59,12 @@ def test_without_a_delay_margin_the_best_setting_is_still_stable(mrac):
 
 
 def test_a_search_that_was_killed_goes_on_from_its_trials(mrac, lagging):
-    """Each score and each test adds 40 bytes to the journal. A second link keeps it to be read."""
+    """Each score and each test adds 56 bytes to the journal. A second link keeps it to be read."""
     words = ["tune", mrac.write(lagging), "--seeds", 4, "--trials", 30, "-j", 1]
     expected = mrac.results(*words)[0].bits()
     journal = mrac.folder / ".t.h5.mrac-tried"
     with mrac.start(*words, "-o", "t.h5") as first:
-        while first.poll() is None and (not journal.exists() or journal.stat().st_size < 5 * 40):
+        while first.poll() is None and (not journal.exists() or journal.stat().st_size < 5 * 56):
             time.sleep(0.001)
         first.kill()
     done = journal.read_bytes()
@@ -73,7 +73,7 @@ def test_a_search_that_was_killed_goes_on_from_its_trials(mrac, lagging):
     mrac(*words, "-o", "t.h5", "--resume")
     assert mrac.read("t.h5")[0].bits() == expected and not journal.exists()
     kept = (mrac.folder / "kept").read_bytes()
-    keys = [kept[i:i + 8] for i in range(0, len(kept), 40)]
+    keys = [kept[i:i + 8] for i in range(0, len(kept), 56)]
     assert kept.startswith(done) and len(kept) > len(done) and len(set(keys)) == len(keys)
 
 
