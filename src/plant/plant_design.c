@@ -216,10 +216,11 @@ static mrac_matrix designers(mrac_scope *scope, const mrac_plant_model *model, c
                               "the designer's %s here, or a plant.trim elsewhere",
                               model->symbols->states.items[i], where, name);
     if (*name == 'B' && mrac_matrix_norm(linearised) == 0)
-        mrac_plant_refuse(scope, key,
-                          "is missing, and the input has no effect on the rates at %s. Give the "
-                          "designer's B here, or a plant.trim elsewhere",
-                          where);
+        mrac_plant_refuse(
+            scope, key, "is missing, and the input has no effect on the rates at %s. %s", where,
+            mrac_has_text(model->symbols->states, "u")
+                ? "Here u is a state, so call the input u1, or name it in plant.inputs"
+                : "Give the designer's B here, or a plant.trim elsewhere");
     return linearised;
 }
 
