@@ -54,8 +54,8 @@ static bool goes_by_entries(mrac_value a, mrac_value b) {
            (!b->numbers && is_sparse(a, b->columns)) || (!a->numbers && is_sparse(b, a->rows));
 }
 
-/* Zero times a value that may be NaN is kept so that the NaN comes through. In a shipped block it is
- * enough if it does so in another row, and a group of runs sees it in its error control. */
+/* Zero times a value that may be NaN is kept so that the NaN comes through. In a shipped block it
+ * is enough if it does so in another row, and a group of runs sees it in its error control. */
 static bool has_needless_zero(const mrac_graph *graph, mrac_value a, size_t row, size_t column) {
     if (!graph->unwatched || !a->numbers)
         return false;

@@ -154,19 +154,23 @@ static const mrac_instruction *add_columns(lanes *r, const mrac_instruction *at)
 }
 
 /* Four running sums for each run hide the latency of the additions. */
-static inline __attribute__((always_inline)) void dot(const lanes *a, const lanes *b, size_t count, lanes *out) {
+static inline __attribute__((always_inline)) void dot(const lanes *a, const lanes *b, size_t count,
+                                                      lanes *out) {
     enum { ABREAST = PARTS < WIDTH / 2 ? PARTS : WIDTH / 2 };
     for (size_t part = 0; part < PARTS; part += ABREAST, a += ABREAST, b += ABREAST) {
         lanes sums[4][ABREAST] = {{{0}}};
         size_t i = 0;
         for (; i + 4 <= count; i += 4)
-            UNROLLED for (size_t k = 0; k < 4 * ABREAST; k++) {
+            UNROLLED for (size_t k = 0; k < (size_t)4 * ABREAST; k++) {
                 size_t at = (i + k / ABREAST) * PARTS + k % ABREAST;
-                sums[k / ABREAST][k % ABREAST] = fused(a[at], b[at], sums[k / ABREAST][k % ABREAST]);
+                sums[k / ABREAST][k % ABREAST] =
+                    fused(a[at], b[at], sums[k / ABREAST][k % ABREAST]);
             }
         for (; i < count; i++)
-            UNROLLED for (size_t k = 0; k < ABREAST; k++) sums[0][k] = fused(a[i * PARTS + k], b[i * PARTS + k], sums[0][k]);
-        UNROLLED for (size_t k = 0; k < ABREAST; k++) out[part + k] = (sums[0][k] + sums[1][k]) + (sums[2][k] + sums[3][k]);
+            UNROLLED for (size_t k = 0; k < ABREAST; k++) sums[0][k] =
+                fused(a[i * PARTS + k], b[i * PARTS + k], sums[0][k]);
+        UNROLLED for (size_t k = 0; k < ABREAST; k++) out[part + k] =
+            (sums[0][k] + sums[1][k]) + (sums[2][k] + sums[3][k]);
     }
 }
 

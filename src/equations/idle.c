@@ -1,7 +1,7 @@
-/* A limiter is idle for most of a run, and then much of a controller adds and chooses zeros. So each
- * stage has a second list of instructions, for the time while all of its branches are skipped. That
- * list leaves out whatever then gives 0, since the first has left those zeros in their registers. It
- * stops at a branch that is taken, and the workspace then runs the first list. */
+/* A limiter is idle for most of a run, and then much of a controller adds and chooses zeros. So
+ * each stage has a second list of instructions, for the time while all of its branches are skipped.
+ * That list leaves out whatever then gives 0, since the first has left those zeros in their
+ * registers. It stops at a branch that is taken, and the workspace then runs the first list. */
 #include "equations/instructions.h"
 
 typedef struct {

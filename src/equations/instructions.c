@@ -234,7 +234,8 @@ static bool commutes(mrac_instruction_code code) {
 static void mark_constants(mrac_scope *scope, const mrac_program *program) {
     bool *constant = mrac_allocate_small(scope, program->registers);
     constant[MRAC_REGISTER_OF_ONE] = true;
-    for (const mrac_program_step *step = program->steps; step < program->steps + program->step_count; step++)
+    for (const mrac_program_step *step = program->steps;
+         step < program->steps + program->step_count; step++)
         if (step->node->numbers && step->offset != MRAC_NO_STEP)
             memset(constant + step->offset, true, mrac_eq_size(step->node));
     for (size_t i = 0; i < program->instruction_count; i++) {
@@ -243,7 +244,8 @@ static void mark_constants(mrac_scope *scope, const mrac_program *program) {
             own->a = old.b;
             own->b = old.a;
         }
-        own->a_is_constant = (own->code <= MRAC_DO_SELECT || own->code == MRAC_DO_COLUMNS) && constant[own->a];
+        own->a_is_constant =
+            (own->code <= MRAC_DO_SELECT || own->code == MRAC_DO_COLUMNS) && constant[own->a];
     }
 }
 

@@ -43,8 +43,8 @@ typedef struct {
     mrac_expressions rates;      /* its derivatives, if any are wanted */
     mrac_graph *graph;           /* that holds the expression */
     mrac_value t, value;
-    mrac_noise noise;           /* MRAC_NOISE and MRAC_DRYDEN */
-    double level, slope, since; /* on this piece: level + slope (t - since), or a factor */
+    mrac_noise noise;            /* MRAC_NOISE and MRAC_DRYDEN */
+    double level, slope, since;  /* on this piece: level + slope (t - since), or a factor */
     double anchor, sine, cosine; /* MRAC_SINE: a recent angle, and those functions of it */
 } mrac_signal;
 

@@ -154,3 +154,10 @@ def test_each_page_that_the_source_names_exists():
             if path.suffix != ".pyc":
                 for name in re.findall(rb"\bdocs/[\w-]+\.md", path.read_bytes()):
                     assert (ROOT / name.decode()).exists(), path
+
+
+def test_the_manual_stays_short():
+    """keys.md is generated from the source, so its words do not count."""
+    pages = list(ROOT.glob("docs/*.md"))
+    assert len(pages) <= 17
+    assert sum(len(page.read_text().split()) for page in pages if page.name != "keys.md") <= 30000

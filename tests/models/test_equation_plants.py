@@ -315,6 +315,7 @@ def test_init_copies_a_shipped_plant(mrac, root):
     (dict(equations="dq/dt = u", states=None), "plant.states"),
     (dict(equations="dq/dt = u", inputs="q"), "has the name of"),
     (dict(equations="dq/dt = q*u"), "no effect"),
+    (dict(equations="du/dt = -u", states=["u"]), "call the input u1"),
     (dict(equations="dq/dt = u - sqrt(q)"), "no finite derivative"),
     (dict(equations="dq/dt = u", f="u"), "cannot depend on the input"),
     (dict(equations="z(0) = zeros(101, 1)\ndq/dt = u"), "limit is 100"),

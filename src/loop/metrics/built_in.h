@@ -26,7 +26,7 @@ typedef struct mrac_metrics {
     double *values;                /* [nodes, width] across the latest step */
     mrac_trace *controls;          /* [inputs] */
     double error, control, radius, reference; /* the peaks of their squares */
-    double *state_error;                          /* [errors] integrals of squares */
+    double *state_error;                      /* [errors] integrals of squares */
     double tail_error, control_energy, feature_energy;
     double frozen_error; /* the integral of |e|^2 while `frozen` */
     double fit_error;    /* that of |f - f_hat|^2 then, or in the tail if the run never `freezes` */
@@ -63,8 +63,8 @@ typedef struct {
     mrac_loop *loop;
     mrac_matrix points; /* [points, states]; no rows if f or f_hat is no function of x alone */
     double *z;          /* a copy of the states, of which the controller's are used */
-    mrac_matrix f; /* [points, inputs] */
-    bool knows_f; /* from an earlier run */
+    mrac_matrix f;      /* [points, inputs] */
+    bool knows_f;       /* from an earlier run */
 } mrac_domain_fit;
 
 mrac_domain_fit mrac_domain_fit_new(mrac_scope *scope, mrac_loop *loop);
@@ -74,5 +74,4 @@ void mrac_domain_fit_lay_out(mrac_scope *scope, mrac_model_info *info, const mra
 
 /* Returns the rms error, given the loop's last state with no switch held. It overwrites the wires,
  * so the run cannot go on. */
-double mrac_domain_fit_measure(mrac_domain_fit *fit, const double *z,
-                               const mrac_record *record);
+double mrac_domain_fit_measure(mrac_domain_fit *fit, const double *z, const mrac_record *record);

@@ -61,8 +61,7 @@ static bool solve(mrac_simulation *simulation) {
         mrac_simulate(simulation);
     while (assessment && record->status == MRAC_DONE &&
            mrac_assessment_enter_pass(assessment, ++pass));
-    record->clear_radius =
-        clear_radius(simulation->loop->design, simulation->metrics.reference);
+    record->clear_radius = clear_radius(simulation->loop->design, simulation->metrics.reference);
     return record->status != MRAC_PENDING;
 }
 
