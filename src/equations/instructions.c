@@ -1,7 +1,6 @@
 #include "equations/instructions.h"
 
 #include "equations/registers.h"
-#include <stdio.h>
 
 typedef struct {
     mrac_graph *graph;
