@@ -28,8 +28,8 @@ subdir('study')
 subdir('codegen')
 
 # Long vectors go to the kernels. The loops that remain have a few turns, and preparing them for
-# vector instructions only slows them. A run is about a tenth faster without that.
-short_loops = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-plt')
+# vector instructions or aligning them only slows them. A run is about a tenth faster without that.
+short_loops = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-align-loops', '-fno-plt')
 
 libmrac = shared_library('mrac', sources,
   c_args: ['-DMRAC_BUILT_IN', short_loops],

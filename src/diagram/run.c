@@ -38,8 +38,8 @@ struct mrac_diagram_run {
     const double *time; /* NULL unless a state is a delay */
 };
 
-static inline void run(const runner *self, size_t stage, const double *z) {
-    for (const load *own = self->loads[stage]; own < self->loads[stage + 1]; own++) {
+static inline void load_inputs(const runner *self, size_t first, size_t last, const double *z) {
+    for (const load *own = self->loads[first], *end = self->loads[last + 1]; own < end; own++) {
         const double *from = own->signal ? *own->signal : z + *own->offset;
         volatile double *to = own->registers;
         size_t count = own->count;
@@ -49,6 +49,10 @@ static inline void run(const runner *self, size_t stage, const double *z) {
             for (size_t i = 0; i < count; i++)
                 to[i] = from[i];
     }
+}
+
+static inline void run(const runner *self, size_t stage, const double *z) {
+    load_inputs(self, stage, stage, z);
     mrac_workspace_run(self->work, stage);
 }
 
@@ -76,11 +80,23 @@ void mrac_diagram_run_stage(const mrac_diagram_run *self, mrac_diagram_stage sta
     run(&self->flow, stage, z);
 }
 
-void mrac_diagram_rates(const mrac_diagram_run *self, const double *z, double *dz) {
-    mrac_diagram_run_stage(self, MRAC_RATE_STAGE, z);
+static inline void write_rates(const mrac_diagram_run *self, const double *z, double *dz) {
     mrac_diagram_copy_rates(self, dz);
     if (self->time)
         feed_delays(self, z, dz);
+}
+
+void mrac_diagram_rates(const mrac_diagram_run *self, const double *z, double *dz) {
+    mrac_diagram_run_stage(self, MRAC_RATE_STAGE, z);
+    write_rates(self, z, dz);
+}
+
+void mrac_diagram_run_all(const mrac_diagram_run *self, const double *z, double *dz) {
+    if (self->time)
+        read_delays(self);
+    load_inputs(&self->flow, MRAC_FIRST_STAGE, MRAC_RATE_STAGE, z);
+    mrac_workspace_run_all(self->flow.work);
+    write_rates(self, z, dz);
 }
 
 void mrac_diagram_copy_rates(const mrac_diagram_run *self, double *dz) {

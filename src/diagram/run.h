@@ -56,6 +56,9 @@ void mrac_diagram_restart(const mrac_diagram_run *self, double *z);
 void mrac_diagram_rates(const mrac_diagram_run *self, const double *z, double *dz);
 void mrac_diagram_copy_rates(const mrac_diagram_run *self, double *dz);
 
+/* Every stage and the rates, where all that the opaque blocks supply is known beforehand. */
+void mrac_diagram_run_all(const mrac_diagram_run *self, const double *z, double *dz);
+
 /* A signal as of the latest evaluation, or NULL if the diagram has no such signal. The array stays
  * where it is, unless the signal is a state with `one_norm`, or a supplied one that moves. */
 double *mrac_diagram_array(const mrac_diagram_run *self, const char *name);

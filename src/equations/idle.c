@@ -1,7 +1,8 @@
 /* A limiter is idle for most of a run, and then much of a controller adds and chooses zeros. So
  * each stage has a second list of instructions, for the time while all of its branches are skipped.
  * That list leaves out whatever then gives 0, since the first has left those zeros in their
- * registers. It stops at a branch that is taken, and the workspace then runs the first list. */
+ * registers. It stops at a branch that is taken, and the workspace then runs the first list.
+ * A last list has those of all stages in a row. */
 #include "equations/instructions.h"
 
 typedef struct {
@@ -95,5 +96,12 @@ void mrac_add_idle_lists(mrac_scope *scope, mrac_program *program) {
         for (size_t at = phase->plain; program->instructions[at].code != MRAC_DO_STOP; at++)
             at = shorten(&self, at);
         keep(&self, (mrac_instruction){MRAC_DO_STOP});
+    }
+    program->all_idle = program->instruction_count;
+    for (size_t at = program->phases[1].idle; at < program->all_idle; at++) {
+        const mrac_instruction *own = &program->instructions[at];
+        if (own->code != MRAC_DO_STOP || own[-1].code == MRAC_DO_SKIP ||
+            at + 1 == program->all_idle)
+            keep(&self, *own);
     }
 }

@@ -55,6 +55,7 @@ typedef struct {
     size_t instruction_count;
     struct mrac_instruction *instructions;
     mrac_phase *phases; /* [stages + 1] */
+    size_t all_idle;    /* where the idle list of all stages starts; 0 if there is none */
 } mrac_program;
 
 mrac_program *mrac_program_new(mrac_graph *graph, const mrac_program_output *outputs, size_t count);

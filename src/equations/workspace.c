@@ -197,6 +197,15 @@ void mrac_workspace_run(mrac_workspace *work, size_t stage) {
         run_in_full(work, stage);
 }
 
+void mrac_workspace_run_all(mrac_workspace *work) {
+    const mrac_program *program = work->program;
+    work->branched = !program->all_idle || work->idle_stages < program->stages || work->nudged;
+    if (!work->branched)
+        run_list(work, program->all_idle);
+    for (size_t stage = work->branched ? 0 : program->stages; stage < program->stages; stage++)
+        mrac_workspace_run(work, stage);
+}
+
 void mrac_workspace_start(mrac_workspace *work, uint64_t stream) {
     work->stream = stream;
     for (size_t i = 0; i < work->program->switch_count; i++)

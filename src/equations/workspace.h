@@ -59,6 +59,9 @@ void mrac_workspace_start(mrac_workspace *work, uint64_t stream);
 /* A stage beyond the program's last does nothing. */
 void mrac_workspace_run(mrac_workspace *work, size_t stage);
 
+/* Runs every stage, once all inputs are set. */
+void mrac_workspace_run_all(mrac_workspace *work);
+
 /* Computes one step that is neither a scalar's arithmetic nor a vector kernel's. */
 void mrac_workspace_run_step(const mrac_workspace *work, const mrac_program_step *step);
 

@@ -20,10 +20,9 @@ static bool shows_jump(const mrac_step_equation *step, double square) {
 }
 
 int mrac_step_rate(const mrac_step_equation *step, bool first) {
-    if (!first)
-        mrac_simd_kernels()->add(step->predicted, step->correction, step->trial, step->length);
-    int flag = mrac_method_rate(step->integrator, first ? MRAC_AT_PREDICTION : MRAC_AT_CORRECTION,
-                                step->t, first ? step->predicted : step->trial, step->rates);
+    int flag =
+        mrac_method_rate(step->integrator, first ? MRAC_AT_PREDICTION : MRAC_AT_CORRECTION, step->t,
+                         first ? step->is.predicted : step->is.trial, step->is.rates);
     return flag < 0 ? CV_RHSFUNC_FAIL : flag ? SUN_NLS_CONV_RECVR : 0;
 }
 
@@ -31,22 +30,15 @@ int mrac_step_rate(const mrac_step_equation *step, bool first) {
  * since a single evaluation makes the stable step several times shorter. And it tells the
  * right-hand side when it is iterating, so that costly terms need not be evaluated again.
  *
- * In the moving basis the coefficients follow from the small states, so only those are `tested`. */
+ * CVODE starts the correction at zero. In the moving basis the coefficients follow from the small
+ * states, so only those are `tested`. */
 static int iterate(const mrac_step_equation *step, size_t tested) {
-    const mrac_kernels *kernels = mrac_simd_kernels();
-    double earlier = 0, *correction = step->correction, tolerance = step->tolerance;
+    double earlier = 0, tolerance = step->tolerance;
     for (int k = 0; k < MOST_ITERATIONS; k++) {
         int flag = mrac_step_rate(step, k == 0);
         if (flag)
             return flag;
-        if (k > 0)
-            kernels->scale(1, correction, step->change, tested);
-        kernels->sum(step->gamma, step->rates, -step->slope_factor, step->slope, correction,
-                     step->length);
-        if (k > 0)
-            kernels->sum(1, correction, -1, step->change, step->change, tested);
-        double square =
-            kernels->weighted_square(k > 0 ? step->change : correction, step->weights, tested);
+        double square = mrac_simd_kernels()->correct(&step->is, tested);
         if (k == 0 && fails_error_test(step, square))
             return 0;
         if (k == 0 && shows_jump(step, square))
@@ -71,26 +63,21 @@ static int solve(SUNNonlinearSolver solver, N_Vector start, N_Vector result, N_V
     CVodeGetNonlinearSystemData(cvode, &t, &predicted, &trial, &unused, &gamma, &slope_factor,
                                 &slope, &data);
     mrac_integrator *self = data;
-    const mrac_solver *own = &self->solvers[self->method];
+    size_t length = mrac_vector_length(weights);
     const mrac_step_equation step = {self,
                                      t,
-                                     gamma,
-                                     slope_factor,
                                      tolerance,
-                                     mrac_vector_length(weights),
-                                     mrac_entries(predicted),
-                                     mrac_entries(slope),
-                                     mrac_entries(weights),
-                                     mrac_entries(result),
-                                     mrac_entries(trial),
-                                     .rates = own->rates,
-                                     .change = own->change};
+                                     {gamma, slope_factor, length, mrac_entries(predicted),
+                                      mrac_entries(slope), mrac_entries(weights),
+                                      self->solvers[self->method].rates, mrac_entries(result),
+                                      mrac_entries(trial)}};
+    self->correction = step.is.correction;
     if (self->method != MRAC_BDF)
-        return iterate(&step, self->method == MRAC_ADAMS_IN_BASIS ? self->system->small_padded
-                                                                  : step.length);
+        return iterate(&step,
+                       self->method == MRAC_ADAMS_IN_BASIS ? self->system->small_padded : length);
     int flag = mrac_newton_solve(self->newton, &step);
     double square =
-        mrac_simd_kernels()->weighted_square(step.correction, step.weights, step.length);
+        mrac_simd_kernels()->weighted_square(step.is.correction, step.is.weights, length);
     return !flag && shows_jump(&step, square) ? SUN_NLS_CONV_RECVR : flag;
 }
 

@@ -59,6 +59,7 @@ static int full_weights(N_Vector y, N_Vector weights, void *data) {
 static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
     const mrac_tolerance *tolerance = &self->tolerance;
+    self->basis->space->solution = y;
     double square =
         mrac_moving_basis_note_solution(self->basis, mrac_entries(y) + self->system->small_padded);
     if (weights_are_stale(self, y, &square)) {
@@ -127,8 +128,7 @@ static mrac_solver vectors_for(mrac_space *space) {
     return (mrac_solver){.y = mrac_vector_new(space),
                          .small = mrac_small_vector_new(space),
                          .whole = mrac_vector_new(space),
-                         .rates = MRAC_NEW(space->scope, double, space->length),
-                         .change = MRAC_NEW(space->scope, double, space->length)};
+                         .rates = MRAC_NEW(space->scope, double, space->length)};
 }
 
 void mrac_add_methods(mrac_scope *scope, mrac_integrator *self) {

@@ -101,6 +101,8 @@ static void resume(mrac_integrator *self, bool may_use_basis) {
     const mrac_solver *solver = &self->solvers[self->method];
     if (self->method != MRAC_RUNGE_KUTTA) {
         CVodeReInit(solver->cvode, 0, solver->y);
+        if (self->method == MRAC_ADAMS_IN_BASIS)
+            CVodeSetMaxOrd(solver->cvode, self->basis->max_order);
         CVodeSetInitStep(solver->cvode, self->first_step);
         CVodeSetMaxStep(solver->cvode, self->options.max_step);
     } else if (self->rate != self->runge_kutta->slope) {
@@ -207,12 +209,10 @@ static bool accept(mrac_integrator *self, bool at_end) {
     self->statistics.steps++;
     self->statistics.steps_by[self->method]++;
     if (self->method == MRAC_ADAMS_IN_BASIS) {
-        const mrac_solver *solver = &self->solvers[self->method];
         size_t small = self->system->small_padded;
-        CVodeGetEstLocalErrors(solver->cvode, solver->whole);
         self->must_reopen_basis = !mrac_moving_basis_accept(self->basis, (size_t)self->order,
-                                                            mrac_entries(solver->y) + small,
-                                                            mrac_entries(solver->whole) + small);
+                                                            mrac_integrator_small(self) + small,
+                                                            self->correction + small);
     }
     if (!check_step(self, start))
         return false;

@@ -23,9 +23,9 @@ typedef enum {
 typedef struct {
     void *cvode; /* NULL if this system cannot need it */
     N_Vector y;
-    N_Vector small, whole;  /* receive the interpolated small states, and all states */
-    double *rates, *change; /* scratch for the corrector */
-    size_t version;         /* of the tolerance when its error weights were last set */
+    N_Vector small, whole; /* receive the interpolated small states, and all states */
+    double *rates;         /* scratch for the corrector */
+    size_t version;        /* of the tolerance when its error weights were last set */
 } mrac_solver;
 
 /* Counts since the start of the run. */
@@ -84,6 +84,7 @@ typedef struct mrac_integrator {
     double *scratch;     /* [length] the rates at the latest observation */
     double *nearby;      /* [length] scratch */
     const double *rate;  /* [small] at the latest evaluation */
+    const double *correction; /* of the latest step of CVODE, up to a factor */
 
     double t, end;        /* now, and where to stop */
     double origin, local; /* t is their sum */

@@ -37,6 +37,8 @@ static void destroy(N_Vector vector) {
 static double error_norm(N_Vector x, N_Vector w) {
     const mrac_space *space = mrac_space_of(x);
     const mrac_kernels *kernels = mrac_simd_kernels();
+    if (x == space->solution)
+        return 0;
     if (!space->wide_square)
         return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->length));
     return sqrt(kernels->weighted_square(mrac_entries(x), mrac_entries(w), space->small_padded) +

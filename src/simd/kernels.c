@@ -50,6 +50,34 @@ static double weighted_square(const double *x, const double *w, size_t count) {
     return total(even + odd);
 }
 
+static double correct(const mrac_corrector_pass *of, size_t tested) {
+    const mrac_corrector_pass in = *of;
+    lanes sum = {0};
+    EACH (i, in.length) {
+        lanes next = in.gamma * AT(in.rates, i) - in.slope_factor * AT(in.slope, i);
+        if (i < tested) {
+            lanes change = (next - AT(in.correction, i)) * AT(in.weights, i);
+            sum += change * change;
+        }
+        AT(in.correction, i) = next;
+        AT(in.trial, i) = AT(in.predicted, i) + next;
+    }
+    return total(sum);
+}
+
+static double quadratic_form(const double *x, const double *matrix, size_t used, size_t count) {
+    lanes sum = {0};
+    EACH (i, count) {
+        lanes even = {0}, odd = {0};
+        for (size_t k = 0; k < used; k += 2) {
+            even += x[k] * AT(matrix, k * count + i);
+            odd += x[k + 1] * AT(matrix, (k + 1) * count + i);
+        }
+        sum += (even + odd) * AT(x, i);
+    }
+    return total(sum);
+}
+
 /* Four sums at a time hide the latency of a long chain of terms. */
 static void combine(size_t terms, const double *c, const double *const *x, double *z,
                     size_t count) {
@@ -77,33 +105,34 @@ static void combine(size_t terms, const double *c, const double *const *x, doubl
     }
 }
 
+enum { MOST_DOTS = 10 };
+
 /* With `terms` constant, the sums stay in registers and x is loaded once for all of them. */
 static inline __attribute__((always_inline)) void few_dots(const double *x, size_t terms,
                                                            const double *const *y, size_t first,
                                                            size_t count, double *out) {
-    lanes sums[6] = {{0}};
+    lanes sums[MOST_DOTS] = {{0}};
     EACH (i, count) {
         lanes value = AT(x, first + i);
-#pragma GCC unroll 6
+#pragma GCC unroll 10
         for (size_t k = 0; k < terms; k++)
             sums[k] += value * AT(y[k], first + i);
     }
-#pragma GCC unroll 6
+#pragma GCC unroll 10
     for (size_t k = 0; k < terms; k++)
         out[k] = total(sums[k]);
 }
 
+/* Each sum waits for its own additions, so a pass with few sums takes as long as one with many. */
 static void dots(const double *x, size_t terms, const double *const *y, size_t first, size_t count,
                  double *out) {
-    size_t k = 0;
-    for (; k + 6 <= terms; k += 6)
-        few_dots(x, 6, y + k, first, count, out + k);
-    for (; k + 4 <= terms; k += 4)
-        few_dots(x, 4, y + k, first, count, out + k);
-    for (; k + 2 <= terms; k += 2)
-        few_dots(x, 2, y + k, first, count, out + k);
-    if (k < terms)
-        out[k] = dot(x + first, y[k] + first, count);
+    for (size_t k = 0, taken; k < terms; k += taken) {
+        taken = terms - k <= MOST_DOTS ? terms - k : MOST_DOTS / 2 + 1;
+#pragma GCC unroll 10
+        for (size_t constant = 1; constant <= MOST_DOTS; constant++)
+            if (taken == constant)
+                few_dots(x, constant, y + k, first, count, out + k);
+    }
 }
 
 static inline __attribute__((always_inline)) void few_rows(size_t terms, const double *restrict c,
@@ -245,6 +274,8 @@ const mrac_kernels KERNELS = {.name = KERNELS_NAME,
                               .multiply = multiply,
                               .dot = dot,
                               .weighted_square = weighted_square,
+                              .correct = correct,
+                              .quadratic_form = quadratic_form,
                               .combine = combine,
                               .dots = dots,
                               .combine_rows = combine_rows,

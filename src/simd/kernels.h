@@ -14,6 +14,16 @@ static inline size_t mrac_padded(size_t count) {
 /* z = scale * sigma(z) */
 typedef void mrac_map_kernel(double *z, size_t count, double alpha, double scale);
 
+/* The implicit equation of a multistep method, where slope is the step times the predicted
+ * derivative:  correction = gamma f(t, predicted + correction) - slope_factor slope. */
+typedef struct {
+    double gamma, slope_factor;
+    size_t length;
+    const double *predicted, *slope, *weights;
+    double *rates;              /* f at the latest evaluation */
+    double *correction, *trial; /* the latter is predicted + correction */
+} mrac_corrector_pass;
+
 typedef struct {
     const char *name;
     size_t width;                                /* the numbers in a register */
@@ -26,6 +36,11 @@ typedef struct {
     double (*dot)(const double *x, const double *y, size_t count);
     /* The sum of (x w)^2. */
     double (*weighted_square)(const double *x, const double *w, size_t count);
+    /* One fixed-point iteration, which sets the correction and the trial from the rates. Returns
+     * the weighted square of the change in the first `tested` entries of the correction. */
+    double (*correct)(const mrac_corrector_pass *of, size_t tested);
+    /* x' M x, for M [count, count] whose rows from `used` on are zero. */
+    double (*quadratic_form)(const double *x, const double *matrix, size_t used, size_t count);
     /* z = the sum of c[k] x[k], over k < terms. */
     void (*combine)(size_t terms, const double *c, const double *const *x, double *z, size_t count);
     /* out[k] = x . y[k] over the elements from `first` to first + count, for k < terms. */

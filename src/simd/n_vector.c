@@ -10,6 +10,14 @@ static inline void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vect
         AT(out, i) = a * AT(first, i) + b * AT(second, i);
 }
 
+/* Most sums in a step are plain ones, each of which waits for the one before. */
+static void linear_sum_or_add(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
+    if (a == 1 && b == 1)
+        linear_sum(1, x, 1, y, z);
+    else
+        linear_sum(a, x, b, y, z);
+}
+
 static void fill(double c, N_Vector z) {
     EACH (i, mrac_vector_length(z))
         AT(mrac_entries(z), i) = spread(c);
@@ -35,7 +43,7 @@ static int scale_each(int count, double *c, N_Vector *x, N_Vector *z) {
 }
 
 const struct _generic_N_Vector_Ops VECTOR_OPERATIONS = {
-    .nvlinearsum = linear_sum,
+    .nvlinearsum = linear_sum_or_add,
     .nvconst = fill,
     .nvscale = scale,
     .nvscaleaddmulti = scale_add_multi,

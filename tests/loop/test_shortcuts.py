@@ -85,6 +85,7 @@ def blocks(bias_gain):
 
 LEAKS = {
     "sigma": rocking(5, features=network(320), adaptation={"gain": 50, "sigma": 0.02}),
+    "a strong leak": rocking(5, features=network(1024), adaptation={"gain": 50, "sigma": 0.5}),
     "e-modification in a dead zone": rocking(5, features=network(320), adaptation={
         "gain": 50, "e_modification": 0.5, "dead_zone": 0.05}),
     "frozen": rocking(5, features=network(320),

@@ -196,6 +196,35 @@ static void check_reductions(const mrac_kernels *k, size_t count) {
            dot(out, out, count), 1e-11);
 }
 
+static void check_corrector(const mrac_kernels *k, size_t count) {
+    _Alignas(64) double trial[MOST];
+    size_t tested = count > MRAC_LANES ? count - MRAC_LANES : count;
+    const mrac_corrector_pass pass = {0.3,     2,       count, rows[1], rows[2],
+                                      rows[3], rows[4], out,   trial};
+    memcpy(out, rows[0], count * sizeof *out);
+    double square = 0, found = k->correct(&pass, tested);
+    for (size_t i = 0; i < count; i++) {
+        double next = 0.3 * rows[4][i] - 2 * rows[2][i];
+        square += i < tested ? pow((next - rows[0][i]) * rows[3][i], 2) : 0;
+        expect(k->name, "correction", (double)i, out[i], next, 1e-13);
+        expect(k->name, "trial", (double)i, trial[i], rows[1][i] + next, 1e-13);
+    }
+    expect(k->name, "change of the correction", (double)count, found, square, 1e-11);
+}
+
+static void check_quadratic_form(const mrac_kernels *k) {
+    enum { COUNT = 16 };
+    _Alignas(64) double matrix[COUNT][COUNT] = {{0}};
+    const double *x = rows[0];
+    double form = 0;
+    for (size_t used = 1; used <= COUNT; used++) {
+        memcpy(matrix[used - 1], rows[1] + used, sizeof *matrix);
+        form += x[used - 1] * dot(matrix[used - 1], x, COUNT);
+        expect(k->name, "quadratic_form", (double)used,
+               k->quadratic_form(x, matrix[0], used, COUNT), form, 1e-11);
+    }
+}
+
 /* The divided differences of a cubic end with its leading coefficient, and then with zeros. */
 static void check_differences(const mrac_kernels *k) {
     enum { COUNT = 16, POINTS = 5 };
@@ -243,6 +272,7 @@ static void divided_differences(void **state) {
     fill_rows();
     EACH (k)
         check_differences(*k);
+    check_quadratic_form(*k);
 }
 
 static void vector_operations(void **state) {
@@ -252,9 +282,17 @@ static void vector_operations(void **state) {
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
             check_elementwise(*k, counts[i]);
             check_reductions(*k, counts[i]);
+            check_corrector(*k, counts[i]);
             for (size_t terms = 1; terms <= TERMS; terms++)
                 check_fused(*k, counts[i], terms);
         }
+}
+
+static void quadratic_forms(void **state) {
+    (void)state;
+    fill_rows();
+    EACH (k)
+        check_quadratic_form(*k);
 }
 
 static void the_last_path_is_the_portable_one(void **state) {
@@ -270,6 +308,7 @@ int main(void) {
                                        cmocka_unit_test(activations_at_extreme_arguments),
                                        cmocka_unit_test(functions_stay_within_their_ranges),
                                        cmocka_unit_test(vector_operations),
+                                       cmocka_unit_test(quadratic_forms),
                                        cmocka_unit_test(gram_matrices),
                                        cmocka_unit_test(divided_differences),
                                        cmocka_unit_test(the_last_path_is_the_portable_one)};

@@ -122,8 +122,6 @@ static inline __attribute__((always_inline)) void take_piece(mrac_metrics *m, si
  * its polynomial oscillates. */
 static void interpolate(const mrac_metrics *m, size_t terms, double ago, double *values) {
     double factors[MRAC_TRACE_POINTS] = {1};
-    if (ago == 0)
-        terms = 1;
     for (size_t k = 1; k < terms; k++)
         factors[k] = factors[k - 1] * (m->ago[k - 1] - ago);
     mrac_simd_kernels()->combine_rows(terms, factors, m->differences, m->width, values, m->width);
@@ -140,7 +138,10 @@ static void interpolate(const mrac_metrics *m, size_t terms, double ago, double 
  * then held by a digital controller, or change little in a step. */
 static void find_values(const mrac_metrics *m, mrac_integrator *integrator, double ago,
                         double *values) {
-    interpolate(m, m->points, ago, values);
+    if (ago == 0)
+        mrac_simd_kernels()->scale(1, m->differences, values, m->width);
+    else
+        interpolate(m, m->points, ago, values);
     if (integrator->method == MRAC_RUNGE_KUTTA && ago > 0)
         measure_states(m, integrator->t - ago,
                        mrac_integrator_small_near(integrator, integrator->t - ago), values);

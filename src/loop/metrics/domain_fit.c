@@ -37,7 +37,7 @@ static bool uncertainty_varies_in_time(const mrac_loop_design *design) {
 
 /* The uncertainty depends on r if the controller's Kr does not match the plant of this draw. */
 static bool uncertainty_has_command(const mrac_loop *loop) {
-    const double *lambda = mrac_matched_terms(loop->plant.parts)->lambda;
+    const double *lambda = loop->terms->lambda;
     mrac_matrix used = loop->design->nominal.Kr, ideal = loop->draw->ideal.Kr;
     double difference = 0;
     for (size_t i = 0; i < used.rows; i++)
@@ -83,7 +83,7 @@ void mrac_domain_fit_lay_out(mrac_scope *scope, mrac_model_info *info, const mra
 static void find_uncertainty(mrac_domain_fit *fit) {
     const mrac_loop *loop = fit->loop;
     const mrac_plant *plant = &loop->draw->environment.plant;
-    const double *lambda = mrac_matched_terms(loop->plant.parts)->lambda;
+    const double *lambda = loop->terms->lambda;
     for (size_t k = 0; k < fit->points.rows; k++) {
         const double *x = &MRAC_AT(fit->points, k, 0);
         mrac_plant_term_evaluate(&plant->f, 0, x, &MRAC_AT(fit->f, k, 0));

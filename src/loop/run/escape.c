@@ -58,7 +58,7 @@ static double growth_rate(const mrac_escape *self, size_t k) {
            (self->records[k].t - self->records[k + 1].t);
 }
 
-mrac_runaway mrac_judge_growth(mrac_escape *self, const double *x, double t, size_t steps) {
+bool mrac_follow_size(mrac_escape *self, const double *x, double t) {
     double square = squared_size(self, x);
     if (square > self->peak * self->peak)
         self->peak = sqrt(square);
@@ -66,6 +66,10 @@ mrac_runaway mrac_judge_growth(mrac_escape *self, const double *x, double t, siz
         self->doubled_size = self->peak;
         self->doubled_at = t;
     }
+    return square < self->limit * self->limit;
+}
+
+mrac_runaway mrac_judge_growth(mrac_escape *self, double t, size_t steps) {
     if (steps < self->next_record)
         return MRAC_IN_CHECK;
     self->next_record *= 2;

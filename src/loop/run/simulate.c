@@ -108,8 +108,8 @@ static bool end_at_escape(mrac_simulation *run, double step) {
 
 static bool is_in_check(mrac_simulation *run) {
     const mrac_integrator *integrator = run->integrator;
-    mrac_runaway found = mrac_judge_growth(&run->escape, mrac_integrator_small(integrator),
-                                           integrator->t, integrator->statistics.steps);
+    mrac_runaway found =
+        mrac_judge_growth(&run->escape, integrator->t, integrator->statistics.steps);
     if (found == MRAC_IN_CHECK || (found == MRAC_SEEMS_TO_RUN_AWAY && run->patience > 0))
         return true;
     run->escaped = found == MRAC_SEEMS_TO_RUN_AWAY;
@@ -198,7 +198,7 @@ static bool record_delays(mrac_simulation *run, int order) {
 static bool record_step(mrac_simulation *run, double start) {
     mrac_integrator *integrator = run->integrator;
     mrac_metrics_step(&run->metrics, integrator);
-    if (mrac_has_escaped(&run->escape, mrac_integrator_small(integrator)))
+    if (!mrac_follow_size(&run->escape, mrac_integrator_small(integrator), integrator->t))
         return end_at_escape(run, integrator->step);
     if (run->assessment)
         mrac_assessment_step(run->assessment, start);
@@ -213,7 +213,8 @@ static bool has_settled(const mrac_simulation *run) {
     return run->integrator->t > run->escape.doubled_at + run->patience;
 }
 
-static bool is_undecided(const mrac_simulation *run) {
+static bool is_undecided(mrac_simulation *run) {
+    mrac_follow_size(&run->escape, mrac_integrator_small(run->integrator), run->integrator->t);
     return run->escape.peak <= fmax(sure_factor * run->escape.limit, sure_size) &&
            !has_settled(run);
 }
@@ -329,8 +330,8 @@ bool mrac_run_resume(mrac_simulation *run) {
 bool mrac_run_may_go_on(mrac_simulation *run) {
     size_t steps = run->integrator->statistics.steps;
     mrac_escape judged = run->escape;
-    if (mrac_judge_growth(&judged, mrac_integrator_small(run->integrator), run->integrator->t,
-                          steps) != MRAC_IN_CHECK)
+    mrac_follow_size(&judged, mrac_integrator_small(run->integrator), run->integrator->t);
+    if (mrac_judge_growth(&judged, run->integrator->t, steps) != MRAC_IN_CHECK)
         return false;
     run->escape = judged;
     return steps < run->most_steps && !mrac_scope_cancelled(&run->runner->scope);

@@ -29,12 +29,15 @@ mrac_escape mrac_escape_new(const mrac_draw *draw, double known_peak);
 
 bool mrac_has_escaped(const mrac_escape *self, const double *x);
 
+/* Call after each step. Returns whether x is within the limit. */
+bool mrac_follow_size(mrac_escape *self, const double *x, double t);
+
 typedef enum { MRAC_IN_CHECK, MRAC_SEEMS_TO_RUN_AWAY, MRAC_RUNS_AWAY } mrac_runaway;
 
-/* Call after each step. x seems to run away if it is large and grows exponentially while the steps
+/* Call after that. x seems to run away if it is large and grows exponentially while the steps
  * shrink in proportion, so that the solver would never reach the limit. It does run away if that
  * has lasted for long, with no sign of levelling off. */
-mrac_runaway mrac_judge_growth(mrac_escape *self, const double *x, double t, size_t steps);
+mrac_runaway mrac_judge_growth(mrac_escape *self, double t, size_t steps);
 
 /* ---- The run ---- */
 

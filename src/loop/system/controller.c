@@ -34,24 +34,40 @@ static void note_corners(mrac_controller *self) {
                 : NAN;
 }
 
-void mrac_controller_control(mrac_controller *self, const double *z) {
-    mrac_diagram_run_stage(self->diagram.self, MRAC_SECOND_STAGE, z);
+static void write_wires(mrac_controller *self) {
     note_corners(self);
     if (self->mu)
         self->wires.mu = *self->mu;
     if (self->u0)
         memmove(self->wires.u0, self->u0, self->design->nominal.inputs * sizeof(double));
+}
+
+void mrac_controller_control(mrac_controller *self, const double *z) {
+    mrac_diagram_run_stage(self->diagram.self, MRAC_SECOND_STAGE, z);
+    write_wires(self);
     if (self->wires.u_expected) {
         mrac_stage_output(&self->delay, z);
         mrac_diagram_run_stage(self->diagram.self, MRAC_THIRD_STAGE, z);
     }
 }
 
-void mrac_controller_small_rate(mrac_controller *self, const double *z, double *dz) {
-    if (self->design->wiring.diagram->blocks[self->design->wiring.law].equations)
+static void diagram_rates(mrac_controller *self, const double *z, double *dz) {
+    if (!self->law_is_plugin)
         self->wires.projecting = false;
     mrac_diagram_rates(self->diagram.self, z, dz);
     mrac_stage_rate(&self->delay, z, dz);
+}
+
+void mrac_controller_small_rate(mrac_controller *self, const double *z, double *dz) {
+    if (self->delay.count || self->filtered) {
+        mrac_controller_measure(self, z);
+        mrac_controller_control(self, z);
+        diagram_rates(self, z, dz);
+        return;
+    }
+    self->wires.projecting = false;
+    mrac_diagram_run_all(self->diagram.self, z, dz);
+    write_wires(self);
 }
 
 void mrac_controller_output(mrac_controller *self, const double *z) {
@@ -62,7 +78,7 @@ void mrac_controller_output(mrac_controller *self, const double *z) {
 }
 
 void mrac_controller_rate(mrac_controller *self, const double *z, double *dz) {
-    mrac_controller_small_rate(self, z, dz);
+    diagram_rates(self, z, dz);
     mrac_stage_rate(&self->law, z, dz);
 }
 

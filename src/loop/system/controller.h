@@ -21,6 +21,7 @@ typedef struct {
     mrac_stage features; /* Phi */
     mrac_stage law;      /* a plug-in, or weights of the gradient form */
     mrac_stage delay;    /* the hedge's */
+    bool law_is_plugin;
     mrac_features feature_blocks;
     mrac_law_context context;
 
@@ -55,16 +56,17 @@ void mrac_controller_start(mrac_controller *self, uint64_t seed, double *z);
 void mrac_controller_restart(mrac_controller *self, const mrac_declarations *declared, double *z);
 
 /* The parts of an evaluation, in their order. The first gives e and r, and the second Phi. The
- * law's opaque block comes next, and then the third gives u. The last gives every rate but that
- * block's. */
+ * law's opaque block comes next, and then the third gives u. */
 void mrac_controller_measure(mrac_controller *self, const double *z);
 void mrac_controller_features(mrac_controller *self, const double *z);
 void mrac_controller_control(mrac_controller *self, const double *z);
-void mrac_controller_small_rate(mrac_controller *self, const double *z, double *dz);
 
-/* The same in two steps, with that block. */
+/* All of that in one call, and then every rate. */
 void mrac_controller_output(mrac_controller *self, const double *z);
 void mrac_controller_rate(mrac_controller *self, const double *z, double *dz);
+
+/* A whole evaluation but for Phi and the weights, whose product is already in products[0]. */
+void mrac_controller_small_rate(mrac_controller *self, const double *z, double *dz);
 
 /* Updates each component that has a tick at wires.t. Returns whether anything jumped. */
 bool mrac_controller_update(mrac_controller *self, const mrac_declarations *declared, double *z);

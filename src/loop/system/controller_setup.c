@@ -9,10 +9,6 @@
  * threshold, so a step may pass over that. */
 static const double band_depth = 2e-4, dead_zone_depth = 0.25;
 
-static bool law_is_plugin(const mrac_loop_design *design) {
-    return design->wiring.diagram->blocks[design->wiring.law].opaque;
-}
-
 static double *signal(const mrac_controller *self, const char *name) {
     return mrac_diagram_array(self->diagram.self, name);
 }
@@ -84,9 +80,9 @@ static void connect_wires(mrac_controller *self) {
                  {&wires->r, "r", true},
                  {&wires->v, "v", design->limiter.limits_reference},
                  {&wires->y_f, "y_f", design->law_traits.uses_prediction},
-                 {&wires->f_hat, "f_hat", !law_is_plugin(design)},
+                 {&wires->f_hat, "f_hat", !self->law_is_plugin},
                  {&wires->u_linear, "u_linear", true},
-                 {&wires->u0, "u0", !law_is_plugin(design)},
+                 {&wires->u0, "u0", !self->law_is_plugin},
                  {&wires->u, "u", true},
                  {&wires->u_applied, "u_applied", true},
                  {&wires->u_expected, "u_expected", design->limiter.hedges},
@@ -102,7 +98,7 @@ static void connect_wires(mrac_controller *self) {
     self->mu = signal(self, "mu");
     self->blamed = signal(self, "blamed");
     self->restart = signal(self, "restart");
-    self->u0 = law_is_plugin(design) ? signal(self, "u0") : NULL;
+    self->u0 = self->law_is_plugin ? signal(self, "u0") : NULL;
 }
 
 static void connect_filter(mrac_controller *self, mrac_scope *scope) {
@@ -163,7 +159,7 @@ static void add_law(mrac_controller *self, mrac_setup setup) {
     if (design->wiring.weights)
         mrac_stage_add(&self->law, (mrac_part){&mrac_weights, &weights, design->law.path}, setup);
     setup.design = design->law_model;
-    if (law_is_plugin(design))
+    if (self->law_is_plugin)
         mrac_stage_add(&self->law, design->law, setup);
 }
 
@@ -217,6 +213,8 @@ void mrac_controller_create(mrac_controller *self, const mrac_loop_design *desig
     mrac_scope *scope = setup.scope;
     *self = (mrac_controller){{.command = command},
                               design,
+                              .law_is_plugin =
+                                  design->wiring.diagram->blocks[design->wiring.law].opaque,
                               .measurement = measurement,
                               .feature_blocks = mrac_features_new(scope, &design->regressor)};
     setup.wires = &self->wires;

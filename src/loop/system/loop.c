@@ -33,6 +33,7 @@ static void create_parts(mrac_scope *scope, mrac_loop *loop) {
     wires->x = MRAC_NEW(scope, double, nominal->states);
 
     mrac_stage_add(&loop->plant, (mrac_part){plant->form, plant}, setup);
+    loop->terms = mrac_matched_terms(loop->plant.parts);
     if (design->wiring.ideal)
         add_ideal_model(loop, setup);
     mrac_add_sensor(loop, setup);

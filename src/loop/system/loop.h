@@ -23,7 +23,8 @@ typedef struct {
     mrac_stage sampler; /* the part of the sensor that acts at a digital controller's ticks */
     mrac_stage ideal;   /* the ideal reference model, where the controller's own may differ */
 
-    mrac_hybrid *hybrid; /* the plant of this run, if it has events */
+    mrac_hybrid *hybrid;           /* the plant of this run, if it has events */
+    const mrac_plant_terms *terms; /* NULL unless the plant has the matched form */
 
     mrac_declarations declared;
     size_t x_ref; /* the place in z of the ideal reference model, if it is shipped; x is at 0 */

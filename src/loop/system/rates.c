@@ -3,24 +3,10 @@
 
 #include "simd/kernels.h"
 
-/* From the plant's state to the tracking error. */
+/* From the plant's state to the measurement. */
 static inline void measure(mrac_loop *loop, const double *z) {
     mrac_stage_output(&loop->plant, z);
     mrac_stage_output(&loop->sensor, z);
-    mrac_controller_measure(&loop->controller, z);
-}
-
-/* The plant's uncertainty, and the features that are to cancel it. */
-static inline void costly_terms(mrac_loop *loop, const double *z) {
-    mrac_stage_costly_terms(&loop->plant, z);
-    mrac_controller_features(&loop->controller, z);
-}
-
-/* From the tracking error to the command u. */
-static inline void control(mrac_controller *controller, const double *z, double *dz) {
-    mrac_stage_output(&controller->law, z);
-    mrac_controller_control(controller, z);
-    mrac_controller_rate(controller, z, dz);
 }
 
 /* From the command round to the plant's state. */
@@ -61,8 +47,9 @@ bool mrac_loop_rate(void *context, double t, const double *z, double *dz) {
     clear_rates(&loop->system, dz);
     mrac_loop_set_time(loop, t);
     measure(loop, z);
-    costly_terms(loop, z);
-    control(&loop->controller, z, dz);
+    mrac_stage_costly_terms(&loop->plant, z);
+    mrac_controller_output(&loop->controller, z);
+    mrac_controller_rate(&loop->controller, z, dz);
     actuate(loop, z, dz);
     return rates_are_finite(&loop->system, dz);
 }
@@ -123,12 +110,12 @@ void mrac_loop_costly_terms(void *context, double t, const double *z, double *ph
     mrac_controller *controller = &loop->controller;
     double *own = controller->wires.phi;
     mrac_loop_set_time(loop, t);
-    mrac_stage_output(&loop->plant, z);
-    mrac_stage_output(&loop->sensor, z);
+    measure(loop, z);
     if (controller->wires.x != loop->wires.y || loop->design->regressor.reads_command)
         mrac_controller_measure(controller, z);
     controller->wires.phi = controller->phi ? own : phi;
-    costly_terms(loop, z);
+    mrac_stage_costly_terms(&loop->plant, z);
+    mrac_controller_features(controller, z);
     controller->wires.phi = own;
     if (controller->phi)
         memcpy(phi, own, loop->design->nominal.features * sizeof *phi);
@@ -139,7 +126,6 @@ bool mrac_loop_small_rate(void *context, const double *z, const double *f_hat, d
     for (size_t i = 0; i < loop->gradient.form->columns; i++)
         loop->controller.products[0][i] = f_hat[i];
     measure(loop, z);
-    mrac_controller_control(&loop->controller, z);
     mrac_controller_small_rate(&loop->controller, z, dz);
     actuate(loop, z, dz);
     return rates_are_finite(&loop->system, dz);

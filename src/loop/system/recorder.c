@@ -22,13 +22,12 @@ static void read_error(void *context, const double *z, double *out) {
 }
 
 bool mrac_loop_has_fit_error(const mrac_loop *loop) {
-    return mrac_matched_terms(loop->plant.parts) && loop->controller.estimate;
+    return loop->terms && loop->controller.estimate;
 }
 
 /* f, plus the difference between the rest of the control and the ideal one for this draw. */
 double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x) {
     const mrac_design *nominal = &loop->design->nominal;
-    const mrac_plant_terms *terms = mrac_matched_terms(loop->plant.parts);
     const mrac_wires *wires = &loop->controller.wires;
     const double *fed = loop->controller.feedforward;
     double used = loop->design->baseline
@@ -42,7 +41,7 @@ double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x) {
         used += wires->v[input] / nominal->effectiveness[input];
         ideal += wires->v[input];
     }
-    return terms->f[input] + (used - ideal / terms->lambda[input]);
+    return loop->terms->f[input] + (used - ideal / loop->terms->lambda[input]);
 }
 
 static void read_uncertainty(void *context, const double *z, double *out) {
@@ -108,8 +107,7 @@ void mrac_declare_loop_arrays(const mrac_setup *setup, const mrac_loop *loop) {
         {SIGNAL(outer->u_actual != outer->u, "u_actual", "input", inputs), outer->u_actual},
         {SIGNAL(inner->y != outer->x, "y", "measurement", setup->design->measurements), inner->y},
         {SIGNAL(has_model, "x_model", "state", n), inner->xr},
-        {SIGNAL(mrac_matched_terms(loop->plant.parts), "f", "input", inputs),
-         .read = read_uncertainty},
+        {SIGNAL(loop->terms, "f", "input", inputs), .read = read_uncertainty},
         {SIGNAL(f_hat, "f_hat", "input", inputs), f_hat},
         {SIGNAL(true, "mu", NULL, 0), &inner->mu}};
     const mrac_stored at_start[] = {

@@ -4,7 +4,7 @@
  * 1. CVODE keeps its history only in vectors that it cloned from ours, and only ever combines them
  *    linearly. So a coordinate that is zeroed in every such vector leaves the history.
  * 2. It takes the norm of the solution itself, the vector that it passed to the error weights'
- *    function, only to see that the tolerance is above rounding. So that norm may leave parts out.
+ *    function, only to see that the tolerance is above rounding. So that norm may be given as 0.
  * 3. CVodeGetDky writes its result with operations whose output is that result. So a short vector
  *    receives just the first states.
  * 4. It lowers the Adams order as cvode_internals.c describes. */

@@ -14,10 +14,11 @@ static const double opening_fraction = 0.9, closing_fraction = 0.99;
 /* A slot whose part in a step's correction is below this fraction has left CVODE's history. */
 static const double negligible = 1e-11;
 /* In the basis, the steps must resolve the exponential growth of 1/s, for the integrating factor s.
- * So it is not used under a leak this many times faster than the expected motion, where the general
- * path takes far fewer steps. Those steps are cheap in a narrow network, so the limit is at most
- * width/NARROWEST. */
-static const double stiff_leak = 10;
+ * So higher orders are allowed under a leak that is strong_leak times faster than the expected
+ * motion. Beyond stiff_leak the general path is cheaper, since it takes far fewer steps. Those cost
+ * less in a narrower network, so there the limit is lower. */
+static const double strong_leak = 3, stiff_leak = 25;
+enum { USUAL_MAX_ORDER = 6 };
 /* An integrating factor is reset to 1 once it is below renewed_factor. No step may take it below
  * least_factor, so that w' Gamma^-1 w stays far from overflow. */
 static const double renewed_factor = 1e-60, least_factor = 1e-90;
@@ -46,16 +47,12 @@ static bool factors_are_within(const mrac_moving_basis *basis, double least) {
  * a and from E count as independent. */
 static double weighted_square(void *owner, const double *a) {
     mrac_moving_basis *basis = owner;
-    const mrac_kernels *kernels = mrac_simd_kernels();
-    if (a == basis->solution)
-        return 0;
     double square = 0;
     for (size_t p = 0; p < basis->part_count; p++) {
         const mrac_basis_part *part = &basis->parts[p];
-        kernels->combine_rows(basis->slots_used, a + p * MRAC_SLOTS, part->group->gram[0],
-                              MRAC_SLOTS, basis->product, MRAC_SLOTS);
         square += part->start_factor * part->start_factor *
-                  fabs(kernels->dot(a + p * MRAC_SLOTS, basis->product, MRAC_SLOTS));
+                  fabs(mrac_simd_kernels()->quadratic_form(a + p * MRAC_SLOTS, part->group->gram[0],
+                                                           basis->slots_used, MRAC_SLOTS));
         double exponent = basis->form->leak ? part->gain * a[leak_index(basis, part)] : 0;
         square += exponent * exponent * part->start_square;
     }
@@ -64,7 +61,6 @@ static double weighted_square(void *owner, const double *a) {
 
 double mrac_moving_basis_note_solution(mrac_moving_basis *basis, const double *a) {
     double square = 0;
-    basis->solution = a;
     for (size_t p = 0; p < basis->part_count; p++) {
         mrac_basis_part *part = &basis->parts[p];
         double s = part->start_factor = integrating_factor(basis, part, a);
@@ -137,16 +133,18 @@ mrac_moving_basis *mrac_moving_basis_new(mrac_scope *scope, SUNContext context,
         return NULL;
     mrac_moving_basis *basis = MRAC_NEW(scope, mrac_moving_basis, 1);
     *basis = (mrac_moving_basis){.system = system, .form = form, .base = z + form->offset};
-    basis->fastest_leak =
-        fmin(stiff_leak, (double)form->length / NARROWEST) / tolerance->options->time_scale;
+    double length = (double)form->length;
+    basis->time_scale = tolerance->options->time_scale;
+    basis->fastest_leak = fmin(fmin(length / NARROWEST, sqrt(length) / 2), stiff_leak);
     divide_into_parts(scope, basis);
     size_t count = basis->part_count * MRAC_SLOTS + (form->leak ? mrac_padded(form->columns) : 0);
     basis->space =
         mrac_space_new(scope, context, system->small_padded + count, system->small_padded);
     basis->space->wide_square = weighted_square;
     basis->space->owner = basis;
+    double *slots = MRAC_NEW(scope, double, MRAC_NORM_SLOT *(form->length + MRAC_LANES));
     for (size_t k = 0; k < MRAC_NORM_SLOT; k++)
-        basis->slots[k] = MRAC_NEW(scope, double, form->length);
+        basis->slots[k] = slots + k * (form->length + MRAC_LANES);
     basis->f_hat = MRAC_NEW(scope, double, form->columns);
     basis->vectors = MRAC_NEW(scope, const double *, MRAC_SLOTS + form->columns);
     basis->sums = MRAC_NEW(scope, double, 2 * (MRAC_SLOTS + form->columns));
@@ -182,10 +180,16 @@ static double base_square(const mrac_moving_basis *basis, const mrac_basis_part 
 
 bool mrac_moving_basis_open(mrac_moving_basis *basis, double *a) {
     memset(a, 0, (basis->space->length - basis->space->small_padded) * sizeof *a);
+    basis->max_order = USUAL_MAX_ORDER;
     for (size_t p = 0; p < basis->part_count; p++) {
         mrac_basis_part *part = &basis->parts[p];
-        if (basis->form->leak && part->gain * basis->form->leak[part->column] > basis->fastest_leak)
+        double leak = basis->form->leak
+                          ? part->gain * basis->form->leak[part->column] * basis->time_scale
+                          : 0;
+        if (leak > basis->fastest_leak)
             return false;
+        if (leak > strong_leak)
+            basis->max_order = MRAC_BASIS_MAX_ORDER;
         a[p * MRAC_SLOTS + MRAC_NORM_SLOT] = base_square(basis, part);
         part->factor = 1;
     }

@@ -25,7 +25,7 @@
 
 /* The last of a part's coefficients is w' Gamma^-1 w instead, which CVODE integrates along with the
  * rest. Order q needs q + 3 slots, and about twice that just after a change of order. */
-enum { MRAC_SLOTS = 16, MRAC_NORM_SLOT = MRAC_SLOTS - 1, MRAC_BASIS_MAX_ORDER = 6 };
+enum { MRAC_SLOTS = 16, MRAC_NORM_SLOT = MRAC_SLOTS - 1, MRAC_BASIS_MAX_ORDER = 8 };
 
 /* Why the right-hand side is wanted. */
 typedef enum {
@@ -54,14 +54,15 @@ typedef struct {
 } mrac_basis_part;
 
 typedef struct {
-    _Alignas(64) double product[MRAC_SLOTS]; /* scratch */
     const mrac_system *system;
     const mrac_gradient_form *form;
     size_t group_count, part_count;
     mrac_basis_group *groups;
     mrac_basis_part *parts;    /* [columns, groups] */
     mrac_space *space;         /* the small states, a [parts, slots], then any E [columns] */
-    double fastest_leak;       /* the most that gain times leak may be at opening, in 1/s */
+    double time_scale;         /* of the expected motion, in s */
+    double fastest_leak;       /* the most that gain times leak times that may be at opening */
+    int max_order;             /* for the steps since the latest opening */
     double *base;              /* [columns, length] */
     double *slots[MRAC_SLOTS]; /* [length] each */
     size_t order[MRAC_SLOTS];  /* the slots: oldest first, then the free ones */
@@ -73,7 +74,6 @@ typedef struct {
     double energy;             /* |Phi|^2 of the latest Phi */
     double error_weight;       /* on the weights' norm */
     bool backwards;            /* the direction of the next pass over the slots */
-    const double *solution;    /* CVODE's own coefficients, whose norm it does not need */
     const double **vectors;    /* [slots + columns] scratch */
     double *sums;              /* [2, slots + columns] scratch */
 } mrac_moving_basis;
