@@ -1,11 +1,11 @@
 #include "base/memo.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* A memo that is full takes no more. That bounds its memory, and the time of a search. */
 enum { MOST_ENTRIES = 1024, MOST_BYTES = 16 << 20 };
 
+/* An entry never changes once it is in the list, so threads need no lock to read it. */
 typedef struct entry {
     struct entry *older;
     void (*body)(mrac_scope *, void *);
@@ -14,10 +14,8 @@ typedef struct entry {
 } entry;
 
 struct mrac_memo {
-    atomic_size_t users;
-    pthread_mutex_t lock; /* over the rest */
-    entry *newest;
-    size_t entries, bytes;
+    entry *_Atomic newest;
+    atomic_size_t users, entries, bytes;
 };
 
 static void leave(void *object) {
@@ -28,14 +26,13 @@ static void leave(void *object) {
         older = item->older;
         free(item);
     }
-    pthread_mutex_destroy(&memo->lock);
     free(memo);
 }
 
 void mrac_memo_share(mrac_scope *scope, const mrac_scope *original) {
     struct mrac_memo *memo = original ? original->memo : calloc(1, sizeof *memo);
-    if (memo && memo->users++ == 0)
-        pthread_mutex_init(&memo->lock, NULL);
+    if (memo)
+        memo->users++;
     scope->memo = mrac_own(scope, memo, leave);
 }
 
@@ -63,29 +60,24 @@ static void unpack(const char *at, mrac_byte_list pieces) {
     }
 }
 
-/* An entry never changes, so it can be read without the lock. */
 static const entry *find(struct mrac_memo *memo, const entry *wanted, size_t input_size) {
-    pthread_mutex_lock(&memo->lock);
-    const entry *item = memo->newest;
-    pthread_mutex_unlock(&memo->lock);
-    while (item && !(item->body == wanted->body && item->size == wanted->size &&
-                     memcmp(item->bytes, wanted->bytes, input_size) == 0))
-        item = item->older;
-    return item;
+    for (const entry *item = memo ? memo->newest : NULL; item; item = item->older)
+        if (item->body == wanted->body && item->size == wanted->size &&
+            memcmp(item->bytes, wanted->bytes, input_size) == 0)
+            return item;
+    return NULL;
 }
 
 static void keep(struct mrac_memo *memo, const entry *made) {
-    pthread_mutex_lock(&memo->lock);
-    bool fits = memo->entries < MOST_ENTRIES && memo->bytes + made->size <= MOST_BYTES;
+    bool fits = memo && memo->entries < MOST_ENTRIES && memo->bytes + made->size <= MOST_BYTES;
     entry *copy = fits ? malloc(made->size) : NULL;
-    if (copy) {
-        memcpy(copy, made, made->size);
-        copy->older = memo->newest;
-        memo->newest = copy;
-        memo->entries++;
-        memo->bytes += made->size;
-    }
-    pthread_mutex_unlock(&memo->lock);
+    if (!copy)
+        return;
+    memcpy(copy, made, made->size);
+    memo->entries++;
+    memo->bytes += made->size;
+    while (!atomic_compare_exchange_weak(&memo->newest, &copy->older, copy))
+        continue;
 }
 
 void mrac_memoise(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *context,
@@ -99,14 +91,13 @@ void mrac_memoise(mrac_scope *scope, void (*body)(mrac_scope *, void *), void *c
     entry *made = mrac_allocate_small(scratch, size);
     *made = (entry){NULL, body, size};
     pack(made->bytes, inputs);
-    const entry *known = owner->memo ? find(owner->memo, made, input_size) : NULL;
+    const entry *known = find(owner->memo, made, input_size);
     if (known) {
         unpack(known->bytes + input_size, results);
     } else {
         body(scratch, context);
         pack(made->bytes + input_size, results);
-        if (owner->memo)
-            keep(owner->memo, made);
+        keep(owner->memo, made);
     }
     mrac_scratch_end(scratch);
 }

@@ -1,2 +1,2 @@
-sources += files('coroutines.c', 'gsl_errors.c', 'matrix.c', 'memo.c', 'model.c', 'random.c', 'riccati.c',
-  'scope.c', 'suggest.c', 'turning_points.c', 'zip_file.c')
+sources += files('coroutines.c', 'matrix.c', 'memo.c', 'model.c', 'random.c', 'riccati.c',
+  'scope.c', 'text.c', 'turning_points.c')

@@ -68,7 +68,7 @@ static void start_runner(mrac_runner *runner, const mrac_model *model) {
     mrac_scope *scope = &runner->scope;
     runner->model = model;
     scope->root = model->scope.root;
-    const mrac_record *layout = &runner->model->info.layout;
+    const mrac_record *layout = &model->info.layout;
     runner->record.count = layout->count;
     runner->record.arrays = MRAC_NEW(scope, mrac_array, layout->count);
     for (size_t i = 0; i < layout->count; i++) {
@@ -76,7 +76,7 @@ static void start_runner(mrac_runner *runner, const mrac_model *model) {
         *array = layout->arrays[i];
         array->values = MRAC_NEW(scope, double, mrac_array_size(array));
     }
-    runner->model->kind->start(runner);
+    model->kind->start(runner);
 }
 
 mrac_runner *mrac_runner_new(const mrac_model *model, mrac_error *error) {

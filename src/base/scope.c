@@ -1,32 +1,69 @@
 #include "base/scope.h"
 
-#include "base/gsl_errors.h"
+#include <gsl/gsl_errno.h>
+#include <pthread.h>
 
-/* Under the address sanitizer each piece is a block of its own with its padding poisoned, so that
- * the sanitizer sees where the piece starts and ends. */
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-#include <sanitizer/asan_interface.h>
-enum { LARGEST_SMALL_PIECE = 0 };
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-enum { LARGEST_SMALL_PIECE = 1024 };
-#endif
+/* ---- The settings of the whole process that GSL depends on ----
+ * They are changed while any thread is inside this library, and the host's are then put back.
+ *
+ * GSL's error handler aborts by default. Ours ignores errors on the library's threads, whose code
+ * checks each return value, and passes the others on.
+ *
+ * GSL calls OpenBLAS under conda, or if the host links it. Its rounding depends on its number of
+ * threads, so it is held to one. */
 
-/* Small pieces share blocks, which grow in size, so that a scope with few of them stays small. */
-enum { ALIGNMENT = 64, BLOCK_GROWTH = 1024, LARGEST_BLOCK = 16384 };
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t threads_inside;
+static gsl_error_handler_t *_Atomic host_handler; /* NULL for GSL's default */
+static _Thread_local size_t depth;
 
-struct mrac_block_header {
-    struct mrac_block_header *older;
-};
+/* These are NULL unless the process has OpenBLAS. */
+int openblas_get_num_threads(void) __attribute__((weak));
+void openblas_set_num_threads(int count) __attribute__((weak));
+static int host_blas_threads;
 
-struct mrac_resource {
-    struct mrac_resource *older;
-    void *object;
-    void (*release)(void *);
-};
+/* Returns the number that it had. */
+static int set_blas_threads(int count) {
+    if (!openblas_get_num_threads || !openblas_set_num_threads)
+        return count;
+    int before = openblas_get_num_threads();
+    if (before != count)
+        openblas_set_num_threads(count);
+    return before;
+}
+
+static void handle_gsl_error(const char *reason, const char *file, int line, int code) {
+    if (depth > 0)
+        return;
+    gsl_error_handler_t *handler = host_handler;
+    if (!handler) /* so that gsl_error does what it does by default */
+        gsl_set_error_handler(NULL);
+    (handler ? handler : gsl_error)(reason, file, line, code);
+}
+
+static void enter_library(void) {
+    if (depth++ > 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (threads_inside++ == 0) {
+        host_handler = gsl_set_error_handler(handle_gsl_error);
+        host_blas_threads = set_blas_threads(1);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void leave_library(void) {
+    if (--depth > 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (--threads_inside == 0) {
+        gsl_set_error_handler(host_handler);
+        set_blas_threads(host_blas_threads);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* ---- Failures ---- */
 
 /* Ends the scratch scopes that were begun after `kept`, or all of them if that is NULL. */
 static void end_scratch_after(mrac_scope *scope, const mrac_scope *kept) {
@@ -49,7 +86,7 @@ bool mrac_try_begin(mrac_try_frame *frame, mrac_scope *scope, mrac_error *error)
     frame->outer_locale = uselocale(neutral);
     scope->exit = &frame->exit;
     scope->error = error;
-    mrac_gsl_enter();
+    enter_library();
     return true;
 }
 
@@ -57,7 +94,7 @@ mrac_code mrac_try_end(const mrac_try_frame *frame) {
     if (!frame->scope)
         return mrac_set_error(frame->error, MRAC_FAILURE, "out of memory");
     end_scratch_after(frame->scope, frame->outer_scratch);
-    mrac_gsl_leave();
+    leave_library();
     frame->scope->exit = frame->outer_exit;
     frame->scope->error = frame->outer_error;
     freelocale(uselocale(frame->outer_locale));
@@ -127,21 +164,42 @@ void mrac_poll(mrac_scope *scope) {
 }
 
 void mrac_note_file(mrac_scope *scope, const char *path) {
-    mrac_scope *outermost = scope;
-    while (outermost->parent)
-        outermost = outermost->parent;
-    mrac_texts *files = &outermost->files;
-    if (mrac_has_text(*files, path))
-        return;
-    size_t list_bytes = (files->count + 1) * sizeof(char *), path_bytes = strlen(path) + 1;
-    const char **items = mrac_allocate(outermost, list_bytes + path_bytes, 1);
-    if (!items)
-        mrac_fail(scope, MRAC_FAILURE, "out of memory");
-    for (size_t i = 0; i < files->count; i++)
-        items[i] = files->items[i];
-    items[files->count] = memcpy((char *)items + list_bytes, path, path_bytes);
-    *files = (mrac_texts){files->count + 1, items};
+    mrac_scope *owner = scope;
+    while (owner->parent)
+        owner = owner->parent;
+    if (!mrac_has_text(owner->files, path) &&
+        MRAC_TRY(owner, scope->error,
+                 mrac_append_text(owner, &owner->files, mrac_format(owner, "%s", path))))
+        mrac_rethrow(scope);
 }
+
+/* ---- Memory and other resources ---- */
+
+/* Under the address sanitizer each piece is a block of its own with its padding poisoned, so that
+ * the sanitizer sees where the piece starts and ends. */
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { LARGEST_SMALL_PIECE = 0 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+enum { LARGEST_SMALL_PIECE = 1024 };
+#endif
+
+/* Small pieces share blocks, which grow in size, so that a scope with few of them stays small. */
+enum { ALIGNMENT = 64, BLOCK_GROWTH = 1024, LARGEST_BLOCK = 16384 };
+
+struct mrac_block_header {
+    struct mrac_block_header *older;
+};
+
+struct mrac_resource {
+    struct mrac_resource *older;
+    void *object;
+    void (*release)(void *);
+};
 
 void *mrac_own(mrac_scope *scope, void *object, void (*release)(void *)) {
     struct mrac_resource *resource = object ? malloc(sizeof *resource) : NULL;
@@ -228,26 +286,8 @@ void *mrac_own_object(mrac_scope *scope, void *object) {
     return mrac_own(scope, object, mrac_object_free);
 }
 
-char *mrac_format_va(mrac_scope *scope, const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
-    char *text = mrac_allocate_small(scope, size);
-    vsnprintf(text, size, format, arguments);
-    return text;
-}
-
-char *mrac_format(mrac_scope *scope, const char *format, ...) {
-    return MRAC_FORMATTED(scope, format);
-}
-
 void *mrac_keep(mrac_scope *scope, const void *bytes, size_t size) {
     return memcpy(mrac_allocate_small(scope, size), bytes, size);
-}
-
-char *mrac_copy_text(mrac_scope *scope, const char *text, size_t length) {
-    return memcpy(mrac_allocate_small(scope, length + 1), text, length);
 }
 
 void mrac_new_arrays(mrac_scope *scope, size_t count, double **const *arrays) {
@@ -257,62 +297,4 @@ void mrac_new_arrays(mrac_scope *scope, size_t count, double **const *arrays) {
 
 double *mrac_copy_numbers(mrac_scope *scope, const double *values, size_t count) {
     return memcpy(MRAC_NEW(scope, double, count), values, count * sizeof(double));
-}
-
-const char *mrac_join(mrac_scope *scope, const char *list, const char *separator,
-                      const char *item) {
-    return mrac_format(scope, "%s%s%s", list, *list ? separator : "", item);
-}
-
-void *mrac_grow(mrac_scope *scope, void *list, size_t count, size_t size) {
-    if (count & (count - 1)) /* it is full at each power of two */
-        return list;
-    void *larger = mrac_allocate_small(scope, (count ? 2 * count : 1) * size);
-    return count ? memcpy(larger, list, count * size) : larger;
-}
-
-bool mrac_has_text(mrac_texts texts, const char *text) {
-    for (size_t i = 0; i < texts.count; i++)
-        if (strcmp(texts.items[i], text) == 0)
-            return true;
-    return false;
-}
-
-bool mrac_has_text_in_any_case(mrac_texts texts, const char *text) {
-    while (texts.count && strcasecmp(texts.items[texts.count - 1], text) != 0)
-        texts.count--;
-    return texts.count > 0;
-}
-
-bool mrac_is_among(const char *word, const char *words) {
-    size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == length)
-            return true;
-    return false;
-}
-
-const char *mrac_after(const char *prefix, const char *text) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-mrac_texts mrac_texts_at(mrac_scope *scope, const void *list, size_t offset, size_t size,
-                         size_t count) {
-    mrac_texts texts = {0};
-    for (size_t i = 0; i < count; i++)
-        MRAC_APPEND(scope, texts.items, texts.count,
-                    *(const char *const *)((const char *)list + i * size + offset));
-    return texts;
-}
-
-mrac_texts mrac_both_texts(mrac_scope *scope, mrac_texts a, mrac_texts b) {
-    mrac_texts both = {0};
-    for (size_t i = 0; i < a.count + b.count; i++)
-        MRAC_APPEND(scope, both.items, both.count, i < a.count ? a.items[i] : b.items[i - a.count]);
-    return both;
-}
-
-void mrac_append_text(mrac_scope *scope, mrac_texts *list, const char *text) {
-    if (text)
-        *list = mrac_both_texts(scope, *list, (mrac_texts){1, &text});
 }

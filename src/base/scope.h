@@ -168,6 +168,18 @@ double *mrac_copy_numbers(mrac_scope *scope, const double *values, size_t count)
         formatted;                                                                                 \
     })
 
+/* A long text, which is written piece by piece to `file`. Closing it gives the text, which the
+ * scope keeps. */
+typedef struct {
+    mrac_scope *scope;
+    FILE *file;
+    char *text;
+    size_t length;
+} mrac_text_stream;
+
+mrac_text_stream *mrac_text_open(mrac_scope *scope);
+const char *mrac_text_close(mrac_text_stream *stream);
+
 /* ---- Lists ---- */
 
 /* A list of `count` items of `size` bytes, with room for one more. It starts as NULL. */

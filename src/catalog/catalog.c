@@ -148,10 +148,10 @@ static void load(mrac_catalog *catalog, const char *path) {
     /* Without a slash, dlopen would search the system's folders and not this one. */
     path = mrac_format(scope, strchr(path, '/') ? "%s" : "./%s", path);
     const char *dot = strrchr(path, '.');
-    const mrac_plant_type *fmu[] = {
-        dot && !strcasecmp(dot, ".fmu") ? mrac_fmu_load(scope, path) : NULL, NULL};
-    const mrac_plugin *table = *fmu ? &(mrac_plugin){MRAC_PLUGIN_VERSION, fmu}
-                                    : dlsym(mrac_open_library(scope, path), "mrac_plugin_table");
+    bool is_fmu = dot && strcasecmp(dot, ".fmu") == 0;
+    const mrac_plant_type *plants[] = {is_fmu ? mrac_fmu_load(scope, path) : NULL, NULL};
+    const mrac_plugin *table = is_fmu ? &(mrac_plugin){MRAC_PLUGIN_VERSION, plants}
+                                      : dlsym(mrac_open_library(scope, path), "mrac_plugin_table");
     if (!table)
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "it has no symbol mrac_plugin_table; end its source with MRAC_EXPORT_PLANT, "

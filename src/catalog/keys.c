@@ -98,12 +98,6 @@ static void check_value(mrac_scope *scope, mrac_symbols *symbols, const mrac_nod
     }
 }
 
-static void require_sections(mrac_scope *scope) {
-    for (const mrac_key *key = scenario_keys; key->name; key++)
-        if (key->required && !mrac_given(scope, key->name))
-            mrac_refuse(scope, key->name, "is missing. %s", key->help);
-}
-
 void mrac_check_scenario(mrac_scope *scope, mrac_symbols *symbols, bool closed_loop,
                          mrac_model_info *info) {
     const mrac_key *keys = mrac_scenario_keys();
@@ -113,12 +107,13 @@ void mrac_check_scenario(mrac_scope *scope, mrac_symbols *symbols, bool closed_l
     mrac_read_key(scope, symbols, root, "", keys, "seed", info);
     if (!info->name)
         info->name = mrac_scenario_stem(scope);
-    if (closed_loop)
-        require_sections(scope);
+    for (const mrac_key *key = keys; closed_loop && key->name; key++)
+        if (key->required && !mrac_given(scope, key->name))
+            mrac_refuse(scope, key->name, "is missing. %s", key->help);
     mrac_check_keys(scope, mrac_node_entry(root, "adaptation"), "adaptation", adaptation_keys,
                     NULL);
     for (const mrac_key *key = keys; key->name; key++)
         if ((!closed_loop && key->children != mrac_plant_keys) ||
-            strcmp(key->name, "approx") == 0 || strcmp(key->name, "dimension") == 0)
+            mrac_is_among(key->name, "approx dimension"))
             check_value(scope, symbols, root, "", key);
 }

@@ -1,5 +1,4 @@
-/* Describes the shipped plants and laws with the same tables as a plug-in's, for lists and schemas.
- */
+/* Describes the shipped plants and laws in the tables of a plug-in, for lists and schemas. */
 #include "controller/law/law_text.h"
 #include "plant/plant_source.h"
 

@@ -7,7 +7,7 @@
 #include <libxml/hash.h>
 #include <libxml/parser.h>
 
-#define EACH_CHILD(child, parent)                                                                  \
+#define EACH(child, parent)                                                                        \
     for (xmlNode *child = xmlFirstElementChild(parent); child; child = xmlNextElementSibling(child))
 
 /* FMI 2 puts a variable's type, start and derivative in a child. FMI 3 has one element for all. */
@@ -26,6 +26,7 @@ typedef struct {
     xmlHashTable *names; /* that are taken */
     mrac_texts states;
     size_t knowns;
+    bool old; /* it is for FMI 2 */
 } reader;
 
 static const char *attribute(const xmlNode *element, const char *name) {
@@ -47,9 +48,9 @@ static bool is(const xmlNode *element, const char *tag) {
 }
 
 static xmlNode *child_named(xmlNode *parent, const char *tag) {
-    EACH_CHILD(child, parent)
-    if (is(child, tag))
-        return child;
+    EACH (child, parent)
+        if (is(child, tag))
+            return child;
     return NULL;
 }
 
@@ -90,16 +91,15 @@ static bool is_continuous(const declaration *own) {
 
 /* Strings, binaries and clocks get no accessor. FMI 3 has the bits in a type's name. */
 static void read_type(const reader *in, declaration *own) {
-    bool old = in->fmu->version == 2;
-    const char *name = is(own->typed, "Enumeration") ? (old ? "Integer" : "Int64")
-                       : own->typed                  ? (const char *)own->typed->name
-                                                     : "";
-    size_t size = strtoul(name + strcspn(name, "123456789"), NULL, 10) / 8;
-    mrac_number_type type = !strcmp(name, "Real")      ? (mrac_number_type){'f', 8}
-                            : !strcmp(name, "Integer") ? (mrac_number_type){'i', 4}
-                            : !strcmp(name, "Boolean")
-                                ? (mrac_number_type){'b', old ? 4 : 1}
-                                : (mrac_number_type){(char)tolower(*name), size};
+    const char *name = own->typed ? (const char *)own->typed->name : "";
+    if (is(own->typed, "Enumeration"))
+        name = in->old ? "Integer" : "Int64";
+    mrac_number_type type = {(char)tolower(*name),
+                             strtoul(name + strcspn(name, "123456789"), NULL, 10) / 8};
+    if (is(own->typed, "Real"))
+        type = (mrac_number_type){'f', 8};
+    else if (mrac_is_among(name, "Integer Boolean"))
+        type.size = in->old ? 4 : 1;
     own->variable.accessor = type.size - 1 < sizeof(double) ? name : NULL;
     own->variable.type = type;
     own->variable.has_slope = is_continuous(own) && says(own->element, "causality", "output");
@@ -107,7 +107,7 @@ static void read_type(const reader *in, declaration *own) {
 
 static void read_size(const reader *in, declaration *own) {
     size_t axes = 0;
-    EACH_CHILD(axis, own->element) {
+    EACH (axis, own->element) {
         if (!is(axis, "Dimension"))
             continue;
         size_t length = number(
@@ -124,13 +124,12 @@ static void read_size(const reader *in, declaration *own) {
 }
 
 static void read_declarations(reader *in, xmlNode *list) {
-    bool old = in->fmu->version == 2;
-    EACH_CHILD(element, list) {
+    EACH (element, list) {
         uint32_t reference = (uint32_t)number(element, "valueReference");
         MRAC_APPEND(in->scope, in->declared, in->count,
                     (declaration){element,
-                                  old ? xmlFirstElementChild(element) : element,
-                                  old ? in->count + 1 : reference,
+                                  in->old ? xmlFirstElementChild(element) : element,
+                                  in->old ? in->count + 1 : reference,
                                   {plain_name(in, attribute(element, "name")), reference, 1,
                                    .is_input = says(element, "causality", "input")}});
     }
@@ -162,7 +161,7 @@ static bool ignores_inputs(const reader *in, const xmlNode *output) {
 /* An element of ModelStructure. FMI 2 has a list for each kind, and FMI 3 a tag. */
 static void read_unknown(reader *in, const xmlNode *kind, const xmlNode *unknown) {
     mrac_fmu *fmu = in->fmu;
-    size_t id = number(unknown, fmu->version == 2 ? "index" : "valueReference");
+    size_t id = number(unknown, in->old ? "index" : "valueReference");
     if (is(kind, "Outputs") || is(kind, "Output"))
         find(in, id)->ignores_inputs = ignores_inputs(in, unknown);
     if (is(kind, "EventIndicator"))
@@ -177,11 +176,11 @@ static void read_unknown(reader *in, const xmlNode *kind, const xmlNode *unknown
 }
 
 static void read_structure(reader *in, xmlNode *structure) {
-    EACH_CHILD(part, structure) {
-        if (in->fmu->version == 3)
+    EACH (part, structure) {
+        if (!in->old)
             read_unknown(in, part, part);
-        EACH_CHILD(unknown, in->fmu->version == 2 ? part : NULL)
-        read_unknown(in, part, unknown);
+        EACH (unknown, in->old ? part : NULL)
+            read_unknown(in, part, unknown);
     }
     if (!in->states.count)
         mrac_fail(in->scope, MRAC_BAD_INPUT, "it has no continuous states, so it is not a plant");
@@ -245,21 +244,20 @@ static void read_header(const reader *in, xmlNode *root) {
             "it is not for model exchange. Under co-simulation its own solver takes the steps, "
             "whose error mrac cannot control; export it for model exchange");
     fmu->identifier = attribute(exchange, "modelIdentifier");
-    fmu->token = attribute(root, fmu->version == 2 ? "guid" : "instantiationToken");
+    fmu->token = attribute(root, in->old ? "guid" : "instantiationToken");
     fmu->hybrid = mrac_fmu_plant;
-    fmu->hybrid.indicators = fmu->version == 2 ? number(root, "numberOfEventIndicators") : 0;
-    if (fmu->version == 2 ? says(exchange, "completedIntegratorStepNotNeeded", "true")
-                          : !says(exchange, "needsCompletedIntegratorStep", "true"))
+    fmu->hybrid.indicators = in->old ? number(root, "numberOfEventIndicators") : 0;
+    if (in->old ? says(exchange, "completedIntegratorStepNotNeeded", "true")
+                : !says(exchange, "needsCompletedIntegratorStep", "true"))
         fmu->hybrid.step = NULL;
     /* OpenModelica's abort the process where a derivative is not finite. */
-    if (!says(exchange,
-              fmu->version == 2 ? "providesDirectionalDerivative"
-                                : "providesDirectionalDerivatives",
-              "true") ||
+    const char *gives_slopes =
+        in->old ? "providesDirectionalDerivative" : "providesDirectionalDerivatives";
+    if (!says(exchange, gives_slopes, "true") ||
         strstr(attribute(root, "generationTool"), "OpenModelica"))
         fmu->hybrid.slope = NULL;
-    EACH_CHILD(category, child_named(root, "LogCategories"))
-    fmu->logs_errors |= says(category, "name", "logStatusError");
+    EACH (category, child_named(root, "LogCategories"))
+        fmu->logs_errors |= says(category, "name", "logStatusError");
     fmu->hybrid.one_thread = says(exchange, "canBeInstantiatedOnlyOncePerProcess", "true");
     fmu->type = (mrac_plant_type){plain_name(in, attribute(root, "modelName")),
                                   attribute(root, "description"), .time_varying = true,
@@ -283,8 +281,9 @@ void mrac_fmu_describe(mrac_scope *scope, mrac_fmu *fmu, const char *xml, size_t
         mrac_fail(scope, MRAC_BAD_INPUT, "its modelDescription.xml is damaged at line %d",
                   xmlGetLastError() ? xmlGetLastError()->line : 1);
     xmlNode *root = xmlDocGetRootElement(mrac_own(scope, document, free_document));
-    reader in = {scope, fmu, .names = mrac_own(scope, xmlHashCreate(0), free_names)};
     fmu->version = (int)number(root, "fmiVersion");
+    reader in = {scope, fmu, .names = mrac_own(scope, xmlHashCreate(0), free_names),
+                 .old = fmu->version == 2};
     read_header(&in, root);
     for (const char *const *taken = (const char *[]){"t", "pi", "deg", "xr", NULL}; *taken; taken++)
         plain_name(&in, *taken);

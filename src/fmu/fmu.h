@@ -1,9 +1,8 @@
-/* An FMU for model exchange, of FMI 2 or 3, as a hybrid plant. archive.c unpacks it, description.c
- * reads its variables, binary.c loads it for each thread, and instance.c calls it. */
+/* An FMU for model exchange, of FMI 2 or 3, as a hybrid plant. load.c unpacks it and loads it for
+ * each thread, description.c reads its variables, and instance.c calls it. */
 #pragma once
 
-#include "base/scope.h"
-#include "base/stored_number.h"
+#include "scenario/files.h"
 
 #include <mrac/plant.h>
 #include <pthread.h>
@@ -84,12 +83,6 @@ const mrac_plant_type *mrac_fmu_load(mrac_scope *scope, const char *path);
 
 /* Fills in all that modelDescription.xml says. */
 void mrac_fmu_describe(mrac_scope *scope, mrac_fmu *fmu, const char *xml, size_t length);
-
-/* Writes a new file that may be run. */
-void mrac_fmu_write(mrac_scope *scope, const char *path, const char *bytes, size_t length);
-
-/* Loads the binary for this thread. */
-void mrac_fmu_link(mrac_scope *scope, mrac_fmu *fmu);
 
 /* This thread's instance. It is made on the first call, which may fail and return NULL. */
 mrac_fmu_instance *mrac_fmu_own_instance(mrac_fmu *fmu, mrac_error *error);

@@ -1,1 +1,1 @@
-sources += files('archive.c', 'binary.c', 'description.c', 'instance.c')
+sources += files('description.c', 'instance.c', 'load.c')

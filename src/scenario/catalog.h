@@ -32,8 +32,7 @@ mrac_node *mrac_shipped_read(mrac_scope *scope, const char *folder, const char *
 /* Whether a text is the name of a file, and not that of a shipped or plugged-in model. */
 bool mrac_names_a_file(const char *text);
 
-/* Reads the file that the scalar `name` at `path` of the scenario names, and notes it as an input.
- */
+/* Reads the file that the scalar `name` at `path` names, and notes it as an input. */
 mrac_node *mrac_model_file_read(mrac_scope *scope, const mrac_node *name, const char *path);
 
 /* A parameter as such a file declares it: `name: value`, or `name: {value:, positive:, help:}`. */

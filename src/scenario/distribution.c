@@ -69,8 +69,7 @@ mrac_dispersion mrac_dispersion_read(mrac_graph *graph, const mrac_node *map, co
     while (read.kind < MRAC_LOGUNIFORM && !mrac_node_entry(map, keys[read.kind].name))
         read.kind++;
     const mrac_node *given = mrac_node_entry(map, keys[read.kind].name);
-    const mrac_node *pin = mrac_node_entry(map, "value");
-    const mrac_node *range = mrac_node_entry(map, "range");
+    const mrac_node *pin = mrac_node_entry(map, "value"), *range = mrac_node_entry(map, "range");
     if (!given || given->kind == MRAC_EMPTY || map->count != 1U + !!pin + !!range)
         refuse_form(scope, path);
     if (range && read.kind != MRAC_NORMAL)
@@ -114,9 +113,8 @@ mrac_value mrac_dispersion_quantile(mrac_graph *graph, mrac_dispersion of, doubl
     if (of.range)
         return mrac_eq_number(graph, truncated_quantile(of, level));
     static const char *const quantiles[] = {"a + (b - a)*s", "a + b*s", "a * (b/a).^s"};
-    mrac_value a = of.a, b = of.b;
-    mrac_value s =
-        mrac_eq_number(graph, of.kind == MRAC_NORMAL ? gsl_cdf_ugaussian_Pinv(level) : level);
+    level = of.kind == MRAC_NORMAL ? gsl_cdf_ugaussian_Pinv(level) : level;
+    mrac_value a = of.a, b = of.b, s = mrac_eq_number(graph, level);
     return MRAC_FORMULA(graph, quantiles[of.kind], a, b, s);
 }
 

@@ -49,7 +49,7 @@ static mrac_value build_shared(mrac_graph *graph, const char *text, size_t count
                     mrac_eq_shape(graph, value));
     if (mrac_eq_size(value) != count)
         mrac_refuse(graph->scope, path, "needs %zu expression%s, but has %zu", count,
-                    count > 1 ? "s" : "", mrac_eq_size(value));
+                    mrac_plural(count), mrac_eq_size(value));
     return mrac_eq_reshape(graph, value, count, 1);
 }
 

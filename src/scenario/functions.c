@@ -1,27 +1,16 @@
 /* The MATLAB files that `functions` lists. In a stored scenario, each is a map {NAME.m: text}. */
 #include "equations/matlab/matlab.h"
 #include "scenario/symbols.h"
-#include "scenario/table.h"
-
-static mrac_node *listed_files(mrac_scope *scope) {
-    mrac_node *list = mrac_given(scope, "functions");
-    return list && list->kind == MRAC_SEQUENCE ? list->first : list;
-}
 
 /* Comments in old files are often not UTF-8, which a stored scenario must be. */
-static const char *as_text(mrac_scope *scope, mrac_file_text file) {
-    size_t mark = strncmp(file.text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    char *text = mrac_copy_text(scope, file.text + mark, file.length - mark), *out = text;
-    for (const char *c = text; *c; c++) {
-        size_t bytes = strchr("\t\r\n", *c) ? 1 : mrac_printable_length(c);
-        if (*c == '\r' && c[1] == '\n')
-            continue;
-        *out++ = (char)(!bytes ? '?' : *c == '\r' ? '\n' : *c);
-        while (bytes-- > 1)
-            *out++ = *++c;
-    }
+static const char *as_text(mrac_scope *scope, const char *bytes) {
+    const char *after_mark = mrac_after("\xef\xbb\xbf", bytes);
+    char *text = mrac_format(scope, "%s", after_mark ? after_mark : bytes), *out = text;
+    for (const char *c = text; *c; c++)
+        if (*c != '\r' || c[1] != '\n')
+            *out++ = (char)(*c == '\r' ? '\n' : *c);
     *out = 0;
-    return text;
+    return mrac_make_printable(text, "\t\n");
 }
 
 /* A scalar whose key is the file's name. */
@@ -33,18 +22,14 @@ static mrac_node *text_of(mrac_scope *scope, const mrac_node *item, const char *
     mrac_file_text file = mrac_read_named_file(scope, item, path);
     if (strlen(file.text) != file.length)
         mrac_refuse(scope, path, "%s is not text; save it as a .m file in UTF-8", file.name);
-    mrac_node *text = mrac_scalar_new(scope, as_text(scope, file));
-    text->key = item->text;
-    text->literal = true;
-    return text;
+    return MRAC_KEEP(scope, mrac_node, MRAC_SCALAR, .literal = true, .key = item->text,
+                     .text = as_text(scope, file.text));
 }
 
-#define EACH_FILE(item, scope)                                                                     \
-    for (mrac_node *item = listed_files(scope); item; item = item->key ? NULL : item->next)
-
 void mrac_inline_functions(mrac_scope *scope) {
+    const mrac_node *list = mrac_given(scope, "functions");
     size_t index = 0;
-    EACH_FILE(item, scope) {
+    for (mrac_node *item = NULL; (item = mrac_node_next(list, item));) {
         item->first = text_of(scope, item, mrac_path_item(scope, "functions", index++));
         item->kind = MRAC_MAP;
         item->count = 1;
@@ -52,12 +37,13 @@ void mrac_inline_functions(mrac_scope *scope) {
 }
 
 mrac_matlab_function *mrac_functions_read(mrac_scope *scope) {
+    const mrac_node *list = mrac_given(scope, "functions");
     mrac_matlab_function *all = NULL;
     mrac_texts stems = {0};
-    EACH_FILE(item, scope) {
+    for (mrac_node *item = NULL; (item = mrac_node_next(list, item));) {
         const char *path = mrac_path_item(scope, "functions", stems.count);
         const mrac_node *text = text_of(scope, item, path);
-        const char *stem = strrchr(text->key, '/') ? strrchr(text->key, '/') + 1 : text->key;
+        const char *stem = basename(text->key);
         stem = mrac_copy_text(scope, stem, strcspn(stem, "."));
         if (mrac_has_text(stems, stem))
             mrac_refuse(scope, path, "two files are called %.100s; keep one", stem);

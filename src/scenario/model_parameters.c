@@ -1,7 +1,6 @@
 #include "scenario/model_parameters.h"
 
 #include "scenario/maxima.h"
-#include "scenario/table.h"
 
 void mrac_check_numbers(mrac_scope *scope, const mrac_value_check *check, const double *numbers) {
     mrac_text_place place = {&check->source};

@@ -14,43 +14,37 @@ mrac_source mrac_source_at(const mrac_node *root, const char *path, const char *
     return (mrac_source){text, path, root, refuse_source};
 }
 
-/* An item in quotes is one entry, unless it is a row or several. */
-static bool write_item(FILE *out, const mrac_node *item) {
-    const char *text = item->text;
-    bool is_row = *text == '[' && text[strlen(text) - 1] == ']';
-    return fprintf(out, item->quoted && !is_row && !strpbrk(text, ";\n") ? "(%s)" : "%s", text) >=
-           0;
+static bool is_rows(const char *text) {
+    return (*text == '[' && text[strlen(text) - 1] == ']') || strpbrk(text, ";\n");
 }
 
-/* Writes a list in MATLAB's form. Returns false if it holds anything but rows and scalars. */
+/* Writes a list in MATLAB's form. Returns false if it holds anything but rows and scalars. An item
+ * in quotes is one entry, unless it is a row or several. */
 static bool write_list(FILE *out, const mrac_node *list, bool is_row) {
-    bool good = list->kind == MRAC_SEQUENCE;
-    MRAC_EACH (child, list) {
-        bool nested = child->kind != MRAC_SCALAR;
-        good = good && (nested ? !is_row && write_list(out, child, true) : write_item(out, child));
-        if (child->next)
+    MRAC_EACH (item, list) {
+        bool nested = item->kind != MRAC_SCALAR;
+        if (nested && (is_row || !write_list(out, item, true)))
+            return false;
+        if (!nested)
+            fprintf(out, item->quoted && !is_rows(item->text) ? "(%s)" : "%s", item->text);
+        if (item->next)
             fputs(!is_row && (nested || !list->flow) ? "; " : ", ", out);
     }
-    return good;
+    return list->kind == MRAC_SEQUENCE;
 }
 
 mrac_source mrac_matrix_source(mrac_scope *scope, const mrac_node *root, const mrac_node *node,
                                const char *path) {
     if (node->kind == MRAC_SCALAR)
         return mrac_source_at(root, path, node->text);
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    bool good =
-        out && fputc('[', out) != EOF && write_list(out, node, false) && fputc(']', out) != EOF;
-    if (out)
-        fclose(out);
-    mrac_own(scope, text, free);
-    if (!good)
+    mrac_text_stream *out = mrac_text_open(scope);
+    fputc('[', out->file);
+    if (!write_list(out->file, node, false))
         mrac_refuse_in(scope, root, path, 0,
                        "must be a number, a list or a matrix, such as [[0, 1], [-4, -2.8]] or "
                        "[0 1; -4 -2.8]");
-    return mrac_source_at(root, path, text);
+    fputc(']', out->file);
+    return mrac_source_at(root, path, mrac_text_close(out));
 }
 
 /* Whether a text is rows of plain numbers, or too long for anything but a matrix. */
@@ -88,4 +82,17 @@ void mrac_check_constant(mrac_scope *scope, mrac_source source, mrac_value value
             mrac_eq_refuse_at(scope, place,
                               "the entry in row %zu, column %zu is not a finite number",
                               i % value->rows + 1, i / value->rows + 1);
+}
+
+mrac_value mrac_apply_unreadable_notes(mrac_graph *graph, const mrac_node *node, mrac_value value) {
+    const char *note = node->kind == MRAC_SCALAR ? strstr(node->text, MRAC_UNREADABLE) : NULL;
+    if (!note || !value->numbers || value->columns < 2)
+        return value;
+    const char **problems = MRAC_NEW(graph->scope, const char *, value->columns);
+    for (char *rest; note; note = strstr(rest + strcspn(rest, "\n"), MRAC_UNREADABLE)) {
+        size_t column = strtoul(note + strlen(MRAC_UNREADABLE), &rest, 10);
+        if (column >= 1 && column <= value->columns)
+            problems[column - 1] = mrac_copy_text(graph->scope, rest, strcspn(rest, "\n"));
+    }
+    return mrac_eq_with_unreadable(graph, value, problems);
 }

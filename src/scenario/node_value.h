@@ -19,3 +19,11 @@ mrac_value mrac_node_value(mrac_graph *graph, const mrac_node *root, const mrac_
 
 /* Refuses a value that is not constant, or has an entry that is not finite. */
 void mrac_check_constant(mrac_scope *scope, mrac_source source, mrac_value value);
+
+/* A matrix from a file may have columns that cannot be read. They keep their places, so that the
+ * others keep their numbers. Its text has ones there, and ends with a line for each: this opening,
+ * the column's number, a colon and the problem. */
+#define MRAC_UNREADABLE "% unreadable column "
+
+/* `value` was read from a parameter's node. The result refuses any use of those columns. */
+mrac_value mrac_apply_unreadable_notes(mrac_graph *graph, const mrac_node *node, mrac_value value);

@@ -1,9 +1,9 @@
 #include "scenario/reader.h"
 
+#include "scenario/catalog.h"
 #include "scenario/expression.h"
 #include "scenario/maxima.h"
 
-#include <ctype.h>
 #include <errno.h>
 
 /* One key with the value that was typed for it. */
@@ -15,42 +15,22 @@ typedef struct {
     const char *path;
 } field;
 
-static bool same_choice(const char *typed, const char *name) {
-    for (; *typed && *name; typed++, name++)
-        if (tolower((unsigned char)*typed) != tolower((unsigned char)*name) &&
-            !(*name == '_' && strchr("- ", *typed)))
-            return false;
-    return *typed == *name;
-}
-
-size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names, size_t count,
-                   const char *what, const char *path) {
-    for (size_t i = 0; i < count; i++)
-        if (same_choice(name, names[i]))
-            return i;
-    const char *own = strcmp(what, "model") == 0 ? " (one of your own needs --plugin)"
-                      : strcmp(what, "activation") == 0
-                          ? " (name one of your own first, as in activations: {snake: z + "
-                            "sin(z)^2}, or load it with --plugin)"
-                          : "";
-    mrac_refuse(scope, path, "unknown %s '%.100s'%s; %s", what, name, own,
-                mrac_suggest(scope, name, names, count));
-}
-
 static const char *scalar(mrac_scope *scope, const mrac_node *node, const char *path) {
+    static const char *const kinds[] = {
+        [MRAC_EMPTY] = "nothing", [MRAC_SEQUENCE] = "a list", [MRAC_MAP] = "a map"};
     if (node->kind != MRAC_SCALAR)
-        mrac_refuse(scope, path, "must be a single value, not %s",
-                    node->kind == MRAC_EMPTY ? "nothing"
-                    : node->kind == MRAC_MAP ? "a map"
-                                             : "a list");
+        mrac_refuse(scope, path, "must be a single value, not %s", kinds[node->kind]);
     return node->text;
+}
+
+/* A list of one stands for its item. */
+static const mrac_node *unwrapped(const mrac_node *node) {
+    return node->kind == MRAC_SEQUENCE && node->count == 1 ? node->first : node;
 }
 
 double mrac_read_number(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *node,
                         const char *path) {
-    if (node->kind == MRAC_SEQUENCE && node->count == 1)
-        node = node->first;
-    return mrac_constant(scope, symbols, scalar(scope, node, path), path);
+    return mrac_constant(scope, symbols, scalar(scope, unwrapped(node), path), path);
 }
 
 static double in_range(const field *in, double value) {
@@ -87,16 +67,8 @@ static uint64_t read_seed(const field *in) {
 }
 
 static int read_choice(const field *in, const char *const *names) {
-    size_t count = 0;
-    while (names[count])
-        count++;
-    return (int)mrac_choose(in->scope, scalar(in->scope, in->node, in->path), names, count, "value",
-                            in->path);
-}
-
-static bool read_flag(const field *in) {
-    static const char *const names[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
-    return read_choice(in, names) % 2;
+    return (int)mrac_choose(in->scope, scalar(in->scope, in->node, in->path), names,
+                            mrac_entry_count(names), "value", in->path);
 }
 
 static mrac_matrix read_matrix(const field *in) {
@@ -109,70 +81,53 @@ static mrac_matrix read_matrix(const field *in) {
     return matrix;
 }
 
-/* The first item of a list, where one value stands for a list of one. */
-static const mrac_node *list_items(const field *in, size_t *count) {
-    *count = in->node->kind == MRAC_SEQUENCE ? in->node->count : 1;
-    if (*count > MRAC_MAX_LIST_ITEMS)
+static void allow_another(const field *in, size_t count) {
+    if (count == MRAC_MAX_LIST_ITEMS)
         mrac_refuse(in->scope, in->path, "has more than %d items", MRAC_MAX_LIST_ITEMS);
-    return in->node->kind == MRAC_SEQUENCE ? in->node->first : in->node;
-}
-
-/* Adds the names that stand between `separators` in a text. */
-static void add_names(const field *in, const char *text, const char *separators,
-                      mrac_texts *names) {
-    while (*(text += strspn(text, separators))) {
-        size_t length = strcspn(text, separators);
-        if (names->count == MRAC_MAX_LIST_ITEMS)
-            mrac_refuse(in->scope, in->path, "has more than %d items", MRAC_MAX_LIST_ITEMS);
-        MRAC_APPEND(in->scope, names->items, names->count, mrac_copy_text(in->scope, text, length));
-        text += length;
-    }
 }
 
 /* An item of a list that is in quotes is one name. */
-static void collect_names(const field *in, const mrac_node *node, mrac_texts *names) {
-    if (node->kind == MRAC_SCALAR)
-        add_names(in, node->text, node->quoted && node != in->node ? "" : " \t\r\n,;[]", names);
-    else if (node->kind != MRAC_SEQUENCE)
+static mrac_texts add_names(const field *in, const mrac_node *node, mrac_texts names) {
+    if (node->kind != MRAC_SCALAR && node->kind != MRAC_SEQUENCE)
         mrac_refuse(in->scope, in->path, "must be a list of names, such as [angle, rate]");
     MRAC_EACH (child, node)
-        collect_names(in, child, names);
-}
-
-static mrac_texts read_names(const field *in) {
-    mrac_texts names = {0};
-    collect_names(in, in->node, &names);
+        names = add_names(in, child, names);
+    const char *separators = node->quoted && node != in->node ? "" : " \t\r\n,;[]";
+    char *rest = node->kind == MRAC_SCALAR ? mrac_format(in->scope, "%s", node->text) : NULL;
+    for (const char *name; rest && (name = strtok_r(rest, separators, &rest));) {
+        allow_another(in, names.count);
+        MRAC_APPEND(in->scope, names.items, names.count, name);
+    }
     return names;
 }
 
 static mrac_texts read_expressions(const field *in) {
-    mrac_texts texts;
-    const mrac_node *item = list_items(in, &texts.count);
-    texts.items = mrac_allocate_small(in->scope, texts.count * sizeof(char *));
-    for (size_t i = 0; i < texts.count; i++, item = item->next) {
-        const mrac_node *text =
-            item->kind == MRAC_SEQUENCE && item->count == 1 ? item->first : item;
-        if (text->kind != MRAC_SCALAR)
+    mrac_texts texts = {0};
+    for (const mrac_node *item = NULL; (item = mrac_node_next(in->node, item));) {
+        allow_another(in, texts.count);
+        if (unwrapped(item)->kind != MRAC_SCALAR)
             mrac_refuse(
                 in->scope, in->path,
                 "must be a list of expressions; put quotes around one that has ? or : in it");
-        texts.items[i] = text->text;
+        MRAC_APPEND(in->scope, texts.items, texts.count, unwrapped(item)->text);
     }
     return texts;
 }
 
 static mrac_list read_list(const field *in) {
-    mrac_list list;
-    const mrac_node *item = list_items(in, &list.count);
-    list.items = mrac_allocate_small(in->scope, list.count * in->key->size);
-    for (size_t i = 0; i < list.count; i++, item = item->next)
-        mrac_read_map(in->scope, in->symbols, item, mrac_path_item(in->scope, in->path, i),
-                      in->key->children, (char *)list.items + i * in->key->size);
+    mrac_list list = {0};
+    for (const mrac_node *item = NULL; (item = mrac_node_next(in->node, item)); list.count++) {
+        allow_another(in, list.count);
+        list.items = mrac_grow(in->scope, list.items, list.count, in->key->size);
+        mrac_read_map(in->scope, in->symbols, item, mrac_path_item(in->scope, in->path, list.count),
+                      in->key->children, (char *)list.items + list.count * in->key->size);
+    }
     return list;
 }
 
 /* Without a node, the field gets the value that marks it as absent. */
 static void store(const field *in, void *out) {
+    static const char *const flags[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
     bool given = in->node != NULL;
     switch (in->key->type) {
     case MRAC_KEY_NUMBER:
@@ -185,7 +140,7 @@ static void store(const field *in, void *out) {
         *(uint64_t *)out = given ? read_seed(in) : 0;
         break;
     case MRAC_KEY_FLAG:
-        *(bool *)out = given && read_flag(in);
+        *(bool *)out = given && read_choice(in, flags) % 2;
         break;
     case MRAC_KEY_TEXT:
         *(const char **)out = given ? scalar(in->scope, in->node, in->path) : NULL;
@@ -197,16 +152,16 @@ static void store(const field *in, void *out) {
         *(mrac_matrix *)out = given ? read_matrix(in) : (mrac_matrix){0};
         break;
     case MRAC_KEY_NAMES:
-        *(mrac_texts *)out = given ? read_names(in) : (mrac_texts){0};
+        *(mrac_texts *)out = given ? add_names(in, in->node, (mrac_texts){0}) : (mrac_texts){0};
         break;
     case MRAC_KEY_EXPRESSIONS:
-        *(mrac_texts *)out = given ? read_expressions(in) : (mrac_texts){0};
+        *(mrac_texts *)out = read_expressions(in);
         break;
     case MRAC_KEY_SECTION:
         mrac_read_map(in->scope, in->symbols, in->node, in->path, in->key->children, out);
         break;
     case MRAC_KEY_LIST:
-        *(mrac_list *)out = given ? read_list(in) : (mrac_list){0};
+        *(mrac_list *)out = read_list(in);
         break;
     case MRAC_KEY_OPEN:
         break;
@@ -215,11 +170,9 @@ static void store(const field *in, void *out) {
 
 /* Whether a key belongs to the variant that the map's `type` names. */
 static bool applies(mrac_scope *scope, const mrac_key *key, const mrac_node *map) {
-    const mrac_node *type = mrac_node_entry(map, "type");
-    if (!key->variants || !type || type->kind != MRAC_SCALAR)
-        return !key->variants;
-    return strcasestr(mrac_format(scope, " %s ", key->variants),
-                      mrac_format(scope, " %s ", type->text)) != NULL;
+    const char *type = mrac_node_text(map, "type");
+    return !key->variants || (type && strcasestr(mrac_format(scope, " %s ", key->variants),
+                                                 mrac_format(scope, " %s ", type)));
 }
 
 static void read_field(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map,

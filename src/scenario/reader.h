@@ -2,7 +2,6 @@
 #pragma once
 
 #include "scenario/symbols.h"
-#include "scenario/tree.h"
 
 /* Checks the keys of `map`, which may be NULL, and reads their values into `out`. */
 void mrac_read_map(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *map, const char *path,
@@ -19,15 +18,14 @@ void mrac_read_key(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *ma
 double mrac_read_number(mrac_scope *scope, mrac_symbols *symbols, const mrac_node *node,
                         const char *path);
 
+/* ---- In lookup.c ---- */
+
 /* The index of `name` among `names`, in any letter case and with - or a space for _.
  * An unknown one is refused as an unknown `what`. */
 size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names, size_t count,
                    const char *what, const char *path);
 
-/* ---- In unknown_keys.c ----
- * Refuses keys that are unknown or repeated, and says what was probably meant. */
-
-/* The keys of `map` may come from two tables. Any of the three may be NULL. */
+/* Refuses a key of `map` that is repeated, or is in neither table. Any of the three may be NULL. */
 void mrac_check_keys(mrac_scope *scope, const mrac_node *map, const char *path,
                      const mrac_key *keys, const mrac_key *more_keys);
 

@@ -3,33 +3,6 @@
 #include "scenario/maxima.h"
 #include "scenario/tree.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-MRAC_RELEASER(close_file, fclose)
-
-char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem) {
-    FILE *file = fopen(path, "rb");
-    struct stat status;
-    if (!file || fstat(fileno(mrac_own(scope, file, close_file)), &status) != 0) {
-        *problem = strerror(errno);
-        return NULL;
-    }
-    /* A pipe does not say how long it is. */
-    size_t room = S_ISREG(status.st_mode) && status.st_size < MRAC_MAX_FILE_BYTES
-                      ? (size_t)status.st_size + 1
-                      : (size_t)MRAC_MAX_FILE_BYTES + 1;
-    char *text = mrac_allocate_array(scope, room + 1, 1);
-    *length = fread(text, 1, room, file);
-    if (ferror(file))
-        *problem = strerror(errno);
-    else if (*length > MRAC_MAX_FILE_BYTES)
-        *problem = mrac_format(scope, "larger than the limit of %d MB", MRAC_MAX_FILE_BYTES >> 20);
-    else
-        return text;
-    return NULL;
-}
-
 const char *mrac_named_file(mrac_scope *scope, const mrac_node *name) {
     const char *origin = scope->root->text, *slash = strrchr(origin, '/');
     if (*name->text == '/' || !slash || name->line == 0)
@@ -48,8 +21,7 @@ mrac_file_text mrac_read_named_file(mrac_scope *scope, const mrac_node *name, co
 }
 
 const char *mrac_scenario_stem(mrac_scope *scope) {
-    const char *slash = strrchr(scope->root->text, '/');
-    const char *name = slash ? slash + 1 : scope->root->text, *dot = strrchr(name, '.');
+    const char *name = basename(scope->root->text), *dot = strrchr(name, '.');
     return mrac_copy_text(scope, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
 }
 

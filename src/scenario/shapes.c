@@ -108,7 +108,7 @@ mrac_texts mrac_as_expressions(mrac_scope *scope, mrac_texts given, size_t count
     if (given.count == 1)
         return from_one_text(scope, given.items[0], count, spread, path);
     if (given.count != count && given.count != 0)
-        mrac_refuse(scope, path, "needs %zu expression%s, but has %zu", count, count > 1 ? "s" : "",
+        mrac_refuse(scope, path, "needs %zu expression%s, but has %zu", count, mrac_plural(count),
                     given.count);
     return given;
 }

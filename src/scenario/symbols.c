@@ -5,7 +5,6 @@
 #include "equations/scanner.h"
 #include "scenario/distribution.h"
 #include "scenario/maxima.h"
-#include "scenario/table.h"
 
 size_t mrac_state_number(const char *name) {
     if (name[0] != 'x' || name[1] == '0' || name[1 + strspn(name + 1, "0123456789")])
@@ -23,26 +22,6 @@ void mrac_check_name(mrac_scope *scope, const char *name, const char *path) {
                     name);
 }
 
-static void add_parameter(mrac_symbols *symbols, mrac_parameter parameter) {
-    MRAC_APPEND(symbols->scope, symbols->parameters, symbols->count, parameter);
-}
-
-static mrac_parameter read_size(mrac_scope *scope, const mrac_node *node, const char *name,
-                                const char *path) {
-    const char *size_path = mrac_path(scope, path, "size");
-    mrac_value size = mrac_eq_read_matrix(
-        mrac_graph_new(scope),
-        mrac_matrix_source(scope, scope->root, mrac_node_entry(node, "size"), size_path), NULL);
-    bool is_pair = mrac_eq_size(size) == 2 && size->numbers;
-    double rows = is_pair ? size->numbers[0] : 0, columns = is_pair ? size->numbers[1] : 0;
-    if (!(rows >= 1 && columns >= 1 && rows == floor(rows) && columns == floor(columns) &&
-          rows * columns <= MRAC_MAX_DISPERSED_ENTRIES))
-        mrac_refuse(scope, size_path, "must be [rows, columns], with at most %d entries in all",
-                    MRAC_MAX_DISPERSED_ENTRIES);
-    return (mrac_parameter){
-        name, node, path, true, .rows = (size_t)rows, .columns = (size_t)columns};
-}
-
 /* An entry has the matrix's distribution. A parameter of its name may give it a `value`. */
 static void add_entry(mrac_symbols *symbols, const mrac_parameter *matrix, const char *name) {
     mrac_scope *scope = symbols->scope;
@@ -57,15 +36,29 @@ static void add_entry(mrac_symbols *symbols, const mrac_parameter *matrix, const
     mrac_node_put(scope, node, "size", NULL);
     if (pin)
         mrac_node_put(scope, node, "value", mrac_node_copy(scope, pin));
-    add_parameter(symbols, (mrac_parameter){name, node, matrix->path, .dispersed = true});
+    MRAC_APPEND(scope, symbols->parameters, symbols->count,
+                (mrac_parameter){name, node, matrix->path, .dispersed = true});
 }
 
-static void add_matrix(mrac_symbols *symbols, mrac_parameter matrix) {
-    add_parameter(symbols, matrix);
-    for (size_t i = 0; i < matrix.rows * matrix.columns; i++)
-        add_entry(symbols, &matrix,
-                  mrac_format(symbols->scope, "%s_%zu_%zu", matrix.name, i % matrix.rows + 1,
-                              i / matrix.rows + 1));
+/* A distribution with a size, and then its entries. */
+static void add_matrix(mrac_symbols *symbols, const mrac_node *node, const char *name,
+                       const char *path) {
+    mrac_scope *scope = symbols->scope;
+    const char *size_path = mrac_path(scope, path, "size");
+    mrac_value size = mrac_eq_read_matrix(
+        mrac_graph_new(scope),
+        mrac_matrix_source(scope, scope->root, mrac_node_entry(node, "size"), size_path), NULL);
+    bool is_pair = mrac_eq_size(size) == 2 && size->numbers;
+    double rows = is_pair ? size->numbers[0] : 0, columns = is_pair ? size->numbers[1] : 0;
+    if (!(rows >= 1 && columns >= 1 && rows == floor(rows) && columns == floor(columns) &&
+          rows * columns <= MRAC_MAX_DISPERSED_ENTRIES))
+        mrac_refuse(scope, size_path, "must be [rows, columns], with at most %d entries in all",
+                    MRAC_MAX_DISPERSED_ENTRIES);
+    mrac_parameter matrix = {name, node, path, true, .rows = (size_t)rows, (size_t)columns};
+    MRAC_APPEND(scope, symbols->parameters, symbols->count, matrix);
+    for (size_t j = 1; j <= matrix.columns; j++)
+        for (size_t i = 1; i <= matrix.rows; i++)
+            add_entry(symbols, &matrix, mrac_format(scope, "%s_%zu_%zu", name, i, j));
 }
 
 /* The parameters in `map`, whose names start with `prefix`: those with a size, or the others. */
@@ -74,7 +67,7 @@ static void add_parameters(mrac_symbols *symbols, const mrac_node *map, const ch
     mrac_scope *scope = symbols->scope;
     const mrac_symbols earlier = *symbols;
     MRAC_EACH (node, map) {
-        const char *name = *prefix ? mrac_path(scope, prefix, node->key) : node->key;
+        const char *name = mrac_path(scope, prefix, node->key);
         const char *path = mrac_path(scope, "parameters", name);
         const mrac_node *fields = mrac_node_entry(node, "struct");
         if (!*prefix || !*node->key || node->key[mrac_name_length(node->key)])
@@ -88,10 +81,10 @@ static void add_parameters(mrac_symbols *symbols, const mrac_node *map, const ch
         if (fields)
             add_parameters(symbols, fields, name, sized);
         else if (sized && mrac_node_entry(node, "size"))
-            add_matrix(symbols, read_size(scope, node, name, path));
+            add_matrix(symbols, node, name, path);
         else if (!sized && !MRAC_NAMED(earlier.parameters, earlier.count, name))
-            add_parameter(symbols,
-                          (mrac_parameter){name, node, path, .dispersed = node->kind == MRAC_MAP});
+            MRAC_APPEND(scope, symbols->parameters, symbols->count,
+                        (mrac_parameter){name, node, path, .dispersed = node->kind == MRAC_MAP});
     }
 }
 
@@ -126,6 +119,7 @@ void mrac_symbols_set_states(mrac_scope *scope, mrac_symbols *symbols, size_t co
 
 /* ---- The budget ---- */
 
+/* Symbols that only stand in for a scenario's have none. */
 static mrac_scenario_budget *open_budget(const mrac_symbols *symbols) {
     return symbols->complete ? NULL : symbols->budget;
 }
@@ -208,9 +202,7 @@ static void evaluate(mrac_graph *graph, mrac_symbols *symbols, mrac_parameter *p
     parameter->columns = value->columns;
     parameter->value = value->numbers[0];
     parameter->numbers =
-        mrac_eq_is_scalar(value)
-            ? &parameter->value
-            : mrac_copy_numbers(symbols->scope, value->numbers, mrac_eq_size(value));
+        mrac_keep(symbols->scope, value->numbers, mrac_eq_size(value) * sizeof(double));
 }
 
 double mrac_parameter_value(mrac_scope *scope, mrac_symbols *symbols, size_t index) {
@@ -286,9 +278,9 @@ static mrac_value if_allowed(mrac_graph *graph, mrac_value input, const char *na
 static mrac_value find_name(mrac_graph *graph, void *context, const char *name) {
     mrac_scenario_names *names = context;
     const mrac_symbols *symbols = names->symbols;
-    for (size_t i = 0; i < symbols->count; i++)
-        if (strcmp(symbols->parameters[i].name, name) == 0)
-            return find_parameter(graph, names, i);
+    const mrac_parameter *parameter = MRAC_NAMED(symbols->parameters, symbols->count, name);
+    if (parameter)
+        return find_parameter(graph, names, (size_t)(parameter - symbols->parameters));
     size_t number = mrac_state_number(name);
     for (size_t i = 0; i < symbols->states.count; i++)
         if (number == i + 1 || strcmp(symbols->states.items[i], name) == 0) {
@@ -312,11 +304,10 @@ static mrac_texts list_names(mrac_scope *scope, void *context) {
 
 const char *mrac_advise_on_networks(mrac_scope *scope, void *context, const char *name) {
     (void)context;
-    static const char *const sections[] = {"networks", "activations"};
-    for (size_t i = 0; scope->root && i < MRAC_LENGTH(sections); i++)
-        if (mrac_node_find(scope->root, mrac_path(scope, sections[i], name)))
-            return "only a law can call it. To show its value, name that in the law, and use "
-                   "law.NAME in outputs";
+    if (scope->root && (mrac_node_find(scope->root, mrac_path(scope, "networks", name)) ||
+                        mrac_node_find(scope->root, mrac_path(scope, "activations", name))))
+        return "only a law can call it. To show its value, name that in the law, and use "
+               "law.NAME in outputs";
     return NULL;
 }
 

@@ -28,11 +28,7 @@ static mrac_file_text read_table(mrac_scope *scope, const mrac_node *file, const
 }
 
 /* Whatever else is wrong is refused when the signal is read. */
-static void inline_table(mrac_scope *scope, mrac_node *signal, const char *list, size_t index) {
-    const mrac_node *type = mrac_node_entry(signal, "type");
-    if (!type || type->kind != MRAC_SCALAR || strcasecmp(type->text, "table") != 0)
-        return;
-    const char *path = mrac_path_item(scope, list, index);
+static void inline_table(mrac_scope *scope, mrac_node *signal, const char *path) {
     const char *file_path = mrac_path(scope, path, "file");
     mrac_node *file = mrac_node_entry(signal, "file");
     bool has_file = file && file->kind == MRAC_SCALAR;
@@ -49,25 +45,30 @@ static void inline_table(mrac_scope *scope, mrac_node *signal, const char *list,
         mrac_node_put(scope, signal, column_keys[i], NULL);
 }
 
+static void inline_signals(mrac_scope *scope, const mrac_node *root, const char *key) {
+    const mrac_node *list = mrac_node_entry(root, key);
+    size_t index = 0;
+    for (mrac_node *signal = NULL; (signal = mrac_node_next(list, signal)); index++) {
+        const char *type = mrac_node_text(signal, "type");
+        if (type && strcasecmp(type, "table") == 0)
+            inline_table(scope, signal, mrac_path_item(scope, key, index));
+    }
+}
+
 static void inline_parameters(mrac_scope *scope, const mrac_node *map, const char *path) {
     if (!map || map->kind != MRAC_MAP)
         return;
-    MRAC_EACH (parameter, map) {
-        inline_parameters(scope, mrac_node_entry(parameter, "struct"),
-                          mrac_path(scope, path, parameter->key));
-        const mrac_node *file = mrac_node_entry(parameter, "file");
-        if (!file || file->kind != MRAC_SCALAR)
-            continue;
-        if (mrac_is_array_file(file->text))
-            mrac_inline_array(scope, parameter, mrac_path(scope, path, parameter->key));
-        if (mrac_is_array_file(file->text) || parameter->count != 1)
-            continue;
-        const char *own = mrac_format(scope, "%s.%s.file", path, parameter->key);
-        mrac_file_text read = read_table(scope, file, own);
-        parameter->text = mrac_table_matrix(scope, read.text, read.length, read.name, own);
-        parameter->kind = MRAC_SCALAR;
-        parameter->first = NULL;
-        parameter->count = 0;
+    MRAC_EACH (node, map) {
+        const char *own = mrac_path(scope, path, node->key), *file = mrac_node_text(node, "file");
+        inline_parameters(scope, mrac_node_entry(node, "struct"), own);
+        if (file && mrac_is_array_file(file)) {
+            mrac_inline_array(scope, node, own);
+        } else if (file && node->count == 1) {
+            own = mrac_path(scope, own, "file");
+            mrac_file_text read = read_table(scope, node->first, own);
+            const char *matrix = mrac_table_matrix(scope, read.text, read.length, read.name, own);
+            mrac_node_replace(node, mrac_scalar_new(scope, matrix));
+        }
     }
 }
 
@@ -76,14 +77,9 @@ void mrac_inline_parameters(mrac_scope *scope, mrac_node *root, const char *path
 }
 
 void mrac_inline_tables(mrac_scope *scope, mrac_node *root) {
-    static const char *const maps[] = {"parameters", "plant.parameters", "adaptation.parameters"};
-    for (size_t i = 0; i < MRAC_LENGTH(maps); i++)
-        mrac_inline_parameters(scope, root, maps[i]);
-    static const char *const lists[] = {"command", "disturbance"};
-    for (size_t i = 0; i < MRAC_LENGTH(lists); i++) {
-        mrac_node *list = mrac_node_entry(root, lists[i]);
-        mrac_node *signal = list && list->kind == MRAC_SEQUENCE ? list->first : list;
-        for (size_t index = 0; signal; signal = signal->key ? NULL : signal->next)
-            inline_table(scope, signal, lists[i], index++);
-    }
+    mrac_inline_parameters(scope, root, "parameters");
+    mrac_inline_parameters(scope, root, "plant.parameters");
+    mrac_inline_parameters(scope, root, "adaptation.parameters");
+    inline_signals(scope, root, "command");
+    inline_signals(scope, root, "disturbance");
 }

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "scenario/node_value.h"
-#include "scenario/tree.h"
 
 /* Every column of numbers in CSV `text`, as a matrix in MATLAB's form with every digit kept:
  * "1 2;3 4;". The title, the header, pandas' index and labels on either side are left out.
- * Other columns that cannot be read keep their places, as described below.
+ * Other columns that cannot be read keep their places, as node_value.h describes.
  * `file` names the text in refusals, which point at `path`. */
 const char *mrac_table_matrix(mrac_scope *scope, const char *text, size_t length, const char *file,
                               const char *path);
@@ -22,16 +21,3 @@ void mrac_inline_parameters(mrac_scope *scope, mrac_node *root, const char *path
 /* Does that for the parameters of the scenario, its plant and its law. Also replaces the `file` of
  * each table signal, and the keys that choose columns, by its `points`. */
 void mrac_inline_tables(mrac_scope *scope, mrac_node *root);
-
-/* ---- In unreadable.c ----
- * A matrix from a file may have columns that cannot be read. They keep their places, so that the
- * others keep their numbers. The matrix's text has ones there, and ends with a note on each. */
-
-/* The bytes of a printable UTF-8 character, or 0 if the text does not start with one. */
-size_t mrac_printable_length(const char *text);
-
-/* The note on a column, which counts from 0. `problem` may hold any bytes. */
-const char *mrac_unreadable_note(mrac_scope *scope, size_t column, const char *problem);
-
-/* `value` was read from a parameter's node. The result refuses any use of the noted columns. */
-mrac_value mrac_apply_unreadable_notes(mrac_graph *graph, const mrac_node *node, mrac_value value);

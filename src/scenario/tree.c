@@ -21,17 +21,17 @@ mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text) {
     return MRAC_KEEP(scope, mrac_node, MRAC_SCALAR, .text = text);
 }
 
-static bool holds_own_names(const mrac_node *root, const mrac_node *map) {
-    return (map->key && strcmp(map->key, "struct") == 0) ||
-           map == mrac_node_entry(root, "parameters") ||
-           map == mrac_node_entry(mrac_node_entry(root, "adaptation"), "parameters") ||
-           map == mrac_node_entry(mrac_node_entry(root, "plant"), "parameters");
+/* Keys match in any letter case, but the user's own names `k` and `K` are two. */
+static bool holds_own_names(const mrac_node *map) {
+    static const char *keys[] = {"parameters", "struct",       "outputs",
+                                 "metrics",    "requirements", "units",
+                                 "networks",   "activations",  "contenders"};
+    return map->key && mrac_has_text_in_any_case((mrac_texts){MRAC_LENGTH(keys), keys}, map->key);
 }
 
-/* Keys match in any letter case, but the user's own parameters `k` and `K` are two. */
-static mrac_node *entry(const mrac_node *root, const mrac_node *map, const char *key,
-                        size_t length) {
-    bool exact = root && holds_own_names(root, map);
+static mrac_node *entry(const mrac_node *map, const char *key, size_t length, bool exact) {
+    if (!map || map->kind != MRAC_MAP)
+        return NULL;
     MRAC_EACH (child, map)
         if ((exact ? strncmp : strncasecmp)(child->key, key, length) == 0 && !child->key[length])
             return child;
@@ -39,11 +39,25 @@ static mrac_node *entry(const mrac_node *root, const mrac_node *map, const char 
 }
 
 mrac_node *mrac_node_entry(const mrac_node *map, const char *key) {
-    return map && map->kind == MRAC_MAP ? entry(NULL, map, key, strlen(key)) : NULL;
+    return entry(map, key, strlen(key), false);
 }
 
-/* A path may leave out the key `struct`, so that a field is at parameters.P.mass. */
-static mrac_node *fields_of(const mrac_node *node, const char *path) {
+const char *mrac_node_text(const mrac_node *map, const char *key) {
+    const mrac_node *node = mrac_node_entry(map, key);
+    return node && node->kind == MRAC_SCALAR ? node->text : NULL;
+}
+
+mrac_node *mrac_node_next(const mrac_node *list, const mrac_node *item) {
+    if (list && list->kind == MRAC_SEQUENCE)
+        return item ? item->next : list->first;
+    return item ? NULL : (mrac_node *)list;
+}
+
+/* The map in which the first part of `path` is a key. A list of one stands for its item, and a path
+ * may leave out the key `struct`, so that a field is at parameters.P.mass. */
+static mrac_node *map_for(const mrac_node *node, const char *path) {
+    if (node->kind == MRAC_SEQUENCE && node->count == 1)
+        node = node->first;
     mrac_node *fields = mrac_node_entry(node, "struct");
     const char *rest = mrac_after("struct", path);
     return fields && !(rest && strchr(".", *rest)) ? fields : (mrac_node *)node;
@@ -53,22 +67,16 @@ static bool is_index(const char *part) {
     return strcspn(part, ".") > 0 && strspn(part, "0123456789") == strcspn(part, ".");
 }
 
-/* Follows the first part of `path`. One value and a list of one stand for each other. */
+/* Follows the first part of `path`. */
 static mrac_node *step(const mrac_node *root, const mrac_node *node, const char *path) {
-    if (is_index(path)) {
-        size_t index = strtoul(path, NULL, 10);
-        if (node->kind != MRAC_SEQUENCE)
-            return index == 0 && node != root && node->kind != MRAC_EMPTY ? (mrac_node *)node
-                                                                          : NULL;
-        MRAC_EACH (child, node)
-            if (index-- == 0)
-                return child;
-        return NULL;
+    if (!is_index(path)) {
+        node = map_for(node, path);
+        return entry(node, path, strcspn(path, "."), node != root && holds_own_names(node));
     }
-    if (node->kind == MRAC_SEQUENCE && node->count == 1)
-        node = node->first;
-    node = fields_of(node, path);
-    return node->kind == MRAC_MAP ? entry(root, node, path, strcspn(path, ".")) : NULL;
+    mrac_node *item = node == root || node->kind == MRAC_EMPTY ? NULL : mrac_node_next(node, NULL);
+    for (size_t index = strtoul(path, NULL, 10); item && index > 0; index--)
+        item = mrac_node_next(node, item);
+    return item;
 }
 
 static const char *after_first_part(const char *path) {
@@ -81,8 +89,7 @@ static mrac_node *descend(const mrac_node *root, const char **path, mrac_node **
     mrac_node *node = (mrac_node *)root;
     for (mrac_node *child; **path && (child = step(root, node, *path)); node = child) {
         if (parent && child != node)
-            *parent =
-                node->kind == MRAC_SEQUENCE && child->key ? node->first : fields_of(node, *path);
+            *parent = child->key ? map_for(node, *path) : node;
         *path = after_first_part(*path);
     }
     return node;
@@ -104,9 +111,8 @@ static mrac_node **link_to(mrac_node *parent, const mrac_node *child) {
 static mrac_node *add_child(mrac_scope *scope, mrac_node *node, const char *path,
                             const char *rest) {
     bool index = is_index(rest);
-    node = fields_of(node, rest);
-    if (node->kind == MRAC_SEQUENCE && node->count == 1 && !index)
-        node = node->first;
+    if (!index)
+        node = map_for(node, rest);
     if (node->kind == MRAC_EMPTY)
         node->kind = index ? MRAC_SEQUENCE : MRAC_MAP;
     if (node->kind == MRAC_SEQUENCE && (!index || strtoul(rest, NULL, 10) != node->count))
@@ -149,6 +155,12 @@ void mrac_node_put(mrac_scope *scope, mrac_node *root, const char *path, mrac_no
     value->next = node->next;
     value->added = node->added;
     *node = *value;
+}
+
+void mrac_node_replace(mrac_node *node, const mrac_node *value) {
+    *node =
+        (mrac_node){value->kind, .added = node->added, .line = node->line, node->column, node->key,
+                    value->text, value->count,         value->first,       node->next};
 }
 
 const char *mrac_path(mrac_scope *scope, const char *parent, const char *key) {

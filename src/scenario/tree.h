@@ -1,7 +1,7 @@
 /* A scenario as a tree of text, and refusals that point into it. */
 #pragma once
 
-#include "base/scope.h"
+#include "scenario/files.h"
 #include <mrac/mrac.h>
 
 typedef enum { MRAC_EMPTY, MRAC_SCALAR, MRAC_SEQUENCE, MRAC_MAP } mrac_node_kind;
@@ -44,6 +44,7 @@ void mrac_set(mrac_scope *scope, mrac_scenario *scenario, const char *key, const
 
 /* Parses one YAML document. */
 mrac_node *mrac_yaml_read(mrac_scope *scope, const char *text, size_t length, const char *origin);
+
 /* The same for a whole file, whose name the root keeps. */
 mrac_node *mrac_yaml_read_file(mrac_scope *scope, const char *text, size_t length,
                                const char *file);
@@ -55,6 +56,13 @@ mrac_node *mrac_node_copy(mrac_scope *scope, const mrac_node *node);
 
 /* The entry of a map, in any letter case; NULL if there is none or `map` is NULL. */
 mrac_node *mrac_node_entry(const mrac_node *map, const char *key);
+
+/* The text of such an entry; NULL unless it is a scalar. */
+const char *mrac_node_text(const mrac_node *map, const char *key);
+
+/* The item of a list that follows `item`, or the first if that is NULL. One value stands for a list
+ * of one, and NULL for an empty list. */
+mrac_node *mrac_node_next(const mrac_node *list, const mrac_node *item);
 
 /* The node at a dotted path, or NULL. */
 mrac_node *mrac_node_find(const mrac_node *root, const char *path);
@@ -68,6 +76,9 @@ const mrac_node *mrac_given_map(mrac_scope *scope, const char *path, const char 
 
 /* Puts `value` at a dotted path, making maps on the way. A NULL value removes the key. */
 void mrac_node_put(mrac_scope *scope, mrac_node *root, const char *path, mrac_node *value);
+
+/* Gives a node the contents of another. It keeps its key and its place in the file. */
+void mrac_node_replace(mrac_node *node, const mrac_node *value);
 
 mrac_node *mrac_scalar_new(mrac_scope *scope, const char *text);
 
@@ -84,9 +95,6 @@ _Noreturn void mrac_refuse(mrac_scope *scope, const char *path, const char *form
  * `path` from 1, or is 0 for all of it. */
 _Noreturn void mrac_refuse_in(mrac_scope *scope, const mrac_node *root, const char *path,
                               unsigned line, const char *message);
-
-/* A whole file, with a NUL after it. Returns NULL and sets *problem if it cannot be read. */
-char *mrac_read_file(mrac_scope *scope, const char *path, size_t *length, const char **problem);
 
 /* The path of the file that a scalar names. It is relative to the scenario's own file, or, if an
  * edit gave it, to the current folder. */

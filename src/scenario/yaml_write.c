@@ -14,9 +14,9 @@ static bool emit_text(yaml_emitter_t *emitter, const char *text, yaml_scalar_sty
 }
 
 static yaml_scalar_style_t style_of(const mrac_node *node) {
-    return node->literal  ? YAML_LITERAL_SCALAR_STYLE
-           : node->quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
-                          : YAML_ANY_SCALAR_STYLE;
+    if (node->literal)
+        return YAML_LITERAL_SCALAR_STYLE;
+    return node->quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
 }
 
 static bool emit_node(yaml_emitter_t *emitter, const mrac_node *node) {
@@ -60,14 +60,8 @@ static bool emit_document(FILE *file, const mrac_node *root) {
 }
 
 const char *mrac_yaml_write(mrac_scope *scope, const mrac_node *root) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    bool good = file && emit_document(file, root);
-    if (file)
-        fclose(file);
-    mrac_own(scope, text, free);
-    if (!good)
+    mrac_text_stream *out = mrac_text_open(scope);
+    if (!emit_document(out->file, root))
         mrac_fail(scope, MRAC_BAD_INPUT, "%s: a key or a value is not UTF-8 text", root->text);
-    return text;
+    return mrac_text_close(out);
 }

@@ -149,6 +149,21 @@ def test_set_reaches_into_lists_and_maps(mrac, clean):
     assert mrac.results("run", other, *(f"--set={s}" for s in settings))[0].bits() == clean
 
 
+def test_set_keeps_the_letter_case_of_own_names(mrac):
+    scenario = {"plant": {"A": -1, "B": 1, "x0": 1}, "reference": {"A": -1},
+                "simulation": {"duration": 1}, "outputs": {"v": "x1", "V": "2*x1"},
+                "metrics": {"j": "final(v)", "J": "final(V)"}}
+    run = mrac.run(mrac.write(yaml.safe_dump(scenario, sort_keys=False)),
+                   "--set", "Outputs.V=3*x1", "--set", "metrics.J=2*final(V)")
+    assert [run["metrics/j"], run["metrics/J"]] == pytest.approx(np.exp(-1) * np.array([1, 6]),
+                                                                 rel=1e-5)
+
+
+def test_an_array_that_set_adds_and_nothing_uses_is_refused(mrac):
+    np.save(mrac.folder / "w.npy", [2.0])
+    assert "neither has nor uses" in mrac.refusal("run", CLEAN, "--set=parameters.w={file: w.npy}")
+
+
 def test_a_parameter_from_a_file_is_stored_with_the_scenario(mrac, clean):
     table = mrac.write("Reference model\nangle;rate\n0;1\n-4;-2,8\n", "model.csv")
     case = mrac.results("run", CLEAN.replace(AR, "M").replace("wn: 2", "M: {file: model.csv}"))[0]

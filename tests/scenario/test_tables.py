@@ -182,6 +182,7 @@ def test_columns_are_found_or_chosen(mrac, text, keys):
 @pytest.mark.parametrize("text, keys, times", [
     (log("t,r", 0, 2, 8), {"time_scale": 0.25}, TIMES),
     (log("Time (ms),r", 0, 2, 8), {"time_scale": 0.25}, TIMES),
+    (log("Time (ms),r", 4, 6, 12), {"time_scale": [0.25], "time_offset": [-1]}, TIMES),
     (log("Time (frames),r", 0, 2, 8), {"time_scale": "1/4"}, TIMES),
     (log("t,r", *TIMES), {"time_offset": 0.75}, [0.75, 1.25, 2.75]),
     (log("t,r", 4, 6, 12), {"time_scale": "1/4", "time_offset": "-1/2"}, [0.5, 1, 2.5]),

@@ -2,7 +2,6 @@
  * so that its stored form needs no other file. */
 #pragma once
 
-#include "base/stored_number.h"
 #include "scenario/tree.h"
 
 /* Whether the name of a file ends as one of those does. */
@@ -11,8 +10,6 @@ bool mrac_is_array_file(const char *file);
 /* Replaces the node at `path`, which is {file: FILE, name: NAME} or the file alone, by the array's
  * numbers, or by {struct: ...}. */
 void mrac_inline_array(mrac_scope *scope, mrac_node *node, const char *path);
-
-/* ---- For the readers. They fail with the cause alone, and `name` may be NULL. ---- */
 
 enum { MRAC_MAX_ARRAY_RANK = 32 };
 
@@ -24,19 +21,5 @@ typedef struct {
     const void *data;
 } mrac_stored_array;
 
-mrac_node *mrac_read_hdf5(mrac_scope *scope, const char *file, const char *name);
-mrac_node *mrac_read_mat(mrac_scope *scope, const char *file, const char *name);
-mrac_node *mrac_read_npy(mrac_scope *scope, const char *file, const char *name);
-mrac_node *mrac_read_npz(mrac_scope *scope, const char *file, const char *name);
-
-/* The one of a file's `names` that is `name`, or else its only one. */
-const char *mrac_choose_array(mrac_scope *scope, mrac_texts names, const char *name);
-
-/* Refuses an array that is empty, too large or no matrix, and otherwise counts its entries. */
-size_t mrac_count_entries(mrac_scope *scope, const mrac_stored_array *array);
-
 /* Its numbers in MATLAB's form, with every digit. An array with one axis is a column. */
 mrac_node *mrac_array_node(mrac_scope *scope, const mrac_stored_array *array);
-
-/* Fails with "'name' is what; ...". */
-_Noreturn void mrac_refuse_array(mrac_scope *scope, const char *name, const char *what);

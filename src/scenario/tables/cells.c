@@ -1,7 +1,5 @@
-#include "scenario/tables/cells.h"
-
 #include "equations/scanner.h"
-#include "scenario/tree.h"
+#include "scenario/tables/csv.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -121,8 +119,7 @@ static const char *cell_end(const char *start, char separator, bool comment) {
     return end;
 }
 
-/* A line that starts with a spreadsheet's error value is a row of data. A rule of # signs is not.
- */
+/* A line that starts with a spreadsheet's error value is data. A rule of # signs is not. */
 static bool is_comment(const char *line, char separator) {
     if (*line != '#')
         return false;
@@ -184,14 +181,13 @@ static bool is_symbol(unsigned char byte) {
 /* Skips a currency that is written in letters, as in USD 3, R$ 3 or kr. 3. Any other word before a
  * number makes a label, such as "run 3". */
 static const char *after_currency(const char *text) {
-    static const char names[] = " USD EUR GBP JPY CNY RMB CHF CAD AUD NZD HKD SGD TWD KRW INR BRL"
-                                " MXN ZAR RUB TRY SEK NOK DKK PLN CZK HUF ILS AED SAR kr Kr Rs Fr ";
-    char word[8];
-    int length = 0;
-    while (length < 4 && isalpha((unsigned char)text[length]))
-        length++;
-    snprintf(word, sizeof word, " %.*s ", length, text);
-    return text[length] == '$' || strstr(names, word) ? text + length : text;
+    static const char names[] = "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD HKD SGD TWD KRW INR BRL "
+                                "MXN ZAR RUB TRY SEK NOK DKK PLN CZK HUF ILS AED SAR kr Kr Rs Fr";
+    char word[5] = "";
+    size_t length = 0;
+    for (; length < 4 && isalpha((unsigned char)text[length]); length++)
+        word[length] = text[length];
+    return text[length] == '$' || mrac_is_among(word, names) ? text + length : text;
 }
 
 bool mrac_cell_is_unreadable_number(const mrac_cell *cell) {

@@ -2,7 +2,6 @@
 
 #include "equations/scanner.h"
 #include "scenario/maxima.h"
-#include "scenario/tree.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -208,6 +207,8 @@ bool mrac_csv_open(mrac_csv *csv, mrac_row_reader in, size_t length) {
     reconsider_spaces(csv, in);
     refuse_split_thousands(csv);
     csv->names = find_names(csv);
+    csv->title_text =
+        csv->title.line ? mrac_copy_text(in.scope, csv->title.start, csv->title.length) : "";
     find_numeric_columns(csv);
     return true;
 }
@@ -266,12 +267,9 @@ const char *mrac_csv_number(const mrac_csv *csv, size_t column, const char *expe
 }
 
 bool mrac_csv_is_index(const mrac_csv *csv, size_t column) {
-    static const char *const names[] = {"", "index", "unnamed: 0", "#", "no", "no.", "row"};
+    static const char *names[] = {"", "index", "unnamed: 0", "#", "no", "no.", "row"};
     if (column != 0 || !csv->header_rows || csv->sample.cells[0].kind != MRAC_CELL_NUMBER)
         return false;
-    const mrac_row *top = &csv->header[csv->header_rows - 1];
-    for (size_t i = 0; i < MRAC_LENGTH(names); i++)
-        if (strcasecmp(mrac_cell_at(top, 0)->text, names[i]) == 0)
-            return true;
-    return false;
+    const char *top = mrac_cell_at(&csv->header[csv->header_rows - 1], 0)->text;
+    return mrac_has_text_in_any_case((mrac_texts){MRAC_LENGTH(names), names}, top);
 }

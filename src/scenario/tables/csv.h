@@ -1,7 +1,62 @@
-/* Finds the separator, the header and the rows of data in a CSV file. */
+/* CSV files, as instruments, spreadsheets and scripts write them. */
 #pragma once
 
-#include "scenario/tables/cells.h"
+#include "scenario/table.h"
+
+/* ---- In cells.c, which splits lines into cells and tells what each holds ---- */
+
+enum { MRAC_CELL_BYTES = 128 }; /* a longer cell is text, and only its start is kept */
+
+typedef enum {
+    MRAC_CELL_EMPTY,
+    MRAC_CELL_TEXT,
+    MRAC_CELL_NUMBER,
+    MRAC_CELL_CLOCK,   /* looks like a time of day, with or without a date */
+    MRAC_CELL_DATE,    /* looks like a date alone */
+    MRAC_CELL_MISSING, /* stands for a number that is not there, as NaN and #DIV/0! do */
+    MRAC_CELL_KINDS
+} mrac_cell_kind;
+
+typedef struct {
+    mrac_cell_kind kind;
+    bool decimal_comma;         /* a number's; its text has a point in that place */
+    char text[MRAC_CELL_BYTES]; /* without the quotes and spaces around it */
+} mrac_cell;
+
+typedef struct {
+    const char *start; /* the line as it stands in the file */
+    size_t length;
+    size_t line;  /* from 1 */
+    bool comment; /* the line starts with #, which is no part of its first cell */
+    size_t count, room;
+    mrac_cell *cells;
+    size_t of_kind[MRAC_CELL_KINDS];
+} mrac_row;
+
+typedef struct {
+    mrac_scope *scope;
+    const char *file, *path; /* refusals name the file and point at this key */
+    const char *at;
+    size_t lines_read;
+    char separator; /* a space stands for any run of spaces and tabs */
+} mrac_row_reader;
+
+/* Reads the next line into `row`, whose memory it reuses. Returns false at the end of the text. */
+bool mrac_read_row(mrac_row_reader *in, mrac_row *row);
+
+/* Columns count from 0. Every cell past the end of the row is empty. */
+const mrac_cell *mrac_cell_at(const mrac_row *row, size_t column);
+
+/* Whether the cell is a number, a time or a date. */
+bool mrac_cell_is_data(const mrac_cell *cell);
+
+/* Whether it stands for a number but is not a plain one, such as 30%, $3, 3 N or NaN. */
+bool mrac_cell_is_unreadable_number(const mrac_cell *cell);
+
+_Noreturn void mrac_refuse_row(const mrac_row_reader *in, const mrac_row *row, const char *format,
+                               ...) MRAC_PRINTF(3, 4);
+
+/* ---- In csv.c, which finds the separator, the header and the rows of data ---- */
 
 enum { MRAC_MOST_HEADER_ROWS = 4 }; /* loggers write names, units and kinds on separate lines */
 
@@ -13,11 +68,12 @@ typedef struct {
     size_t header_rows;
     size_t names; /* the header's row of names: the lowest that names a time, or else the lowest */
     mrac_row header[MRAC_MOST_HEADER_ROWS]; /* from the data upwards */
-    mrac_row title;     /* the last line of text above the data; its `line` is 0 if there is none */
-    mrac_row row;       /* the current row of data */
-    size_t rows;        /* those read so far */
-    bool comma, point;  /* the decimal marks seen so far */
-    bool certain_comma; /* one of the commas cannot be a thousands separator */
+    mrac_row title; /* the last line of text above the data; its `line` is 0 if there is none */
+    const char *title_text; /* that line, or "" */
+    mrac_row row;           /* the current row of data */
+    size_t rows;            /* those read so far */
+    bool comma, point;      /* the decimal marks seen so far */
+    bool certain_comma;     /* one of the commas cannot be a thousands separator */
 } mrac_csv;
 
 /* Moves past the title and the header. Returns false if there is no row of data. */
@@ -38,7 +94,7 @@ const char *mrac_csv_number(const mrac_csv *csv, size_t column, const char *expe
 /* Whether the header shows that the column only numbers the rows, as pandas' index does. */
 bool mrac_csv_is_index(const mrac_csv *csv, size_t column);
 
-/* ---- What a column's heading says about time, in headings.c ---- */
+/* ---- In headings.c, which reads what a heading says about time ---- */
 
 typedef enum {
     MRAC_NOT_TIME,
@@ -52,30 +108,6 @@ mrac_time_name mrac_names_time(const char *heading);
 typedef struct {
     int factor, exponent;
 } mrac_time_unit;
-
-typedef enum { MRAC_NO_UNIT, MRAC_KNOWN_UNIT, MRAC_UNKNOWN_UNIT } mrac_unit_found;
-
-/* Reads the unit in a heading such as "Time (ms)", "TimeUS" or "t/min". Only a known one is
- * written to *unit. "Time (frames)" and "Time, 10 ms" have unknown units. */
-mrac_unit_found mrac_heading_unit(const char *heading, mrac_time_unit *unit);
-
-bool mrac_unit_is_second(mrac_time_unit unit);
-
-/* ---- In columns.c ----
- * Chooses a table's columns of time and of values, and finds the unit of its times. */
-
-typedef struct {
-    size_t time, value; /* from 0 */
-    bool value_chosen;  /* by the user, so other columns may hold numbers too */
-    bool clock;         /* the times are times of day or dates */
-    bool date_before;   /* their dates are in the column before them */
-} mrac_table_columns;
-
-/* `time` and `value` are what the user gave, a name or a number from 1, or NULL. */
-mrac_table_columns mrac_choose_columns(const mrac_csv *csv, const char *time, const char *value);
-
-/* Refuses the current row if it has a number where the table has no column for one. */
-void mrac_check_other_columns(const mrac_csv *csv, const mrac_table_columns *columns);
 
 /* The unit that the header states for the times, or else the second. */
 mrac_time_unit mrac_stated_unit(const mrac_csv *csv, size_t time_column);

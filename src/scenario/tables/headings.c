@@ -96,21 +96,44 @@ static bool has_factor(const char *text) {
     return false;
 }
 
-bool mrac_unit_is_second(mrac_time_unit unit) {
+static bool is_second(mrac_time_unit unit) {
     return unit.factor == 1 && unit.exponent == 0;
 }
 
-/* "milli seconds" is decided by its first word. */
-mrac_unit_found mrac_heading_unit(const char *heading, mrac_time_unit *unit) {
+/* Reads the unit in a heading such as "Time (ms)", "TimeUS" or "t/min". Its factor is 0 if there is
+ * none. "Time (frames)" and "Time, 10 ms" are unclear. "milli seconds" goes by its first word. */
+static mrac_time_unit heading_unit(const char *heading, bool *unclear) {
     const char *bracket = strpbrk(heading, "(["), *text = bracket ? bracket : heading;
-    mrac_time_unit stated = {0};
+    mrac_time_unit unit = {0};
     EACH (found, text)
-        if (is_unit(found, &stated) && !mrac_unit_is_second(stated))
+        if (is_unit(found, &unit) && !is_second(unit))
             break;
-    if (!stated.factor)
-        return bracket ? MRAC_UNKNOWN_UNIT : MRAC_NO_UNIT;
-    if (has_factor(text))
-        return MRAC_UNKNOWN_UNIT;
-    *unit = stated;
-    return MRAC_KNOWN_UNIT;
+    *unclear = unit.factor ? has_factor(text) : bracket != NULL;
+    return *unclear ? (mrac_time_unit){0} : unit;
+}
+
+static _Noreturn void refuse_unit(const mrac_csv *csv, const mrac_row *row, const char *text) {
+    mrac_refuse_row(&csv->in, row,
+                    "the unit of time in \"%.100s\" is not clear; give time_scale, the seconds in "
+                    "one unit",
+                    text);
+}
+
+mrac_time_unit mrac_stated_unit(const mrac_csv *csv, size_t time_column) {
+    bool unclear;
+    if (!csv->header_rows && mrac_names_time(csv->title_text)) {
+        mrac_time_unit unit = heading_unit(csv->title_text, &unclear);
+        if (unit.factor && !is_second(unit))
+            refuse_unit(csv, &csv->title, csv->title_text);
+    }
+    for (size_t row = 0; csv->header_rows && row <= csv->names; row++) {
+        const char *text = mrac_cell_at(&csv->header[row], time_column)->text;
+        mrac_time_unit unit = heading_unit(text, &unclear);
+        if (unit.factor)
+            return unit;
+        bool is_title = csv->header[row].of_kind[MRAC_CELL_TEXT] < 2 && !mrac_names_time(text);
+        if (unclear && !is_title)
+            refuse_unit(csv, &csv->header[row], text);
+    }
+    return (mrac_time_unit){1, 0};
 }

@@ -1,2 +1,1 @@
-sources += files('cells.c', 'columns.c', 'csv.c', 'decimal.c', 'headings.c',
-  'matrix.c', 'points.c', 'timestamps.c')
+sources += files('cells.c', 'csv.c', 'headings.c', 'matrix.c', 'points.c', 'timestamps.c')

@@ -1,14 +1,53 @@
 #include "scenario/tables/timestamps.h"
 
-#include "base/scope.h"
-
 #include <ctype.h>
+#include <inttypes.h>
 #include <time.h>
+
+#define DIGITS "0123456789"
+
+/* ---- Decimals ---- */
+
+enum { PLACES = 18, LARGEST_EXPONENT = 9999 /* far outside the range of a double */ };
+static const mrac_decimal one = 1000000000000000000;
+static const double largest = 4e18; /* a Unix time in nanoseconds, until the year 2096 */
+
+int mrac_written_exponent(const char *number) {
+    const char *mark = strpbrk(number, "eE");
+    return mark ? (int)fmax(-LARGEST_EXPONENT, fmin(strtod(mark + 1, NULL), LARGEST_EXPONENT)) : 0;
+}
+
+bool mrac_decimal_read(const char *number, int exponent, mrac_decimal *value) {
+    if (!(fabs(strtod(number, NULL)) * pow(10, exponent) < largest))
+        return false;
+    const char *c = number + strspn(number, " +-");
+    int digits = (int)strspn(c, DIGITS) + mrac_written_exponent(number) + exponent + PLACES;
+    for (*value = 0; digits > 0; digits--) {
+        c += *c == '.';
+        bool written = isdigit((unsigned char)*c);
+        if (!written && *value == 0)
+            break;
+        *value = 10 * *value + (written ? *c++ - '0' : 0);
+    }
+    *value *= number[strspn(number, " ")] == '-' ? -1 : 1;
+    return true;
+}
+
+const char *mrac_decimal_write(mrac_decimal value, char text[MRAC_DECIMAL_BYTES]) {
+    mrac_decimal size = value < 0 ? -value : value;
+    char *end =
+        text + snprintf(text, MRAC_DECIMAL_BYTES, "%s%" PRId64 ".%0*" PRId64, value < 0 ? "-" : "",
+                        (int64_t)(size / one), PLACES, (int64_t)(size % one));
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = 0;
+    return text;
+}
+
+/* ---- Dates and times of day ---- */
 
 static const int64_t MINUTE = 60, HOUR = 3600, DAY = 86400;
 enum { LONGEST_FIELD = 6 }; /* digits */
-
-#define DIGITS "0123456789"
 
 /* Returns NAN, and leaves *text as it is, unless it starts with a real date in this format. */
 static double read_day(const char **text, const char *format) {
@@ -99,7 +138,7 @@ static bool read_zone(const char *text, mrac_timestamp *time) {
         text += 3;
     struct tm zone = {0};
     const char *end = *text ? strptime(text, "%z", &zone) : text;
-    time->seconds.whole -= zone.tm_gmtoff;
+    time->seconds -= zone.tm_gmtoff * one;
     return end && !*end;
 }
 
@@ -119,33 +158,33 @@ static const char *read_timestamp(const char *text, mrac_timestamp *time) {
     if (count == 2 && !fractional && !time->dated && !of_day)
         return "could be hours and minutes, or minutes and seconds; write all three, as in "
                "00:12:30";
-    time->seconds.whole += time->minutes_first ? field[0] * MINUTE + field[1]
-                                               : field[0] * HOUR + field[1] * MINUTE + field[2];
+    int64_t leading = field[0] * MINUTE + field[1];
+    time->seconds += (time->minutes_first ? leading : leading * MINUTE + field[2]) * one;
     return NULL;
 }
 
 /* Where the order of day and month matters, only a step to the next day is clear. NAN otherwise. */
 static double days_between(const mrac_timestamp *from, const mrac_timestamp *to) {
-    double one = to->day[0] - from->day[0], other = to->day[1] - from->day[1];
-    if (one == other || isnan(one) || isnan(other))
-        return isnan(one) ? other : one;
-    return one == 1 || other == 1 ? 1 : NAN;
+    double days = to->day[0] - from->day[0], other = to->day[1] - from->day[1];
+    if (days == other || isnan(days) || isnan(other))
+        return isnan(days) ? other : days;
+    return days == 1 || other == 1 ? 1 : NAN;
 }
 
 /* A clock without a date has started again if that makes the step a short one forwards. */
 static int64_t rollover(const mrac_timestamp *time, mrac_decimal step) {
     int64_t period = time->minutes_first ? HOUR : DAY;
-    return step.whole < -period / 2 ? period : 0;
+    return step < -period / 2 * one ? period : 0;
 }
 
 /* Clocks change by an hour, between 23:00 and 04:00. The step across that is then an hour longer or
  * shorter than the one before, give or take the ten minutes by which a log may be uneven. */
 static bool may_cross_summer_time(const mrac_time_log *log, const mrac_timestamp *time,
-                                  mrac_decimal step) {
-    bool at_night = (time->seconds.whole + HOUR) % DAY <= 5 * HOUR + log->step;
+                                  int64_t step) {
+    bool at_night = (time->seconds / one + HOUR) % DAY <= 5 * HOUR + log->step;
     bool is_local = !time->zoned && !time->minutes_first && !time->is_duration;
     return log->rows > 1 && is_local && at_night &&
-           llabs(llabs(step.whole - log->step) - HOUR) <= 10 * MINUTE;
+           llabs(llabs(step - log->step) - HOUR) <= 10 * MINUTE;
 }
 
 const char *mrac_time_log_advance(mrac_time_log *log, const char *text) {
@@ -159,13 +198,16 @@ const char *mrac_time_log_advance(mrac_time_log *log, const char *text) {
     double days = time.dated ? days_between(last, &time) : 0;
     if (isnan(days))
         return "could have its day or its month first; write dates as in 2024-05-01";
-    mrac_decimal step = mrac_decimal_difference(time.seconds, last->seconds);
-    step.whole += time.dated ? (int64_t)days * DAY : rollover(last, step);
-    if (may_cross_summer_time(log, &time, step))
+    mrac_decimal step = time.seconds - last->seconds;
+    step += (time.dated ? (int64_t)days * DAY : rollover(last, step)) * one;
+    if (may_cross_summer_time(log, &time, (int64_t)(step / one)))
         return "is an hour off the rows before, as if summer time began or ended; give every time "
                "its zone, as in 03:00:00+02:00";
-    if (step.whole < 0)
+    if (step < 0)
         return "is earlier than the row before, so the times are out of order";
-    *log = (mrac_time_log){log->rows + 1, time, mrac_decimal_sum(log->elapsed, step), step.whole};
-    return NULL;
+    size_t repeats = log->rows && step == 0 ? log->repeats + 1 : 0;
+    *log =
+        (mrac_time_log){log->rows + 1, time, log->elapsed + step, (int64_t)(step / one), repeats};
+    /* Two rows at one time make a jump. More show a clock too coarse for its log. */
+    return repeats > 1 ? "is the time of three rows; save the times with more digits" : NULL;
 }

@@ -1,34 +1,21 @@
-/* Turns times of day and dates into seconds since a table's first row. */
+/* Exact decimal times, and times of day and dates as seconds since a table's first row. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/scope.h"
 
-/* ---- In decimal.c ----
- * Exact sums of decimal times. A Unix time with its fraction has more digits than a double. */
+/* In units of 1e-18. A Unix time with its fraction has more digits than a double. */
+typedef __int128 mrac_decimal;
 
 enum { MRAC_DECIMAL_BYTES = 48 };
 
-/* The value is whole + fraction / 10^18, with 0 <= fraction < 10^18. */
-typedef struct {
-    int64_t whole, fraction;
-} mrac_decimal;
+/* The exponent that a plain number is written with, or 0. */
+int mrac_written_exponent(const char *number);
 
-/* Reads a plain number times 10^exponent, to 18 places. Returns false if it is so large that the
- * sum of two such numbers could overflow. */
+/* Reads a plain number times 10^exponent. Returns false if it is too large for a time. */
 bool mrac_decimal_read(const char *number, int exponent, mrac_decimal *value);
-
-mrac_decimal mrac_decimal_sum(mrac_decimal a, mrac_decimal b);
-mrac_decimal mrac_decimal_difference(mrac_decimal a, mrac_decimal b);
 
 /* Returns `text`. */
 const char *mrac_decimal_write(mrac_decimal value, char text[MRAC_DECIMAL_BYTES]);
-
-/* Writes a plain number times 10^exponent, by changing its exponent alone. Returns the end. */
-char *mrac_write_shifted(char *out, const char *number, int exponent);
-
-/* ---- In timestamps.c ---- */
 
 typedef struct {
     /* Days since 1970. A date such as 01/02/2024 is read with the day first and with the month
@@ -46,6 +33,7 @@ typedef struct {
     mrac_timestamp last;
     mrac_decimal elapsed; /* at the last row */
     int64_t step;         /* the whole seconds between the last two rows */
+    size_t repeats;       /* of the last time */
 } mrac_time_log;
 
 /* Moves log->elapsed on to the time in `text`. Returns what is wrong with the text, or NULL. */

@@ -1,7 +1,7 @@
 /* Unpacks an FMU's binaries and resources into a temporary folder, and loads it from there. */
-#include "base/zip_file.h"
 #include "fmu/fmu.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libxml/globals.h>
@@ -60,7 +60,8 @@ static const char *make_folder(mrac_scope *scope) {
               wanted, cause);
 }
 
-void mrac_fmu_write(mrac_scope *scope, const char *path, const char *bytes, size_t length) {
+/* Writes a new file that may be run. */
+static void write_file(mrac_scope *scope, const char *path, const char *bytes, size_t length) {
     FILE *file = fopen(path, "wbxe");
     bool written = file && fwrite(bytes, 1, length, file) == length;
     if ((file && fclose(file) != 0) || !written || chmod(path, S_IRWXU) != 0)
@@ -77,7 +78,7 @@ static void unpack(mrac_scope *scope, mrac_zip *zip, const char *entry, const ch
         mkdir(path, S_IRWXU);
     }
     if (path[strlen(path) - 1] != '/')
-        mrac_fmu_write(scope, path, bytes, length);
+        write_file(scope, path, bytes, length);
 }
 
 /* The folder of this machine's binaries, and the FMU's own binary in it. */
@@ -98,6 +99,107 @@ static const char *find_binary(mrac_scope *scope, const mrac_fmu *fmu, mrac_text
               "it has no binary for this platform, which would be %.200s. Export it again on "
               "Linux%s%.300s",
               binary, *others ? ". It has " : "", others);
+}
+
+/* ---- Each thread's instance has a copy of the binary to itself ----
+ * Instances in one binary may share its globals whatever the FMU declares: OpenModelica's share a
+ * pool of memory, and crash. */
+
+MRAC_RELEASER(close_library, dlclose)
+
+void *mrac_open_library(mrac_scope *scope, const char *path) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        mrac_fail(scope, MRAC_BAD_INPUT, "%s", dlerror());
+    return mrac_own(scope, library, close_library);
+}
+
+static void *find_function(mrac_fmu *fmu, void *library, const char *verb, const char *rest) {
+    const char *name = mrac_format(&fmu->scope, "fmi%d%s%s", fmu->version, verb, rest);
+    void *function = dlsym(library, name);
+    if (!function)
+        mrac_fail(&fmu->scope, MRAC_BAD_INPUT, "its binary has no function %s", name);
+    return function;
+}
+
+#define FIND(name) find_function(fmu, library, name, "")
+
+static mrac_fmu_functions find_functions(mrac_fmu *fmu, void *library) {
+    bool old = fmu->version == 2;
+    size_t count = fmu->hybrid.variable_count;
+    mrac_fmu_functions found = {
+        .instantiate = FIND(old ? "Instantiate" : "InstantiateModelExchange"),
+        .update_discrete_states = FIND(old ? "NewDiscreteStates" : "UpdateDiscreteStates"),
+        .get_slope = fmu->hybrid.slope ? FIND("GetDirectionalDerivative") : NULL,
+        .set_logging = fmu->logs_errors ? FIND("SetDebugLogging") : NULL,
+        .set_up_experiment = old ? FIND("SetupExperiment") : NULL,
+        .enter_initialization = FIND("EnterInitializationMode"),
+        .completed_step = FIND("CompletedIntegratorStep"),
+        .get_reals = FIND(old ? "GetReal" : "GetFloat64"),
+        .set_reals = FIND(old ? "SetReal" : "SetFloat64"),
+        .get = MRAC_NEW(&fmu->scope, mrac_fmu_transfer *, count),
+        .set = MRAC_NEW(&fmu->scope, mrac_fmu_transfer *, count),
+        .free_instance = FIND("FreeInstance"),
+        .reset = FIND("Reset"),
+        .exit_initialization = FIND("ExitInitializationMode"),
+        .enter_event_mode = FIND("EnterEventMode"),
+        .enter_continuous_mode = FIND("EnterContinuousTimeMode"),
+        .set_time = FIND("SetTime"),
+        .set_states = FIND("SetContinuousStates"),
+        .get_states = FIND("GetContinuousStates"),
+        .get_rates = FIND(old ? "GetDerivatives" : "GetContinuousStateDerivatives"),
+        .get_indicators = FIND("GetEventIndicators")};
+    for (size_t i = 0; i < count; i++) {
+        found.get[i] = find_function(fmu, library, "Get", fmu->variables[i].accessor);
+        found.set[i] = find_function(fmu, library, "Set", fmu->variables[i].accessor);
+    }
+    return found;
+}
+
+static void free_component(void *instance) {
+    const mrac_fmu_instance *self = instance;
+    if (self->component)
+        self->call.free_instance(self->component);
+}
+
+/* An instance outlives its thread, and serves a later one. */
+static void release(void *instance) {
+    ((mrac_fmu_instance *)instance)->is_taken = false;
+}
+
+static void take_instance(mrac_fmu *fmu) {
+    mrac_scope *scope = &fmu->scope;
+    mrac_fmu_instance *self = fmu->instances;
+    while (self && self->is_taken)
+        self = self->older;
+    if (!self && fmu->instances && fmu->hybrid.one_thread)
+        mrac_fail(scope, MRAC_BAD_INPUT, "it can exist only once in a process, so use one thread");
+    if (!self) {
+        const char *path = mrac_format(scope, "%s.%zu", fmu->path, ++fmu->copies);
+        write_file(scope, path, fmu->binary, fmu->binary_length);
+        self = MRAC_NEW(scope, mrac_fmu_instance, 1);
+        *self = (mrac_fmu_instance){fmu, find_functions(fmu, mrac_open_library(scope, path)),
+                                    MRAC_NEW(scope, double, fmu->input_entries),
+                                    MRAC_NEW(scope, double, fmu->largest), fmu->instances};
+        fmu->instances = mrac_own(scope, self, free_component);
+    }
+    self->is_taken = true;
+    pthread_setspecific(fmu->instance, self);
+}
+
+mrac_fmu_instance *mrac_fmu_own_instance(mrac_fmu *fmu, mrac_error *error) {
+    if (!pthread_getspecific(fmu->instance)) {
+        pthread_mutex_lock(&fmu->lock);
+        MRAC_TRY(&fmu->scope, error, take_instance(fmu));
+        pthread_mutex_unlock(&fmu->lock);
+    }
+    return pthread_getspecific(fmu->instance);
+}
+
+static void unload(void *any) {
+    mrac_fmu *fmu = any;
+    pthread_key_delete(fmu->instance);
+    mrac_scope_clear(&fmu->scope);
 }
 
 const mrac_plant_type *mrac_fmu_load(mrac_scope *scope, const char *path) {
@@ -121,6 +223,9 @@ const mrac_plant_type *mrac_fmu_load(mrac_scope *scope, const char *path) {
     fmu->resources = fmu->version == 2 ? mrac_format(scope, "file://%s/resources", escaped)
                                        : mrac_format(scope, "%s/resources/", folder);
     fmu->path = mrac_format(scope, "%s/%s", folder, binary);
-    mrac_fmu_link(scope, fmu);
+    pthread_mutex_init(&fmu->lock, NULL);
+    mrac_own(scope, pthread_key_create(&fmu->instance, release) ? NULL : fmu, unload);
+    if (!mrac_fmu_own_instance(fmu, scope->error))
+        mrac_rethrow(scope);
     return &fmu->type;
 }

@@ -1,6 +1,71 @@
+/* Looks up the choices, entries and keys that a scenario names. One that is unknown is refused,
+ * with what was probably meant. */
+#include "scenario/catalog.h"
 #include "scenario/reader.h"
 
 #include <ctype.h>
+
+static bool same_choice(const char *typed, const char *name) {
+    for (; *typed && *name; typed++, name++)
+        if (tolower((unsigned char)*typed) != tolower((unsigned char)*name) &&
+            !(*name == '_' && strchr("- ", *typed)))
+            return false;
+    return *typed == *name;
+}
+
+size_t mrac_choose(mrac_scope *scope, const char *name, const char *const *names, size_t count,
+                   const char *what, const char *path) {
+    for (size_t i = 0; i < count; i++)
+        if (same_choice(name, names[i]))
+            return i;
+    const char *own = strcmp(what, "model") == 0 ? " (one of your own needs --plugin)" : "";
+    if (strcmp(what, "activation") == 0)
+        own = " (name one of your own first, as in activations: {snake: z + sin(z)^2}, or load it "
+              "with --plugin)";
+    mrac_refuse(scope, path, "unknown %s '%.100s'%s; %s", what, name, own,
+                mrac_suggest(scope, name, names, count));
+}
+
+/* ---- The entries of a catalog ---- */
+
+const void *mrac_entry_at(const void *list, size_t index) {
+    const void *entry = NULL;
+    if (list)
+        memcpy(&entry, (const char *)list + index * sizeof entry, sizeof entry);
+    return entry;
+}
+
+size_t mrac_entry_count(const void *list) {
+    size_t count = 0;
+    while (mrac_entry_at(list, count))
+        count++;
+    return count;
+}
+
+mrac_texts mrac_entry_names(mrac_scope *scope, const void *list) {
+    mrac_texts names = {0};
+    for (const char *const *entry; (entry = mrac_entry_at(list, names.count));)
+        MRAC_APPEND(scope, names.items, names.count, *entry);
+    return names;
+}
+
+static const void *find(mrac_scope *scope, const void *list, const char *name, const char *what,
+                        const char *path) {
+    mrac_texts names = mrac_entry_names(scope, list);
+    return mrac_entry_at(list, mrac_choose(scope, name, names.items, names.count, what, path));
+}
+
+const mrac_activation_type *mrac_find_activation(mrac_scope *scope, const mrac_catalog *catalog,
+                                                 const char *name, const char *path) {
+    return find(scope, catalog->entries.activations, name, "activation", path);
+}
+
+const mrac_feature_type *mrac_find_features(mrac_scope *scope, const mrac_catalog *catalog,
+                                            const char *name, const char *path) {
+    return find(scope, catalog->entries.features, name, "feature block", path);
+}
+
+/* ---- Keys ---- */
 
 static void add_names(mrac_scope *scope, const mrac_key *keys, mrac_texts *names) {
     for (; keys && keys->name; keys++)
