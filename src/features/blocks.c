@@ -46,11 +46,17 @@ static size_t pick_state(const mrac_feature_setup *setup, const char *name) {
         states->count, mrac_suggest(setup->scope, name, states->items, states->count));
 }
 
+mrac_inputs mrac_all_inputs(mrac_scope *scope, size_t states) {
+    mrac_inputs inputs = {states, MRAC_NEW(scope, size_t, states)};
+    for (size_t i = 0; i < states; i++)
+        inputs.states[i] = i;
+    return inputs;
+}
+
 mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names) {
-    size_t count = names.count ? names.count : setup->states;
-    mrac_inputs inputs = {count, MRAC_NEW(setup->scope, size_t, count)};
-    for (size_t i = 0; i < count; i++) {
-        inputs.states[i] = names.count ? pick_state(setup, names.items[i]) : i;
+    mrac_inputs inputs = mrac_all_inputs(setup->scope, names.count ? names.count : setup->states);
+    for (size_t i = 0; i < names.count; i++) {
+        inputs.states[i] = pick_state(setup, names.items[i]);
         for (size_t k = 0; k < i; k++)
             if (inputs.states[k] == inputs.states[i])
                 mrac_refuse_block(setup, "inputs", "has '%s' twice", names.items[i]);
@@ -63,6 +69,11 @@ mrac_ridges mrac_ridges_new(mrac_scope *scope, mrac_inputs inputs, size_t count)
     ridges.rows = MRAC_NEW(scope, double, (inputs.count + 1) * ridges.stride);
     ridges.point = MRAC_NEW(scope, double, inputs.count + 1);
     return ridges;
+}
+
+void mrac_ridges_copy(const mrac_ridges *from, size_t j, const mrac_ridges *to, size_t k) {
+    for (size_t i = 0; i <= from->inputs.count; i++)
+        MRAC_RIDGE_AT(to, i, k) = MRAC_RIDGE_AT(from, i, j);
 }
 
 void mrac_ridges_evaluate(const mrac_ridges *ridges, const double *x,

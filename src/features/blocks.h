@@ -26,6 +26,7 @@ typedef struct {
             .help = "The states that it sees, by name or number (all)."                            \
     }
 
+mrac_inputs mrac_all_inputs(mrac_scope *scope, size_t states);
 mrac_inputs mrac_pick_inputs(const mrac_feature_setup *setup, mrac_texts names);
 
 /* mrac_feature_refuse for the built-in blocks, which may jump out of their own frames. */
@@ -47,14 +48,20 @@ typedef struct {
     double *point; /* [inputs + 1] the inputs, then 1 */
 } mrac_ridges;
 
+/* The weight of feature j on input i, or its bias if i is the number of inputs. */
+#define MRAC_RIDGE_AT(ridges, i, j) ((ridges)->rows[(i) * (ridges)->stride + (j)])
+
 mrac_ridges mrac_ridges_new(mrac_scope *scope, mrac_inputs inputs, size_t count);
+
+/* Makes feature k of `to` the same as feature j of `from`. */
+void mrac_ridges_copy(const mrac_ridges *from, size_t j, const mrac_ridges *to, size_t k);
 
 /* phi = scale sigma(weights . x + bias), or just the argument if sigma is NULL. */
 void mrac_ridges_evaluate(const mrac_ridges *ridges, const double *x,
                           const mrac_activation_type *sigma, double alpha, double scale,
                           double *phi);
 
-/* ---- The block of monomials, once it is prepared, in polynomial.c ---- */
+/* ---- The block of monomials, once it is prepared, in classical.c ---- */
 
 typedef struct {
     size_t degree;
@@ -63,14 +70,6 @@ typedef struct {
     size_t *states;          /* [variables] those that it sees */
     size_t *parent, *factor; /* [count] a monomial is an earlier one times input number `factor` */
 } mrac_polynomial;
-
-/* The monomials of degree 1 come first, and each later one is the product of two before it. */
-static inline void mrac_monomials(const mrac_polynomial *polynomial, const double *x, double *phi) {
-    for (size_t j = 0; j < polynomial->variables; j++)
-        phi[j] = x[polynomial->states[j]];
-    for (size_t j = polynomial->variables; j < polynomial->count; j++)
-        phi[j] = phi[polynomial->parent[j]] * phi[polynomial->factor[j]];
-}
 
 /* ---- The block of radial basis functions, as it was drawn for a run, in rbf.c ---- */
 

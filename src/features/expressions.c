@@ -3,12 +3,8 @@
 #include "scenario/expression.h"
 #include "scenario/reader.h"
 
-typedef struct {
-    mrac_texts terms;
-} settings;
-
 static const mrac_key keys[] = {
-    {MRAC_KEY(settings, terms, MRAC_KEY_EXPRESSIONS), .required = true,
+    {"terms", MRAC_KEY_EXPRESSIONS, .required = true,
      .help = "One expression in x and t for each feature, or one vector of them all."},
     {0}};
 
@@ -27,7 +23,7 @@ static size_t count_entries(mrac_scope *scope, const mrac_symbols *symbols, cons
 }
 
 static mrac_texts terms_of(const mrac_feature_setup *setup, mrac_scope *scope, const char *path) {
-    mrac_texts terms = ((const settings *)setup->settings)->terms;
+    mrac_texts terms = *(const mrac_texts *)setup->settings;
     if (terms.count == 0)
         mrac_refuse_block(setup, "terms", "needs at least one expression");
     terms = mrac_as_expressions(scope, terms, terms.count, false, path);
@@ -67,7 +63,7 @@ const mrac_feature_type mrac_expressions_block = {
     .name = "expressions",
     .help = "Terms that you write out",
     .keys = keys,
-    .settings_size = sizeof(settings),
+    .settings_size = sizeof(mrac_texts),
     .prepare = prepare,
     .create = create,
     .evaluate = evaluate,

@@ -1,3 +1,2 @@
-sources += files('activation_formula.c', 'activation_survey.c', 'activations.c', 'classical.c',
-  'blocks.c', 'expressions.c', 'network.c', 'polynomial.c', 'rbf.c', 'skeleton.c',
-  'regressor.c', 'subspace.c')
+sources += files('activation_survey.c', 'activations.c', 'blocks.c', 'classical.c',
+  'expressions.c', 'network.c', 'rbf.c', 'regressor.c', 'subspace.c')

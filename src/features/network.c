@@ -95,19 +95,13 @@ static void spread_draws(mrac_scope *scope, const settings *given, size_t count,
 
 MRAC_RELEASER(free_rule, gsl_integration_fixed_free)
 
-typedef struct {
-    const settings *given;
-    double mean_square;
-} normalisation;
-
 /* The mean of sigma^2. In the unit ball, w . y is |w| s, where s has a density proportional to
  * (1 - s^2)^((n - 1)/2): the weight of Gauss-Gegenbauer quadrature. */
 static void integrate_square(mrac_scope *scope, void *context) {
-    normalisation *result = context;
-    const settings *given = result->given;
+    settings *given = context;
     enum { DRAWS = 8192, NODES = 12 };
-    double *lengths = MRAC_NEW(scope, double, DRAWS), *biases = MRAC_NEW(scope, double, DRAWS);
-    double *z = MRAC_NEW(scope, double, DRAWS), sum = 0, mass = 0;
+    double *lengths, *biases, *z, sum = 0, mass = 0;
+    MRAC_NEW_ARRAYS(scope, DRAWS, &lengths, &biases, &z);
     spread_draws(scope, given, DRAWS, lengths, biases);
     const gsl_integration_fixed_workspace *rule =
         mrac_own(scope,
@@ -122,23 +116,21 @@ static void integrate_square(mrac_scope *scope, void *context) {
             sum += rule->weights[k] * z[j] * z[j];
         mass += rule->weights[k] * DRAWS;
     }
-    result->mean_square = sum / mass;
+    given->mean_square = sum / mass;
 }
 
 /* A formula does not outlive its case, so its address is no key for the memo. */
-static double mean_square(mrac_scope *scope, const settings *given) {
-    normalisation result = {given};
-    if (mrac_formula_of(given->sigma)) {
-        MRAC_WITH_SCRATCH(scratch, scope, integrate_square(scratch, &result));
-        return result.mean_square;
-    }
+static double mean_square(mrac_scope *scope, settings *given) {
     const double numbers[] = {given->sharpness,          given->alpha,
                               given->mollification,      given->sampling,
                               (double)given->seen.count, (double)given->states};
-    mrac_memoise(scope, integrate_square, &result,
-                 MRAC_BYTE_LIST({&given->sigma, sizeof(void *)}, {numbers, sizeof numbers}),
-                 MRAC_BYTE_LIST(MRAC_BYTES(&result.mean_square, 1)));
-    return result.mean_square;
+    if (mrac_formula_of(given->sigma))
+        MRAC_WITH_SCRATCH(scratch, scope, integrate_square(scratch, given));
+    else
+        mrac_memoise(scope, integrate_square, given,
+                     MRAC_BYTE_LIST({&given->sigma, sizeof(void *)}, {numbers, sizeof numbers}),
+                     MRAC_BYTE_LIST(MRAC_BYTES(&given->mean_square, 1)));
+    return given->mean_square;
 }
 
 static size_t prepare(mrac_feature_setup *setup) {
@@ -184,14 +176,12 @@ static void *create(const mrac_feature_setup *setup) {
                      mrac_ridges_new(setup->scope, given->seen, given->width));
 }
 
-/* Stores the unit that the uniform numbers in ridges->point stand for. */
-static void place_unit(const settings *given, const mrac_ridges *ridges, size_t j) {
+void mrac_network_place(const mrac_network_settings *given, const mrac_ridges *ridges, size_t j) {
     size_t inputs = given->seen.count;
     shape_draw(given, ridges->point);
     for (size_t i = 0; i <= inputs; i++)
-        ridges->rows[i * ridges->stride + j] =
-            given->sharpness * ridges->point[i] /
-            (i < inputs ? given->extent[given->seen.states[i]] : 1);
+        MRAC_RIDGE_AT(ridges, i, j) = given->sharpness * ridges->point[i] /
+                                      (i < inputs ? given->extent[given->seen.states[i]] : 1);
 }
 
 /* Feature j has its own numbers of the stream, so a wider network extends a narrower one. */
@@ -201,16 +191,7 @@ static void draw(void *state, uint64_t stream) {
     for (size_t j = 0; j < self->given->width; j++) {
         for (size_t i = 0; i < numbers; i++)
             self->ridges.point[i] = mrac_uniform(stream, j * numbers + i);
-        place_unit(self->given, &self->ridges, j);
-    }
-}
-
-void mrac_network_span(const mrac_network_settings *given, const mrac_ridges *ridges) {
-    size_t numbers = given->seen.count + 1;
-    for (size_t j = 0; j < ridges->stride; j++) {
-        for (size_t i = 0; i < numbers; i++)
-            ridges->point[i] = 0.5 - 0.5 * cos(M_PI * mrac_uniform(0, j * numbers + i));
-        place_unit(given, ridges, j);
+        mrac_network_place(self->given, &self->ridges, j);
     }
 }
 
@@ -228,18 +209,15 @@ void mrac_network_export(const mrac_network *network, double *weights, double *b
         memset(weights, 0, given->width * given->states * sizeof *weights);
     for (size_t i = 0; weights && i < given->seen.count; i++)
         for (size_t j = 0; j < given->width; j++)
-            weights[j * given->states + given->seen.states[i]] =
-                ridges->rows[i * ridges->stride + j];
+            weights[j * given->states + given->seen.states[i]] = MRAC_RIDGE_AT(ridges, i, j);
     if (biases)
-        memcpy(biases, ridges->rows + given->seen.count * ridges->stride,
-               given->width * sizeof *biases);
+        memcpy(biases, &MRAC_RIDGE_AT(ridges, given->seen.count, 0), given->width * sizeof *biases);
 }
 
 void mrac_network_layer(const mrac_network *network, double *layer) {
     size_t width = network->given->width;
     for (size_t i = 0; i <= network->given->seen.count; i++)
-        memcpy(layer + i * width, network->ridges.rows + i * network->ridges.stride,
-               width * sizeof *layer);
+        memcpy(layer + i * width, &MRAC_RIDGE_AT(&network->ridges, i, 0), width * sizeof *layer);
 }
 
 const mrac_feature_type mrac_named_network = {

@@ -22,6 +22,7 @@ typedef struct {
     mrac_inputs seen;
     size_t states;
     const double *extent; /* [states] */
+    double mean_square;   /* of sigma, over the domain and the sampling law */
     double scale;         /* c */
     mrac_native layer;    /* gives a graph the inner layer, once a law has called the network */
 } mrac_network_settings;
@@ -32,8 +33,8 @@ typedef struct {
     mrac_ridges ridges; /* beta, the radius and the scale are folded in */
 } mrac_network;
 
-/* Fills `ridges` with units that span the sampling law, crowded towards its edges. */
-void mrac_network_span(const mrac_network_settings *given, const mrac_ridges *ridges);
+/* Makes unit j of `ridges` the one that the numbers in ridges->point, uniform on (0, 1), draw. */
+void mrac_network_place(const mrac_network_settings *given, const mrac_ridges *ridges, size_t j);
 
 /* Writes weights [width, states] and biases [width], with Psi_j = c sigma(weights_j . x +
  * biases_j). Either may be NULL. */

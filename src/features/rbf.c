@@ -69,13 +69,10 @@ static void draw(void *state, uint64_t stream) {
             grid_point(given->grid, j, inputs, centre);
         else
             mrac_ball_point(stream, j, inputs, centre);
-        double square = 0;
-        for (size_t i = 0; i < inputs; i++) {
-            ridges->rows[i * ridges->stride + j] =
+        for (size_t i = 0; i < inputs; i++)
+            MRAC_RIDGE_AT(ridges, i, j) =
                 precision * centre[i] / given->extent[given->seen.states[i]];
-            square += centre[i] * centre[i];
-        }
-        ridges->rows[inputs * ridges->stride + j] = -0.5 * precision * square;
+        MRAC_RIDGE_AT(ridges, inputs, j) = -0.5 * precision * mrac_dot(centre, centre, inputs);
     }
 }
 
@@ -101,7 +98,7 @@ mrac_gaussians mrac_rbf_export(mrac_scope *scope, const void *state) {
     for (size_t i = 0; i < inputs; i++) {
         double width = all.widths[i] = given->extent[given->seen.states[i]] * given->spread;
         for (size_t j = 0; j < given->count; j++)
-            MRAC_AT(all.centres, j, i) = ridges->rows[i * ridges->stride + j] * width * width;
+            MRAC_AT(all.centres, j, i) = MRAC_RIDGE_AT(ridges, i, j) * width * width;
     }
     return all;
 }

@@ -5,15 +5,10 @@
 #include "scenario/reader.h"
 #include "simd/kernels.h"
 
-typedef struct {
-    double gain;
-    uint64_t seed;
-} common_spec;
-
 static const mrac_key common_keys[] = {
-    {MRAC_KEY(common_spec, gain, MRAC_KEY_NUMBER), .sign = MRAC_NON_NEGATIVE,
+    {MRAC_KEY(mrac_block, gain, MRAC_KEY_NUMBER), .sign = MRAC_NON_NEGATIVE,
      .help = "This block's adaptation gain (adaptation.gain)."},
-    {MRAC_KEY(common_spec, seed, MRAC_KEY_SEED),
+    {MRAC_KEY(mrac_block, seed, MRAC_KEY_SEED),
      .help = "Draws this block with this seed in every run (the run's seed)."},
     {0}};
 
@@ -25,13 +20,14 @@ const mrac_key *mrac_feature_common_keys(void) {
 static mrac_block read_block(const mrac_feature_type *type, const mrac_node *node,
                              mrac_symbols *symbols, mrac_feature_setup setup) {
     mrac_scope *scope = setup.scope;
-    common_spec common;
+    mrac_block block = {type};
     setup.settings = mrac_allocate_array(scope, type->settings_size, 1);
     mrac_check_keys(scope, node, setup.path, type->keys, common_keys);
-    mrac_read_values(scope, symbols, node, setup.path, common_keys, &common);
+    mrac_read_values(scope, symbols, node, setup.path, common_keys, &block);
     mrac_read_values(scope, symbols, node, setup.path, type->keys, setup.settings);
     const mrac_node *seed = mrac_node_entry(node, "seed");
-    mrac_block block = {type, setup, common.gain, seed && seed->kind != MRAC_EMPTY, common.seed};
+    block.seeded = seed && seed->kind != MRAC_EMPTY;
+    block.setup = setup;
     block.count = type->prepare(&block.setup);
     mrac_rethrow_deferred(scope);
     if (block.count == 0 || block.count > UINT32_MAX)

@@ -1,19 +1,161 @@
 #include "features/subspace.h"
 
+#include "base/random.h"
 #include "simd/kernels.h"
 
-enum { CHUNK_ROWS = 128 };
+enum {
+    CANDIDATES = 1024,  /* units, and points */
+    MOST = 400,         /* with more, the subspace would cost more to find than it saves */
+    SMALL_IN_A_ROW = 4, /* pivots that end the search */
+    TEST_POINTS = 16,
+    CHUNK_ROWS = 128
+};
+
+/* ---- The skeleton, which is the same for every draw ---- */
+
+/* The units' side or the points' side of the matrix of all candidates. */
+typedef struct {
+    mrac_ridges candidates;
+    double *factor; /* [MOST, CANDIDATES] V for the units, U for the points */
+    size_t chosen[MOST];
+} side;
+
+typedef struct {
+    const mrac_network_settings *network;
+    side units, points;
+    size_t count;
+    double *known;       /* [CANDIDATES] scratch */
+    double across[MOST]; /* scratch */
+} search;
+
+/* out[k] = sigma(column `index` of `one` . column k of `many`). Either may hold the units. */
+static void cross_activate(const mrac_network_settings *network, const mrac_ridges *one,
+                           size_t index, const mrac_ridges *many, double *out) {
+    size_t terms = one->inputs.count + 1;
+    for (size_t i = 0; i < terms; i++)
+        many->point[i] = MRAC_RIDGE_AT(one, i, index);
+    mrac_simd_kernels()->combine_rows(terms, many->point, many->rows, many->stride, out,
+                                      many->stride);
+    mrac_activate(network->sigma, out, many->stride, network->alpha, network->scale);
+}
+
+/* Units that span the sampling law, crowded towards its edges. */
+static void scatter_units(const mrac_network_settings *network, const mrac_ridges *units) {
+    for (size_t j = 0, drawn = 0; j < units->stride; j++) {
+        for (size_t i = 0; i <= network->seen.count; i++)
+            units->point[i] = 0.5 - 0.5 * cos(M_PI * mrac_uniform(0, drawn++));
+        mrac_network_place(network, units, j);
+    }
+}
+
+/* Points from `first` on, crowded towards the surface, where interpolation needs them. */
+static void scatter_points(const mrac_network_settings *network, double radius, const char *name,
+                           const mrac_ridges *points, size_t first) {
+    size_t inputs = network->seen.count;
+    uint64_t stream = mrac_stream(0, name);
+    for (size_t k = first; k < points->stride; k++) {
+        mrac_ball_point(stream, k, inputs, points->point);
+        double length = mrac_length(points->point, inputs);
+        for (size_t i = 0; i < inputs; i++)
+            MRAC_RIDGE_AT(points, i, k) = points->point[i] * sin(M_PI_2 * length) / length *
+                                          radius * network->extent[network->seen.states[i]];
+        MRAC_RIDGE_AT(points, inputs, k) = 1;
+    }
+}
+
+static size_t largest_at(const double *values, size_t except) {
+    size_t best = except == 0;
+    for (size_t k = best; k < CANDIDATES; k++)
+        if (fabs(values[k]) > fabs(values[best]) && k != except)
+            best = k;
+    return best;
+}
+
+/* Writes what is left of one candidate's line of the matrix as the next row of the other side's
+ * factor. Returns that row. */
+static double *residual(search *s, const side *own, size_t index) {
+    const mrac_kernels *kernels = mrac_simd_kernels();
+    const side *other = own == &s->units ? &s->points : &s->units;
+    double *line = other->factor + s->count * CANDIDATES;
+    cross_activate(s->network, &own->candidates, index, &other->candidates, line);
+    if (s->count == 0)
+        return line;
+    for (size_t k = 0; k < s->count; k++)
+        s->across[k] = own->factor[k * CANDIDATES + index];
+    kernels->combine_rows(s->count, s->across, other->factor, CANDIDATES, s->known, CANDIDATES);
+    kernels->sum(1, line, -1, s->known, line, CANDIDATES);
+    return line;
+}
+
+/* Finds a pivot by rook pivoting from *unit, and eliminates it. Returns its size. */
+static double eliminate(search *s, size_t *unit) {
+    size_t point = largest_at(residual(s, &s->units, *unit), CANDIDATES);
+    *unit = largest_at(residual(s, &s->points, point), CANDIDATES);
+    double *column = residual(s, &s->units, *unit);
+    point = largest_at(column, CANDIDATES);
+    const double *row = residual(s, &s->points, point);
+    double pivot = column[point];
+    mrac_simd_kernels()->scale(1 / pivot, column, column, CANDIDATES);
+    s->units.chosen[s->count] = *unit;
+    s->points.chosen[s->count] = point;
+    *unit = largest_at(row, *unit);
+    return fabs(pivot);
+}
+
+static bool converge(search *s, double accuracy) {
+    double largest = 0;
+    for (size_t unit = 0, small = 0; small < SMALL_IN_A_ROW; s->count++) {
+        if (s->count == MOST)
+            return false;
+        double pivot = eliminate(s, &unit);
+        largest = fmax(largest, pivot);
+        if (!(pivot > 1e-13 * largest)) /* nothing but rounding is left */
+            break;
+        small = pivot < accuracy * largest ? small + 1 : 0;
+    }
+    return s->count > 0;
+}
+
+static side new_side(mrac_scope *scope, const mrac_network_settings *network) {
+    return (side){mrac_ridges_new(scope, network->seen, CANDIDATES),
+                  mrac_allocate_array(scope, MOST, CANDIDATES * sizeof(double))};
+}
+
+static mrac_skeleton keep_chosen(mrac_scope *scope, const search *s) {
+    size_t count = s->count, tests = (count + 15) / 16 * 16;
+    mrac_skeleton kept = {count,
+                          tests,
+                          mrac_ridges_new(scope, s->network->seen, count),
+                          mrac_ridges_new(scope, s->network->seen, tests + TEST_POINTS),
+                          mrac_zeros(scope, count, count),
+                          mrac_zeros(scope, count, count)};
+    for (size_t k = 0; k < count; k++) {
+        mrac_ridges_copy(&s->units.candidates, s->units.chosen[k], &kept.units, k);
+        mrac_ridges_copy(&s->points.candidates, s->points.chosen[k], &kept.points, k);
+        for (size_t m = k; m < count; m++) {
+            MRAC_AT(kept.Ut, m, k) = s->points.factor[k * CANDIDATES + s->points.chosen[m]];
+            MRAC_AT(kept.V, k, m) = s->units.factor[k * CANDIDATES + s->units.chosen[m]];
+        }
+    }
+    return kept;
+}
 
 static mrac_matrix aligned_zeros(mrac_scope *scope, size_t rows, size_t columns) {
     return (mrac_matrix){rows, columns, mrac_allocate_array(scope, rows, columns * sizeof(double))};
 }
 
-/* The features' errors differ in sign, so those of their products come out smaller. */
+/* The skeleton may be half as accurate as the products, in which its errors partly cancel. */
 mrac_subspace *mrac_subspace_new(mrac_scope *scope, const mrac_network *network, double radius,
                                  double accuracy) {
-    mrac_skeleton skeleton = mrac_skeleton_find(scope, network->given, radius, 2 * accuracy);
-    if (!skeleton.count)
+    const mrac_network_settings *given = network->given;
+    search s = {given, new_side(scope, given), new_side(scope, given),
+                .known = MRAC_NEW(scope, double, CANDIDATES)};
+    scatter_units(given, &s.units.candidates);
+    scatter_points(given, radius, "skeleton", &s.points.candidates, 0);
+    if (!converge(&s, 2 * accuracy))
         return NULL;
+    mrac_skeleton skeleton = keep_chosen(scope, &s);
+    scatter_points(given, radius, "skeleton test", &skeleton.points, skeleton.tests);
     size_t columns = skeleton.points.stride;
     return MRAC_KEEP(scope, mrac_subspace, network, skeleton, radius, accuracy,
                      .pivots = MRAC_NEW(scope, size_t, skeleton.count),
@@ -27,6 +169,8 @@ mrac_subspace *mrac_subspace_new(mrac_scope *scope, const mrac_network *network,
                      .full = MRAC_NEW(scope, double, network->ridges.stride));
 }
 
+/* ---- The subspace of one draw ---- */
+
 static void accumulate_gram(const mrac_subspace *self) {
     const mrac_network_settings *given = self->network->given;
     mrac_matrix gram = self->gram;
@@ -34,8 +178,8 @@ static void accumulate_gram(const mrac_subspace *self) {
     for (size_t first = 0; first < given->width; first += CHUNK_ROWS) {
         size_t rows = given->width - first < CHUNK_ROWS ? given->width - first : CHUNK_ROWS;
         for (size_t j = 0; j < rows; j++)
-            mrac_cross_activate(given, &self->network->ridges, first + j, &self->skeleton.points,
-                                self->chunk + j * gram.columns);
+            cross_activate(given, &self->network->ridges, first + j, &self->skeleton.points,
+                           self->chunk + j * gram.columns);
         mrac_simd_kernels()->add_gram(self->chunk, rows, gram.columns, gram.values);
     }
     for (size_t i = 0; i < gram.rows; i++)
@@ -105,11 +249,11 @@ static void coordinates(const mrac_subspace *self, double *phi) {
 
 static bool passes_test(const mrac_subspace *self) {
     const mrac_skeleton *skeleton = &self->skeleton;
-    mrac_matrix phi = {MRAC_TEST_POINTS, skeleton->tests, self->chunk};
+    mrac_matrix phi = {TEST_POINTS, skeleton->tests, self->chunk};
     double largest = 0, error = 0;
-    for (size_t a = 0; a < MRAC_TEST_POINTS; a++) {
-        mrac_cross_activate(self->network->given, &skeleton->points, skeleton->tests + a,
-                            &skeleton->units, self->work);
+    for (size_t a = 0; a < TEST_POINTS; a++) {
+        cross_activate(self->network->given, &skeleton->points, skeleton->tests + a,
+                       &skeleton->units, self->work);
         coordinates(self, &MRAC_AT(phi, a, 0));
         for (size_t b = 0; b <= a; b++) {
             double exact = MRAC_AT(self->gram, skeleton->tests + a, skeleton->tests + b);
@@ -118,7 +262,7 @@ static bool passes_test(const mrac_subspace *self) {
             error += miss * miss;
         }
     }
-    return self->rank > 0 && sqrt(error) <= MRAC_TEST_POINTS * self->accuracy * largest;
+    return self->rank > 0 && sqrt(error) <= TEST_POINTS * self->accuracy * largest;
 }
 
 bool mrac_subspace_fit(mrac_subspace *subspace) {
@@ -150,8 +294,8 @@ const double *mrac_subspace_expand(void *context, const double *reduced) {
         for (size_t j = k + 1; j < subspace->rank; j++)
             factors[k] -= MRAC_AT(subspace->Lt, k, subspace->pivots[j]) * factors[j];
         factors[k] /= MRAC_AT(subspace->Lt, k, subspace->pivots[k]);
-        mrac_cross_activate(subspace->network->given, &subspace->skeleton.points,
-                            subspace->pivots[k], ridges, subspace->wide);
+        cross_activate(subspace->network->given, &subspace->skeleton.points, subspace->pivots[k],
+                       ridges, subspace->wide);
         mrac_simd_kernels()->sum(1, full, factors[k], subspace->wide, full, ridges->stride);
     }
     return full;
