@@ -1,7 +1,5 @@
 #include "loop/shield/backup.h"
 
-#include "base/matrix.h"
-
 enum { MOST_STRIDES = 50 };
 
 /* In the backup's cost, an actuator counts as no stronger than this multiple of what the loop
@@ -37,14 +35,10 @@ mrac_backup_plant mrac_backup_plant_new(mrac_scope *scope, const mrac_loop_desig
     size_t n = design->nominal.states, l = design->nominal.inputs;
     mrac_matrix extent = mrac_diagonal(scope, design->domain.extent, n);
     mrac_matrix to_radii = mrac_inverse(scope, extent, NULL);
-    mrac_backup_plant self = {
-        design,
-        mrac_product(scope, mrac_product(scope, to_radii, design->nominal.A), extent),
-        mrac_product(scope, to_radii, design->nominal.B),
-        .size = MRAC_NEW(scope, double, l),
-        .rate = MRAC_NEW(scope, double, l),
-        .cap = MRAC_NEW(scope, double, l),
-        .servos = MRAC_NEW(scope, mrac_servo, l)};
+    mrac_matrix A = mrac_product(scope, mrac_product(scope, to_radii, design->nominal.A), extent);
+    mrac_backup_plant self = {design, A, mrac_product(scope, to_radii, design->nominal.B),
+                              .servos = MRAC_NEW(scope, mrac_servo, l)};
+    MRAC_NEW_ARRAYS(scope, l, &self.size, &self.rate, &self.cap);
     double delays = 0;
     for (size_t i = 0; i < l; i++) {
         const mrac_transfer_function *transfer = &design->environment.actuator.servos[i].transfer;

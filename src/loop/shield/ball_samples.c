@@ -108,17 +108,17 @@ static double least_speed(void *context, const double *normal) {
     return least;
 }
 
-static bool has_escape(const half_ball *self) {
+static bool has_escape(half_ball *self) {
     size_t n = self->loop->states;
     double normal[MRAC_SHIELD_MOST], best[MRAC_SHIELD_MOST] = {1}, highest = -INFINITY;
     for (size_t k = 0; k < DIRECTIONS; k++) {
         ball_point(k, n, 1, normal);
-        double speed = least_speed((void *)self, normal);
+        double speed = least_speed(self, normal);
         if (speed > highest)
             memcpy(best, normal, n * sizeof *best);
         highest = fmax(highest, speed);
     }
-    return mrac_climb(&(mrac_landscape){least_speed, (void *)self, n}, best, highest, 0) > 0;
+    return mrac_climb(&(mrac_landscape){least_speed, self, n}, best, highest, 0) > 0;
 }
 
 /* The state must escape throughout the second half of the run. Hidden states are not considered. */

@@ -32,7 +32,7 @@ typedef struct {
     outcome found;
 } designer;
 
-/* Returns the longest delay, in ticks. */
+/* Sets the shield's range of Lambda, and returns the longest delay of any draw, in ticks. */
 static double cover_draws(const designer *self, mrac_extreme_draws draws) {
     const mrac_loop_design *design = self->plant.design;
     const double *given = design->limiter.effectiveness;
@@ -143,7 +143,8 @@ static void search_or_recall(mrac_scope *scope, designer *self) {
  * for a true input that is not the designer's. */
 static const double settling_share = 0.8;
 
-/* By bisection on the logarithm. NaN if the command has no lasting effect. */
+/* The largest multiple of the steady state (x, u) that the shield holds, by bisection on its
+ * logarithm. It is NaN if the command has no lasting effect. */
 static double largest_held(mrac_scope *scope, const mrac_loop_design *design, mrac_matrix x,
                            mrac_matrix u) {
     double size = 0, low = -14, high = 0;

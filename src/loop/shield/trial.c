@@ -9,7 +9,7 @@ enum {
     LATER,         /* those outputs, before and after they switch */
     SWITCH,        /* the time at which they switch */
     OUTPUT,        /* the output that the shield only just accepts */
-    SLIP,          /* the offset of the true actuator from the nominal one */
+    OFFSET,        /* of the true actuator's position from the nominal one */
     EFFECTIVENESS, /* within limiter.effectiveness, if that is given */
     PER_INPUT
 };
@@ -53,13 +53,12 @@ static double mismatch(const mrac_servo *drawn, const mrac_servo *nominal) {
 }
 
 /* The true actuator has taken those outputs that its own delay has let through. */
-static void place_actuator(const mrac_trials *self, size_t i, double position, double slip) {
+static void place_actuator(const mrac_trials *self, size_t i, double position, double offset) {
     mrac_true_loop *loop = self->loop;
     const mrac_servo *drawn = &loop->drawn.actuator.servos[i];
     double row[MRAC_STEP_COLUMNS], *own = &loop->position[i];
-    *own =
-        mrac_clamp(position + slip * mismatch(drawn, &loop->design->environment.actuator.servos[i]),
-                   drawn->low, drawn->high);
+    position += offset * mismatch(drawn, &loop->design->environment.actuator.servos[i]);
+    *own = mrac_clamp(position, drawn->low, drawn->high);
     for (size_t age = loop->kept; (double)age > loop->delays[i]; age--) {
         double share = fmin((double)age - loop->delays[i], 1);
         mrac_servo_row(drawn, share * loop->design->controller.period, 1, 1, row);
@@ -136,7 +135,7 @@ bool mrac_trial_place(const mrac_trials *self, mrac_trial *trial) {
     for (size_t i = 0; i < loop->inputs; i++) {
         const double *own = choices + n + loop->length + i * PER_INPUT;
         place_actuator(self, i, loop->v[i],
-                       own[SLIP] * fmin(trial->scale * sizes[i], self->plant->size[i]));
+                       own[OFFSET] * fmin(trial->scale * sizes[i], self->plant->size[i]));
         if (given)
             loop->gain[i] = between(given[0] / drawn->least[i], given[1] / drawn->greatest[i],
                                     own[EFFECTIVENESS]);

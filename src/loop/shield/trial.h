@@ -2,7 +2,6 @@
  * true state in the ball until it can hand control back. */
 #pragma once
 
-#include "loop/case/design.h"
 #include "loop/shield/true_loop.h"
 
 typedef struct {

@@ -19,21 +19,28 @@ static const double highest_peak = 0.98, retreat = 0.98, last_retreat = 0.97;
  * Where it does not, it is raised to raised_idle_form. */
 static const double least_idle_form = 1.1, raised_idle_form = 1.2;
 
-typedef struct search {
+typedef struct search search;
+
+/* What a search maximises, and its limit. After a trial above that, `concede` tightens the shield,
+ * or returns false if nothing is left to give up. */
+typedef struct {
+    double (*height)(const mrac_trials *, mrac_trial *), highest;
+    bool (*concede)(search *);
+    double least; /* of the usable radius */
+} objective;
+
+struct search {
     mrac_scope *scope;
     mrac_trials *trials;
-    /* The objective and its limit. After a trial above that, `concede` tightens the shield. */
-    double (*height)(const mrac_trials *, mrac_trial *), highest;
-    bool (*concede)(struct search *); /* returns false if nothing is left to give up */
-    double least;                     /* of the usable radius */
+    objective goal;
     uint64_t stream, drawn;
     size_t failures;
     mrac_trial trial, best[CLIMBS];
-    bool keeps_failed;
-} search;
+    bool keeps_failed; /* it adds those that fail to trials->failed */
+};
 
-static search new_search(mrac_scope *scope, mrac_trials *trials, const char *name) {
-    search self = {scope, trials, .stream = mrac_stream(0, name)};
+static search new_search(mrac_scope *scope, mrac_trials *trials, const char *name, objective goal) {
+    search self = {scope, trials, goal, mrac_stream(0, name)};
     self.trial.choices = MRAC_NEW(scope, double, trials->dimension);
     for (size_t k = 0; k < CLIMBS; k++)
         self.best[k].choices = MRAC_NEW(scope, double, trials->dimension);
@@ -74,14 +81,14 @@ static bool pass(search *self, mrac_trial *trial) {
     mrac_trials *all = self->trials;
     mrac_poll(self->scope);
     for (bool keeps = self->keeps_failed;
-         (trial->height = self->height(all, trial)) > self->highest; keeps = false) {
+         (trial->height = self->goal.height(all, trial)) > self->goal.highest; keeps = false) {
         if (keeps) {
             mrac_trial kept = *trial;
             kept.choices = mrac_keep(self->scope, kept.choices, all->dimension * sizeof(double));
             MRAC_APPEND(self->scope, all->failed, all->failed_count, kept);
         }
         self->failures++;
-        if (!self->concede(self))
+        if (!self->goal.concede(self))
             return false;
     }
     return true;
@@ -141,7 +148,7 @@ static bool search_in_rounds(search *self, int clean_rounds) {
 
 /* ---- The level ---- */
 
-/* From the states that are accepted in this many directions. */
+/* It is estimated from the furthest states that are accepted in this many directions. */
 static double usable_radius(mrac_scope *scope, const mrac_trials *trials, size_t directions) {
     size_t n = trials->loop->states;
     mrac_trial trial = {MRAC_NEW(scope, double, trials->dimension)};
@@ -160,19 +167,10 @@ static bool lower_level(search *self) {
     mrac_shield *shield = self->trials->shield;
     shield->model.level *= retreat;
     shield->usable_radius *= retreat;
-    return shield->usable_radius >= self->least;
+    return shield->usable_radius >= self->goal.least;
 }
 
-static search level_search(mrac_scope *scope, mrac_trials *trials, const char *name, double least) {
-    search self = new_search(scope, trials, name);
-    self.height = mrac_trial_run;
-    self.highest = highest_peak;
-    self.concede = lower_level;
-    self.least = least;
-    return self;
-}
-
-/* The latest are the hardest, so they go first. */
+/* Repeats the trials that earlier backups failed. The latest are the hardest, so they go first. */
 static bool repeat_failed(search *self) {
     for (size_t k = self->trials->failed_count; k-- > 0;)
         if (!pass(self, &self->trials->failed[k]))
@@ -182,7 +180,8 @@ static bool repeat_failed(search *self) {
 }
 
 void mrac_screen_level(mrac_scope *scope, mrac_trials *trials, double least) {
-    search self = level_search(scope, trials, "shield.screen", least);
+    objective peak = {mrac_trial_run, highest_peak, lower_level, least};
+    search self = new_search(scope, trials, "shield.screen", peak);
     double *usable = &trials->shield->usable_radius;
     *usable = usable_radius(scope, trials, 32);
     bool passed = *usable >= least && repeat_failed(&self) &&
@@ -191,7 +190,8 @@ void mrac_screen_level(mrac_scope *scope, mrac_trials *trials, double least) {
 }
 
 void mrac_confirm_level(mrac_scope *scope, mrac_trials *trials, double least) {
-    search self = level_search(scope, trials, "shield.confirm", least);
+    objective peak = {mrac_trial_run, highest_peak, lower_level, least};
+    search self = new_search(scope, trials, "shield.confirm", peak);
     bool passed = repeat_failed(&self) && search_in_rounds(&self, CLEAN_ROUNDS);
     trials->shield->model.level *= last_retreat;
     trials->shield->usable_radius = passed ? usable_radius(scope, trials, 512) : 0;
@@ -252,10 +252,8 @@ void mrac_fit_idle_test(mrac_scope *scope, mrac_trials *trials) {
         MRAC_AT(idle, k, k) =
             (k < n ? 1 : (double)(idle.rows - n) * push * push) / pow(model->level, 2);
     }
-    search self = new_search(scope, trials, "shield.idle");
-    self.height = inverse_idle_form;
-    self.highest = 1 / least_idle_form;
-    self.concede = cut_ellipsoid;
+    objective form = {inverse_idle_form, 1 / least_idle_form, cut_ellipsoid};
+    search self = new_search(scope, trials, "shield.idle", form);
     if (!search_in_rounds(&self, 2))
         for (size_t k = 0; k < idle.rows * idle.rows; k++)
             idle.values[k] = k % (idle.rows + 1) ? 0 : 1e30;

@@ -1,6 +1,5 @@
 #include "loop/shield/true_loop.h"
 
-#include "diagram/stage.h"
 #include "plant/plant_model.h"
 
 /* A sensor's noise is taken to stay within this many standard deviations. */
@@ -42,19 +41,16 @@ static void add_components(mrac_scope *scope, mrac_true_loop *self) {
 
 mrac_true_loop *mrac_true_loop_new(mrac_scope *scope, const mrac_backup_plant *plant,
                                    const mrac_shield *shield, double longest) {
-    size_t n = plant->B.rows, l = plant->B.columns, delay = (size_t)plant->delay;
+    size_t n = plant->B.rows, l = plant->B.columns;
     size_t kept = (size_t)fmax(longest, plant->delay) + 2;
-    mrac_true_loop *self = MRAC_NEW(scope, mrac_true_loop, 1);
-    *self =
-        (mrac_true_loop){plant->design, shield, n, l, 1, plant->design->environment, .kept = kept};
+    mrac_true_loop *self = MRAC_KEEP(scope, mrac_true_loop, plant->design, shield, n, l, 1,
+                                     plant->design->environment, .kept = kept);
     add_components(scope, self);
-    double **arrays[] = {&self->z,    &self->rate,   &self->middle, &self->position,
-                         &self->gain, &self->delays, &self->noise};
-    for (size_t i = 0; i < MRAC_LENGTH(arrays); i++)
-        *arrays[i] = MRAC_NEW(scope, double, self->length + l);
+    MRAC_NEW_ARRAYS(scope, self->length + l, &self->z, &self->rate, &self->middle, &self->position,
+                    &self->gain, &self->delays, &self->noise);
     self->servos = MRAC_NEW(scope, double, (l * MRAC_STEP_COLUMNS));
     self->sent = MRAC_NEW(scope, double, (kept * l));
-    self->point = MRAC_NEW(scope, double, n + l * (delay + 2));
+    self->point = MRAC_NEW(scope, double, mrac_point_size(&shield->model));
     return self;
 }
 
