@@ -1,3 +1,4 @@
+/* What the bound on the tracking error assumes. */
 #include "approx/tracking.h"
 
 #include "approx/layer.h"
@@ -39,25 +40,11 @@ static bool is_matched(mrac_matrix own, mrac_matrix B, mrac_matrix gain, mrac_ma
     return true;
 }
 
-static void check_plant(mrac_scope *scope, const mrac_loop_design *design,
-                        const mrac_environment *environment, const mrac_gains *ideal,
-                        mrac_tracking *t) {
-    const mrac_plant *plant = &environment->plant;
-    for (const mrac_reason *broken = mrac_broken_assumptions(scope, environment); *broken; broken++)
-        mrac_assume(t, false, mrac_reason_text(*broken));
-    mrac_assume(t, !plant->effectiveness.uses, "plant.effectiveness changes in time");
-    mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.B)) == 0,
-                "this seed's B is not the nominal B that the adaptive law uses");
-    mrac_assume(t, is_matched(plant->A, plant->B, ideal->Kx, design->nominal.Ar),
-                "an unmatched residual is left: no K* gives A + B K* = Ar exactly");
-    mrac_assume(t, is_matched(plant->Bc, plant->B, ideal->Kr, design->nominal.Br),
-                "an unmatched residual is left: no Kr* gives Bc + B Kr* = Br exactly");
-}
-
-/* As in models/controller/model_hedge.yaml, over the run's samples. */
+/* The largest command of the run, as a multiple of what the limiter can follow. It is measured as
+ * in models/controller/model_hedge.yaml. */
 static double largest_demand(const mrac_loop_design *design, const mrac_record *run) {
-    const double *r = mrac_record_values(run, "signals/r"),
-                 *largest = design->limiter.largest_command;
+    const double *r = mrac_record_values(run, "signals/r");
+    const double *largest = design->limiter.largest_command;
     double most = 0;
     for (size_t k = 0; largest && k < design->clock.count; k++) {
         double demand = 0;
@@ -89,8 +76,17 @@ static void check_run(const mrac_loop_design *design, const mrac_record *run, mr
 
 void mrac_check_assumptions(mrac_scope *scope, const mrac_loop_design *design,
                             const mrac_environment *environment, const mrac_gains *ideal,
-                            const mrac_record *run, mrac_tracking *tracking) {
-    check_law(design, tracking);
-    check_plant(scope, design, environment, ideal, tracking);
-    check_run(design, run, tracking);
+                            const mrac_record *run, mrac_tracking *t) {
+    const mrac_plant *plant = &environment->plant;
+    check_law(design, t);
+    for (const mrac_reason *broken = mrac_broken_assumptions(scope, environment); *broken; broken++)
+        mrac_assume(t, false, mrac_reason_text(*broken));
+    mrac_assume(t, !plant->effectiveness.uses, "plant.effectiveness changes in time");
+    mrac_assume(t, mrac_matrix_norm(mrac_sum(scope, 1, plant->B, -1, design->nominal.B)) == 0,
+                "this seed's B is not the nominal B that the adaptive law uses");
+    mrac_assume(t, is_matched(plant->A, plant->B, ideal->Kx, design->nominal.Ar),
+                "an unmatched residual is left: no K* gives A + B K* = Ar exactly");
+    mrac_assume(t, is_matched(plant->Bc, plant->B, ideal->Kr, design->nominal.Br),
+                "an unmatched residual is left: no Kr* gives Bc + B Kr* = Br exactly");
+    check_run(design, run, t);
 }

@@ -4,14 +4,9 @@
 #include "approx/theorems.h"
 #include "controller/adaptation.h"
 
-/* A point on the surface only keeps features that barely reach into the ball from growing wild. */
+/* Points on the surface count for little. They are there so that a feature that barely reaches into
+ * the ball does not get a huge weight. */
 #define SURFACE_WEIGHT 0.1
-
-typedef struct {
-    mrac_target_table samples;
-    const mrac_theory *theory; /* for a bounded fit; else NULL */
-    double radius;             /* of each output's weights; may be infinite */
-} plan;
 
 typedef struct {
     mrac_approx_runner *runner;
@@ -23,7 +18,6 @@ typedef struct {
 /* Theorem 3 speaks of a uniform draw on Theta_lambda, and of the target less an affine shift. */
 static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
     const mrac_network_settings *network = approx->regressor.network;
-    mrac_approx_need_scalar(scope, approx, "a bounded fit");
     if (approx->spec.within_projection)
         mrac_refuse(scope, "approx.bounded", "does not combine with within_projection; give one");
     if (approx->spec.regularisation > 0)
@@ -44,37 +38,33 @@ static void check_bounded(mrac_scope *scope, const mrac_approx *approx) {
                     "'features.state={}' to fit it");
 }
 
-static const mrac_theory *prepare_bounded(mrac_scope *scope, mrac_approx *approx) {
+/* The network is read again, to be drawn with the theory's lambda. */
+static void prepare_bounded(mrac_scope *scope, mrac_approx *approx) {
     check_bounded(scope, approx);
-    const mrac_theory *theory = mrac_theory_new(scope, approx);
-    for (size_t i = 0; i <= approx->target.dimension; i++)
-        if (theory->premises.sides[i] > 1)
-            mrac_refuse(scope, "approx.base",
-                        "its weights and biases must lie in [-1, 1], the box that the network is "
-                        "drawn from; raise features.network.sharpness and divide them by it");
+    mrac_find_theory(scope, approx);
+    if (mrac_largest_magnitude(approx->theory->sides, approx->target.dimension + 1) > 1)
+        mrac_refuse(scope, "approx.base",
+                    "its weights and biases must lie in [-1, 1], the box that the network is "
+                    "drawn from; raise features.network.sharpness and divide them by it");
     mrac_node_put(scope, approx->root, MRAC_NETWORK ".mollification",
-                  mrac_scalar_new(scope, mrac_format(scope, "%.17g", theory->lambda)));
-    mrac_approx_read_regressor(scope, approx);
-    mrac_add_metric(approx, "metrics/max_coefficient");
-    return theory;
+                  mrac_scalar_new(scope, mrac_format(scope, "%.17g", approx->theory->lambda)));
+    approx->regressor = mrac_regressor_read(scope, approx->symbols, approx->catalog,
+                                            approx->target.commands, approx->target.extent);
+    mrac_add_metric(approx, "max_coefficient");
 }
 
-static void *prepare(mrac_scope *scope, mrac_approx *approx) {
+static void prepare(mrac_scope *scope, mrac_approx *approx) {
     const mrac_approx_spec *spec = &approx->spec;
     mrac_projection projection = mrac_adaptation_spec_read(scope, approx->symbols).projection;
     if (spec->within_projection && isinf(projection.bound))
         mrac_refuse(scope, "approx.within_projection", "needs adaptation.projection.bound");
-    plan *self = MRAC_NEW(scope, plan, 1);
-    self->samples = mrac_target_table_new(scope, &approx->target, "approx.points",
-                                          mrac_point_count(spec->points, approx->regressor.count));
-    self->radius =
+    approx->samples = mrac_target_sample(scope, approx, "approx.points", spec->points);
+    approx->radius =
         spec->within_projection ? projection.bound / sqrt(1 + projection.margin) : INFINITY;
-    self->theory = spec->bounded ? prepare_bounded(scope, approx) : NULL;
+    if (spec->bounded)
+        prepare_bounded(scope, approx);
     if (!isinf(projection.bound))
-        mrac_add_constant(approx, "theory/projection_bound", projection.bound);
-    mrac_add_metric(approx, "metrics/weight_norm");
-    mrac_add_metric(approx, "metrics/regularisation");
-    return self;
+        mrac_add_theory(approx, "projection_bound", projection.bound);
 }
 
 static const double *features_at(const fit *self, const double *y) {
@@ -116,7 +106,6 @@ static mrac_squares pose(mrac_scope *scope, const fit *self, const mrac_target_t
                          features_at(self, mrac_point(&samples->points, k)),
                          &MRAC_AT(samples->f, k, 0));
     }
-    mrac_squares_finish(&problem);
     return problem;
 }
 
@@ -127,7 +116,7 @@ static void approximant(const void *context, const double *y, double *values) {
         values[i] = mrac_row_dot(self->theta, i, phi);
 }
 
-/* The weights whose size is reported: the network's, or all of them if there is no network. */
+/* The coefficients are the network's weights times its scale, or all the weights without one. */
 typedef struct {
     size_t first, count;
     double scale;
@@ -151,38 +140,36 @@ static void report(mrac_approx_runner *runner, mrac_matrix theta, span c) {
         for (size_t j = 0; stored && j < theta.columns; j++)
             stored[j * theta.rows + i] = MRAC_AT(theta, i, j);
     }
-    mrac_set_metric(runner, "metrics/coefficient_sum", sum);
-    mrac_set_metric(runner, "metrics/weight_norm", norm);
+    *mrac_approx_metric(runner, "coefficient_sum") = sum;
+    *mrac_approx_metric(runner, "weight_norm") = norm;
     if (stored && runner->features.network)
         mrac_network_export(runner->features.network, mrac_record_values(record, "network/weights"),
                             mrac_record_values(record, "network/biases"));
 }
 
 static void run(mrac_scope *scope, mrac_approx_runner *runner, uint64_t seed) {
-    const plan *shared = runner->approx->shared;
-    const mrac_regressor *regressor = &runner->approx->regressor;
-    fit self = {runner, MRAC_NEW(scope, double, regressor->padded),
-                MRAC_NEW(scope, double, regressor->count),
-                MRAC_NEW(scope, double, runner->target.commands),
-                mrac_zeros(scope, runner->target.outputs, regressor->count)};
+    const mrac_approx *approx = runner->approx;
+    fit self = {runner,
+                .theta = mrac_zeros(scope, approx->target.outputs, approx->regressor.count)};
+    MRAC_NEW_ARRAYS(scope, approx->regressor.padded + approx->target.commands, &self.phi,
+                    &self.packed, &self.r);
     mrac_features_draw(&runner->features, seed);
-    mrac_squares problem = pose(scope, &self, &shared->samples);
+    mrac_squares problem = pose(scope, &self, &approx->samples);
     double *theta = self.theta.values;
-    double level = mrac_solve_ridge(&problem, runner->approx->spec.regularisation, theta);
-    mrac_set_metric(runner, "metrics/regularisation", level);
-    mrac_keep_in_ball(&problem, level, shared->radius, theta);
-    span c = coefficients(regressor);
-    if (shared->theory) {
-        double bound = mrac_clamp(exp(shared->theory->log_coefficient_bound), 1e-100, 1e100),
-               largest = 0;
+    double level = mrac_solve_ridge(&problem, approx->spec.regularisation, theta);
+    *mrac_approx_metric(runner, "regularisation") = level;
+    mrac_keep_in_ball(&problem, level, approx->radius, theta);
+    span c = coefficients(&approx->regressor);
+    if (approx->theory) {
+        double bound = mrac_clamp(exp(approx->theory->log_coefficient_bound), 1e-100, 1e100);
         mrac_keep_in_box(&problem, level, c.first, c.first + c.count, bound / c.scale, theta);
-        for (size_t j = c.first; j < c.first + c.count; j++)
-            largest = fmax(largest, c.scale * fabs(theta[j]));
-        mrac_set_metric(runner, "metrics/max_coefficient", largest);
-        mrac_set_metric(runner, "metrics/bound", exp(shared->theory->log_bound));
+        *mrac_approx_metric(runner, "max_coefficient") =
+            c.scale * mrac_largest_magnitude(theta + c.first, c.count);
+        *mrac_approx_metric(runner, "bound") = exp(approx->theory->log_bound);
     }
     mrac_measure(scope, runner, approximant, &self);
     report(runner, self.theta, c);
 }
 
-const mrac_approx_method mrac_fit_method = {.uses_regressor = true, .prepare = prepare, run};
+const mrac_approx_method mrac_fit_method = {
+    prepare, run, {"weight_norm", "regularisation"}, .uses_regressor = true};

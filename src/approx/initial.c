@@ -14,16 +14,11 @@ typedef struct {
     mrac_regressor regressor;
 } basis;
 
-/* Refusals point into `root`. */
-static basis read_basis(mrac_scope *scope, const mrac_node *root, const mrac_catalog *catalog) {
-    const mrac_node *outer = scope->root;
-    scope->root = root;
+static basis read_basis(mrac_scope *scope, const mrac_catalog *catalog) {
     mrac_symbols *symbols = mrac_symbols_new(scope, NULL);
-    basis read = {root, mrac_target_read_space(scope, symbols, catalog)};
-    read.regressor =
-        mrac_regressor_read(scope, symbols, catalog, read.space.commands, read.space.extent);
-    scope->root = outer;
-    return read;
+    mrac_target space = mrac_target_read_space(scope, symbols, catalog);
+    return (basis){scope->root, space,
+                   mrac_regressor_read(scope, symbols, catalog, space.commands, space.extent)};
 }
 
 static const char *list_blocks(mrac_scope *scope, const mrac_regressor *regressor) {
@@ -62,35 +57,35 @@ static const char *explain(mrac_scope *scope, const basis *here, const basis *th
 }
 
 /* Another CPU may have rounded the features differently. */
-static bool is_alike(const mrac_block *block, const double *a, const double *b) {
-    double miss = 0, size = 0;
-    for (size_t j = block->offset; j < block->offset + block->count; j++) {
+static bool is_alike(const double *a, const double *b, size_t count) {
+    double miss = 0;
+    for (size_t j = 0; j < count; j++)
         miss = fmax(miss, fabs(a[j] - b[j]));
-        size = fmax(size, fabs(b[j]));
-    }
-    return miss <= 1e-8 * size;
+    return miss <= 1e-8 * mrac_largest_magnitude(b, count);
 }
 
-static const mrac_block *first_unlike(mrac_scope *scope, const basis *here, const basis *there,
-                                      uint64_t seed) {
-    size_t n = here->space.dimension, padded = here->regressor.padded;
-    mrac_features both[] = {mrac_features_new(scope, &here->regressor),
-                            mrac_features_new(scope, &there->regressor)};
-    double *phi = MRAC_NEW(scope, double, 2 * padded);
+/* Compares the blocks' values at some states, commands and times. */
+static const char *compare_values(mrac_scope *scope, const basis *here, const basis *there,
+                                  uint64_t seed) {
+    size_t n = here->space.dimension;
+    mrac_features ours = mrac_features_new(scope, &here->regressor);
+    mrac_features theirs = mrac_features_new(scope, &there->regressor);
+    double *phi, *other;
+    MRAC_NEW_ARRAYS(scope, here->regressor.padded, &phi, &other);
     double *point = MRAC_NEW(scope, double, n + here->space.commands + there->space.commands + 1);
-    uint64_t stream = mrac_stream(0, "basis match");
-    mrac_features_draw(&both[0], seed);
-    mrac_features_draw(&both[1], seed);
+    mrac_features_draw(&ours, seed);
+    mrac_features_draw(&theirs, seed);
     for (uint64_t k = 0; k < 32; k++) {
-        mrac_ball_point(stream, k, n + here->space.commands, point);
+        mrac_ball_point(mrac_stream(0, "basis match"), k, n + here->space.commands, point);
         for (size_t i = 0; here->space.extent && i < n; i++)
             point[i] *= here->space.extent[i];
-        for (size_t side = 0; side < 2; side++)
-            mrac_features_evaluate(&both[side], 0.37 * (double)k, point, point + n,
-                                   phi + side * padded);
-        for (size_t b = 0; b < here->regressor.block_count; b++)
-            if (!is_alike(&here->regressor.blocks[b], phi, phi + padded))
-                return &here->regressor.blocks[b];
+        mrac_features_evaluate(&ours, 0.37 * (double)k, point, point + n, phi);
+        mrac_features_evaluate(&theirs, 0.37 * (double)k, point, point + n, other);
+        for (size_t b = 0; b < here->regressor.block_count; b++) {
+            const mrac_block *block = &here->regressor.blocks[b];
+            if (!is_alike(phi + block->offset, other + block->offset, block->count))
+                return explain(scope, here, there, block);
+        }
     }
     return NULL;
 }
@@ -105,8 +100,7 @@ static const char *basis_difference(mrac_scope *scope, const basis *here, const 
                *theirs = list_blocks(scope, &there->regressor);
     if (strcmp(ours, theirs) != 0)
         return mrac_format(scope, "the features are %s here and %s there", ours, theirs);
-    const mrac_block *block = first_unlike(scope, here, there, seed);
-    return block ? explain(scope, here, there, block) : NULL;
+    return compare_values(scope, here, there, seed);
 }
 
 /* ---- Taking the weights from a file ---- */
@@ -114,30 +108,25 @@ static const char *basis_difference(mrac_scope *scope, const basis *here, const 
 #define INITIAL "adaptation.initial"
 
 typedef struct {
-    const char *file, *choice;
-    uint64_t seed;
-} source_spec;
-
-static const mrac_key source_keys[] = {
-    {MRAC_KEY(source_spec, file, MRAC_KEY_TEXT), .required = true,
-     .help = "A results file made with --save all, beside the scenario."},
-    {"case", MRAC_KEY_TEXT, offsetof(source_spec, choice)},
-    {MRAC_KEY(source_spec, seed, MRAC_KEY_SEED)},
-    {0}};
-
-typedef struct {
     mrac_scope *keeper; /* owns the tree, and outlives the open file */
     mrac_node *root;
     const mrac_catalog *catalog;
-    source_spec spec;
+    const char *file, *choice; /* these three are the keys' */
+    uint64_t seed;
     const char *path;
     mrac_results *results;
-    size_t index, row; /* of the case and the seed */
 } source;
+
+static const mrac_key source_keys[] = {
+    {MRAC_KEY(source, file, MRAC_KEY_TEXT), .required = true,
+     .help = "A results file made with --save all, beside the scenario."},
+    {"case", MRAC_KEY_TEXT, offsetof(source, choice)},
+    {MRAC_KEY(source, seed, MRAC_KEY_SEED)},
+    {0}};
 
 static size_t find_case(mrac_scope *scope, const source *from) {
     const mrac_contents *contents = &from->results->contents;
-    const char *choice = from->spec.choice;
+    const char *choice = from->choice;
     if (!choice && contents->case_count == 1)
         return 0;
     for (size_t i = 0; choice && i < contents->case_count; i++)
@@ -156,7 +145,7 @@ static size_t find_row(mrac_scope *scope, const source *from) {
     if (!given && contents->seed_count == 1)
         return 0;
     for (size_t row = 0; given && row < contents->seed_count; row++)
-        if (contents->seeds[row] == from->spec.seed)
+        if (contents->seeds[row] == from->seed)
             return row;
     mrac_refuse(scope, INITIAL ".seed",
                 "choose a seed of %s with {file: ..., seed: ...}: it holds %zu, from %" PRIu64
@@ -165,24 +154,24 @@ static size_t find_row(mrac_scope *scope, const source *from) {
                 contents->seeds[contents->seed_count - 1]);
 }
 
-static mrac_matrix read_weights(mrac_scope *scope, const source *from) {
+static mrac_matrix read_weights(mrac_scope *scope, const source *from, size_t index, size_t row) {
     const mrac_array *theta =
-        mrac_record_find(&from->results->contents.cases[from->index].info.layout, "theta");
+        mrac_record_find(&from->results->contents.cases[index].info.layout, "theta");
     if (!theta || theta->rank != 2)
         mrac_refuse(scope, INITIAL, "%s holds no weights; make it with features and --save all",
                     from->path);
-    if (mrac_results_status(from->results, from->index)[from->row] != MRAC_DONE)
+    if (mrac_results_status(from->results, index)[row] != MRAC_DONE)
         mrac_refuse(scope, INITIAL, "that run of %s is pending, diverged or failed", from->path);
     if ((double)theta->shape[0] * (double)theta->shape[1] > MRAC_MAX_MATRIX_ENTRIES)
         mrac_refuse(scope, INITIAL, "%s has more than %d weights", from->path,
                     MRAC_MAX_MATRIX_ENTRIES);
     mrac_matrix weights = mrac_zeros(scope, theta->shape[0], theta->shape[1]);
-    mrac_results_fetch(scope, from->results, from->index, "theta", from->row, 1, weights.values);
+    mrac_results_fetch(scope, from->results, index, "theta", row, 1, weights.values);
     return weights;
 }
 
-static basis read_origin(mrac_scope *scope, const source *from) {
-    const mrac_model_info *info = &from->results->contents.cases[from->index].info;
+static basis read_origin(mrac_scope *scope, const source *from, size_t index) {
+    const mrac_model_info *info = &from->results->contents.cases[index].info;
     mrac_node *root = mrac_yaml_read_file(scope, info->yaml, strlen(info->yaml), from->path);
     const mrac_node *method = mrac_node_find(root, "approx.method");
     if (!strcmp(info->kind, "approx") && method && method->text && strcmp(method->text, "fit") != 0)
@@ -190,13 +179,15 @@ static basis read_origin(mrac_scope *scope, const source *from) {
                     "%s was made by the method %.100s, whose network the loop does not draw; use "
                     "the method fit",
                     from->path, method->text);
-    return read_basis(scope, root, from->catalog);
+    basis origin;
+    MRAC_IN_TREE(scope, root, origin = read_basis(scope, from->catalog));
+    return origin;
 }
 
 static void pin_blocks(mrac_scope *scope, const source *from, const mrac_regressor *origin,
                        uint64_t seed) {
-    for (const mrac_block *block = origin->blocks; block < origin->blocks + origin->block_count;
-         block++) {
+    for (size_t b = 0; b < origin->block_count; b++) {
+        const mrac_block *block = &origin->blocks[b];
         const char *path = mrac_path(scope, block->setup.path, "seed");
         if (!block->type->draw || !mrac_node_find(from->root, block->setup.path) ||
             mrac_given(scope, path))
@@ -212,13 +203,12 @@ static void take_weights(mrac_scope *scope, source *from) {
     if (!from->results)
         mrac_refuse(scope, INITIAL, "%s", scope->error->message);
     mrac_own_object(scope, from->results);
-    from->index = find_case(scope, from);
-    from->row = find_row(scope, from);
-    mrac_matrix weights = read_weights(scope, from);
-    uint64_t seed = from->results->contents.seeds[from->row];
-    basis there = read_origin(scope, from);
+    size_t index = find_case(scope, from), row = find_row(scope, from);
+    mrac_matrix weights = read_weights(scope, from, index, row);
+    uint64_t seed = from->results->contents.seeds[row];
+    basis there = read_origin(scope, from, index);
     pin_blocks(scope, from, &there.regressor, seed);
-    basis here = read_basis(scope, from->root, from->catalog);
+    basis here = read_basis(scope, from->catalog);
     const char *difference = basis_difference(scope, &here, &there, seed);
     if (difference)
         mrac_refuse(scope, INITIAL, "the weights in %s are for other features: %s", from->path,
@@ -262,10 +252,10 @@ void mrac_inline_initial(mrac_scope *scope, mrac_node *root, const mrac_catalog 
     if (take_array(scope, node))
         return;
     if (node && node->kind == MRAC_MAP)
-        mrac_read_map(scope, mrac_symbols_new(scope, NULL), node, INITIAL, source_keys, &from.spec);
+        mrac_read_map(scope, mrac_symbols_new(scope, NULL), node, INITIAL, source_keys, &from);
     else if (node && node->kind == MRAC_SCALAR && names_a_file(scope, node))
-        from.spec.file = node->text;
-    if (!from.spec.file || !mrac_node_entry(root, "plant"))
+        from.file = node->text;
+    if (!from.file || !mrac_node_entry(root, "plant"))
         return;
     from.path =
         mrac_named_file(scope, node->kind == MRAC_MAP ? mrac_node_entry(node, "file") : node);

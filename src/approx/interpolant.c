@@ -20,30 +20,25 @@ static double steepest(mrac_scope *scope, const mrac_target *target, size_t inte
     return most;
 }
 
-/* Infinite if the steepest chord still grows as the chords shorten, beyond what rounding gives. */
-static double lipschitz_constant(mrac_scope *scope, const mrac_approx *approx) {
-    double coarse = steepest(scope, &approx->target, 1 << 14);
-    double fine = steepest(scope, &approx->target, 1 << 18);
-    return fine > MRAC_SETTLED_GROWTH * coarse + 1e-9 * approx->target_rms ? INFINITY : fine;
-}
-
-/* Between knots h = 2/m apart, the line misses f by at most Lip(f) h/2. */
-static void *prepare(mrac_scope *scope, mrac_approx *approx) {
+/* Between knots h = 2/m apart, the line misses f by at most Lip(f) h/2. Lip(f) is infinite if the
+ * steepest chord still grows as the chords shorten, beyond what rounding gives. */
+static void prepare(mrac_scope *scope, mrac_approx *approx) {
     if (approx->target.dimension != 1)
         mrac_refuse(scope, "approx.method",
                     "interpolate works in one dimension, and this target has %zu; use fit",
                     approx->target.dimension);
-    double lipschitz = lipschitz_constant(scope, approx);
-    mrac_add_constant(approx, "theory/target_lipschitz", lipschitz);
-    if (isfinite(lipschitz))
-        mrac_add_constant(approx, "theory/sup_bound",
-                          lipschitz / (double)approx->regressor.network->width);
-    return NULL;
+    double coarse = steepest(scope, &approx->target, 1 << 14);
+    double fine = steepest(scope, &approx->target, 1 << 18);
+    bool grows = fine > MRAC_SETTLED_GROWTH * coarse + 1e-9 * approx->target_rms;
+    mrac_add_theory(approx, "target_lipschitz", grows ? INFINITY : fine);
+    if (!grows)
+        mrac_add_theory(approx, "sup_bound", fine / (double)approx->regressor.network->width);
 }
 
 static void run(mrac_scope *scope, mrac_approx_runner *runner, uint64_t seed) {
     (void)seed;
-    mrac_layer layer = mrac_approx_layer(scope, runner->approx);
+    const mrac_network_settings *network = runner->approx->regressor.network;
+    mrac_layer layer = mrac_layer_new(scope, network, network->width);
     double first = knot(0, layer.width), before = 0;
     layer.shift[0] = *mrac_target_value(scope, &runner->target, &first);
     for (size_t j = 0; j < layer.width; j++) {
@@ -54,4 +49,4 @@ static void run(mrac_scope *scope, mrac_approx_runner *runner, uint64_t seed) {
     mrac_measure_layer(scope, runner, &layer);
 }
 
-const mrac_approx_method mrac_interpolate_method = {.activation = "relu", prepare, run};
+const mrac_approx_method mrac_interpolate_method = {prepare, run, .activation = "relu"};

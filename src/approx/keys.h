@@ -1,4 +1,4 @@
-/* The scenario's section `approx`. keys.c describes each field. */
+/* The scenario's section `approx`. model.c describes each field. */
 #pragma once
 
 #include "scenario/maxima.h"

@@ -2,21 +2,15 @@
  * shift[0] + shift[1..] . y + the sum of c_j sigma(sharpness (w_j . y + b_j)). */
 #pragma once
 
-#include "features/blocks.h"
+#include "features/network.h"
 
-#include <mrac/activation.h>
+/* What the theorems ask of an activation is measured, so that they serve for plug-ins too. */
 
-/* The function sigma(sharpness s). What the theorems ask of it is measured, so that they serve for
- * plug-ins too. */
-typedef struct {
-    const mrac_activation_type *type;
-    double alpha, sharpness;
-} mrac_sigma;
+/* sigma(z), without the sharpness. */
+double mrac_sigma(const mrac_network_settings *network, double z);
 
-double mrac_sigma_value(const mrac_sigma *sigma, double s);
-
-/* Infinite for an activation that jumps, or that grows ever steeper. */
-double mrac_sigma_lipschitz(const mrac_sigma *sigma);
+/* Of sigma(sharpness s). It is infinite for an activation that jumps, or grows ever steeper. */
+double mrac_sigma_lipschitz(const mrac_network_settings *network);
 
 /* As the sharpness grows, sigma(sharpness s) approaches offset + slope s + gain limit(s). */
 typedef struct {
@@ -25,10 +19,10 @@ typedef struct {
     bool exact; /* the two are equal at any sharpness */
 } mrac_limit;
 
-mrac_limit mrac_sigma_limit(const mrac_sigma *sigma);
+mrac_limit mrac_sigma_limit(const mrac_network_settings *network);
 
 typedef struct {
-    mrac_sigma sigma;
+    const mrac_network_settings *network; /* for its activation and sharpness */
     size_t width, dimension;
     mrac_ridges ridges;   /* sharpness times w and b */
     double *coefficients; /* [width] */
@@ -36,21 +30,22 @@ typedef struct {
     double *values;       /* [width] scratch, so a layer belongs to one thread */
 } mrac_layer;
 
-mrac_layer mrac_layer_new(mrac_scope *scope, mrac_sigma sigma, size_t width, size_t dimension);
+/* It starts as zeros. */
+mrac_layer mrac_layer_new(mrac_scope *scope, const mrac_network_settings *network, size_t width);
 
-/* The same network, with scratch of its own for another thread. */
-mrac_layer mrac_layer_share(mrac_scope *scope, const mrac_layer *layer);
+/* The same function with scratch of its own, and without the units whose coefficient is zero. */
+mrac_layer mrac_layer_copy(mrac_scope *scope, const mrac_layer *layer);
 
-/* `unit` is w [dimension] and then b. */
+/* Unit j is w [dimension] and then b. The second function returns its entry i. */
 void mrac_layer_set(const mrac_layer *layer, size_t j, const double *unit, double coefficient);
 double mrac_layer_get(const mrac_layer *layer, size_t j, size_t i);
 
-/* The same function without the units whose coefficient is zero: most of a mollified network's. */
-mrac_layer mrac_layer_compact(mrac_scope *scope, const mrac_layer *layer);
+/* The context is a layer, so that this is a mrac_approximant. */
+void mrac_layer_evaluate(const void *context, const double *y, double *value);
 
-double mrac_layer_value(const mrac_layer *layer, const double *y);
+/* The sum of c_j times the activations that are in `values`. */
+double mrac_layer_sum(const mrac_layer *layer);
 
 double mrac_absolute_sum(const double *values, size_t count);
-
-/* The path norm: the sum of |c_j| sharpness (|w_j| + |b_j|). */
-double mrac_layer_path_norm(const mrac_layer *layer);
+double mrac_largest_magnitude(const double *values, size_t count);
+double mrac_squared_distance(const double *a, const double *b, size_t count);

@@ -1,44 +1,33 @@
+/* The errors of an approximant, and the record of a run. */
 #include "approx/method.h"
 
+void mrac_add_theory(mrac_approx *approx, const char *name, double value) {
+    mrac_scope *scope = &approx->model.scope;
+    const char *path = mrac_format(scope, "theory/%s", name);
+    mrac_record_add(scope, &approx->model.info.constants, path, NULL, &value);
+}
+
 void mrac_add_metric(mrac_approx *approx, const char *name) {
-    mrac_record_add(&approx->model.scope, &approx->model.info.layout, name, NULL, NULL);
+    mrac_record_add_scalar(&approx->model.scope, &approx->model.info.layout, "metrics", name);
 }
 
-void mrac_add_constant(mrac_approx *approx, const char *name, double value) {
-    mrac_record_add(&approx->model.scope, &approx->model.info.constants, name, NULL, &value);
+double *mrac_approx_metric(const mrac_approx_runner *runner, const char *name) {
+    return mrac_record_member(&runner->runner.record, "metrics", name);
 }
 
-void mrac_add_spectrum(mrac_approx *approx, const mrac_spectrum *spectrum) {
-    mrac_add_constant(approx, "theory/order", spectrum->order);
-    mrac_add_constant(approx, "theory/constant", spectrum->constant);
-    if (isnan(spectrum->growth))
-        return;
-    mrac_add_constant(approx, "theory/constant_growth", spectrum->growth);
-    mrac_add_constant(approx, "theory/remainder", spectrum->remainder);
-    mrac_add_constant(approx, "theory/settled", !spectrum->unsettled);
+double mrac_distance(const mrac_approx *approx, const double *a, const double *b) {
+    size_t count = approx->test.points.inner;
+    return sqrt(mrac_squared_distance(a, b, count * approx->target.outputs) / (double)count);
 }
 
-void mrac_set_metric(mrac_approx_runner *runner, const char *name, double value) {
-    *mrac_record_values(&runner->runner.record, name) = value;
-}
-
-size_t mrac_point_count(size_t given, size_t features) {
-    return given ? given : features > 1024 ? 4 * features : 4096;
-}
-
-mrac_target_table mrac_target_table_new(mrac_scope *scope, const mrac_target *target,
-                                        const char *key, size_t count) {
-    size_t outputs = target->outputs;
-    if (count * (target->dimension + outputs) > MRAC_MAX_POINT_NUMBERS)
-        mrac_refuse(scope, key, "%zu points of %zu numbers each pass the limit of %d numbers",
-                    count, target->dimension + outputs, MRAC_MAX_POINT_NUMBERS);
-    mrac_target_table samples = {mrac_points_new(scope, key, count, target->dimension, 0)};
-    samples.f = mrac_zeros(scope, samples.points.y.rows, outputs);
-    for (size_t k = 0; k < samples.f.rows; k++)
-        memcpy(&MRAC_AT(samples.f, k, 0),
-               mrac_target_value(scope, target, mrac_point(&samples.points, k)),
-               outputs * sizeof(double));
-    return samples;
+double *mrac_tabulate(mrac_scope *scope, const mrac_approx *approx, mrac_approximant *approximant,
+                      const void *context) {
+    double *values = MRAC_NEW(scope, double, approx->test.points.inner);
+    for (size_t k = 0; k < approx->test.points.inner; k++) {
+        mrac_poll(scope);
+        approximant(context, mrac_point(&approx->test.points, k), &values[k]);
+    }
+    return values;
 }
 
 typedef struct {
@@ -48,93 +37,76 @@ typedef struct {
     double *values; /* [outputs] */
 } comparison;
 
-static double error_from(const comparison *c, const double *f, const double *y, double *values) {
-    double square = 0;
-    c->approximant(c->context, y, values);
-    for (size_t i = 0; i < c->runner->target.outputs; i++)
-        square += (f[i] - values[i]) * (f[i] - values[i]);
-    mrac_poll(&c->runner->runner.scope);
-    return sqrt(square);
-}
-
 static double error_at(void *context, const double *y) {
     const comparison *c = context;
+    mrac_poll(&c->runner->runner.scope);
     const double *f = mrac_target_value(&c->runner->runner.scope, &c->runner->target, y);
-    return error_from(c, f, y, c->values);
+    c->approximant(c->context, y, c->values);
+    return sqrt(mrac_squared_distance(f, c->values, c->runner->target.outputs));
 }
 
 const double *mrac_measure(mrac_scope *scope, mrac_approx_runner *runner,
                            mrac_approximant *approximant, const void *context) {
-    const mrac_points *points = &runner->approx->test.points;
-    mrac_matrix f = runner->approx->test.f, values = mrac_zeros(scope, f.rows, f.columns);
-    comparison c = {runner, approximant, context, MRAC_NEW(scope, double, f.columns)};
-    double *errors = MRAC_NEW(scope, double, f.rows);
-    for (size_t k = 0; k < f.rows; k++)
-        errors[k] =
-            error_from(&c, &MRAC_AT(f, k, 0), mrac_point(points, k), &MRAC_AT(values, k, 0));
-    double l2 = sqrt(mrac_dot(errors, errors, points->inner) / (double)points->inner);
-    runner->runner.record.status = isfinite(l2) ? MRAC_DONE : MRAC_FAILED;
-    if (isfinite(l2)) {
-        mrac_landscape landscape = {error_at, &c, runner->target.dimension};
-        mrac_set_metric(runner, "metrics/l2_error", l2);
-        mrac_set_metric(runner, "metrics/sup_error", mrac_highest(&landscape, points, errors, 8));
-    } else {
-        strcpy(runner->runner.record.cause,
-               "the approximant is not finite somewhere in the domain");
+    const mrac_approx *approx = runner->approx;
+    mrac_record *record = &runner->runner.record;
+    mrac_matrix f = approx->test.f;
+    double *values, *errors;
+    MRAC_NEW_ARRAYS(scope, f.rows * f.columns, &values, &errors);
+    for (size_t k = 0, at = 0; k < f.rows; k++, at += f.columns) {
+        mrac_poll(scope);
+        approximant(context, mrac_point(&approx->test.points, k), values + at);
+        errors[k] = sqrt(mrac_squared_distance(f.values + at, values + at, f.columns));
     }
-    return values.values;
+    double l2 = mrac_distance(approx, f.values, values);
+    record->status = isfinite(l2) ? MRAC_DONE : MRAC_FAILED;
+    if (!isfinite(l2)) {
+        strcpy(record->cause, "the approximant is not finite somewhere in the domain");
+        return values;
+    }
+    comparison c = {runner, approximant, context, MRAC_NEW(scope, double, f.columns)};
+    mrac_landscape landscape = {error_at, &c, approx->target.dimension};
+    *mrac_approx_metric(runner, "l2_error") = l2;
+    *mrac_approx_metric(runner, "sup_error") =
+        mrac_highest(scope, &landscape, &approx->test.points, errors, 8);
+    return values;
 }
 
 /* In the units of x, as the closed loop stores its network. */
 static void store_layer(const mrac_layer *layer, const double *extent, const mrac_record *record) {
     size_t n = layer->dimension;
-    double *shift = mrac_record_values(record, "shift"),
-           *theta = mrac_record_values(record, "theta");
+    double *shift = mrac_record_values(record, "shift");
+    double *theta = mrac_record_values(record, "theta");
+    double *weights = mrac_record_values(record, "network/weights");
     for (size_t i = 0; i <= n; i++)
         shift[i] = layer->shift[i] / (i ? extent[i - 1] : 1);
     if (!theta)
         return;
     memcpy(theta, shift, (1 + n) * sizeof *theta);
     memcpy(theta + 1 + n, layer->coefficients, layer->width * sizeof *theta);
-    double *weights = mrac_record_values(record, "network/weights");
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < layer->width; j++)
-            weights[j * n + i] = layer->ridges.rows[i * layer->ridges.stride + j] / extent[i];
-    memcpy(mrac_record_values(record, "network/biases"),
-           layer->ridges.rows + n * layer->ridges.stride, layer->width * sizeof *theta);
+    mrac_network_export(&(mrac_network){layer->network, layer->ridges}, weights,
+                        mrac_record_values(record, "network/biases"));
+    for (size_t k = 0; k < layer->width * n; k++)
+        weights[k] /= extent[k % n];
 }
 
-static void layer_at(const void *layer, const double *y, double *value) {
-    *value = mrac_layer_value(layer, y);
-}
-
-mrac_layer mrac_approx_layer(mrac_scope *scope, const mrac_approx *approx) {
-    return mrac_layer_new(scope, approx->sigma, approx->regressor.network->width,
-                          approx->target.dimension);
+/* The sum of |c_j| sharpness (|w_j| + |b_j|). */
+static double path_norm(const mrac_layer *layer) {
+    double sum = 0;
+    for (size_t j = 0; j < layer->width; j++) {
+        double length = 0, bias = MRAC_RIDGE_AT(&layer->ridges, layer->dimension, j);
+        for (size_t i = 0; i < layer->dimension; i++)
+            length = hypot(length, MRAC_RIDGE_AT(&layer->ridges, i, j));
+        sum += fabs(layer->coefficients[j]) * (length + fabs(bias));
+    }
+    return sum;
 }
 
 const double *mrac_measure_layer(mrac_scope *scope, mrac_approx_runner *runner,
                                  const mrac_layer *layer) {
-    mrac_set_metric(runner, "metrics/coefficient_sum",
-                    mrac_absolute_sum(layer->coefficients, layer->width));
-    mrac_set_metric(runner, "metrics/path_norm", mrac_layer_path_norm(layer));
+    *mrac_approx_metric(runner, "coefficient_sum") =
+        mrac_absolute_sum(layer->coefficients, layer->width);
+    *mrac_approx_metric(runner, "path_norm") = path_norm(layer);
     store_layer(layer, runner->target.extent, &runner->runner.record);
-    mrac_layer active = mrac_layer_compact(scope, layer);
-    return mrac_measure(scope, runner, layer_at, &active);
-}
-
-double *mrac_tabulate(mrac_scope *scope, const mrac_approx *approx, const mrac_layer *layer) {
-    double *values = MRAC_NEW(scope, double, approx->test.points.inner);
-    for (size_t k = 0; k < approx->test.points.inner; k++) {
-        values[k] = mrac_layer_value(layer, mrac_point(&approx->test.points, k));
-        mrac_poll(scope);
-    }
-    return values;
-}
-
-double mrac_distance(const mrac_approx *approx, const double *a, const double *b) {
-    double square = 0;
-    for (size_t k = 0; k < approx->test.points.inner; k++)
-        square += (a[k] - b[k]) * (a[k] - b[k]);
-    return sqrt(square / (double)approx->test.points.inner);
+    mrac_layer active = mrac_layer_copy(scope, layer); /* most mollified coefficients are zero */
+    return mrac_measure(scope, runner, mrac_layer_evaluate, &active);
 }

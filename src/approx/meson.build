@@ -1,7 +1,6 @@
-sources += files('assumptions.c', 'barron.c', 'theorems.c', 'fit.c', 'fourier.c', 'initial.c',
-  'interpolant.c', 'keys.c', 'layer.c', 'measure.c', 'mismatch.c', 'model.c',
-  'mollified.c', 'path_norm.c', 'penalty.c', 'spectrum.c',
-  'squares.c', 'target.c', 'tracking.c', 'training.c')
+sources += files('assumptions.c', 'barron.c', 'fit.c', 'initial.c', 'interpolant.c',
+  'layer.c', 'measure.c', 'model.c', 'mollified.c', 'path_norm.c', 'spectrum.c', 'squares.c',
+  'target.c', 'theorems.c', 'tracking.c')
 
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('reflect-' + name, 'reflect.c',

@@ -3,7 +3,6 @@
  * Adaptive Control", sections II to IV. */
 #include "approx/theorems.h"
 #include "base/random.h"
-#include "simd/kernels.h"
 
 #include <gsl/gsl_spline.h>
 
@@ -58,61 +57,43 @@ static void node_masses(const mollified_network *network, const double *y, doubl
     masses[NODES] /= 2;
 }
 
-/* The base's sum with `offset` added to the argument of each unit. */
-static double displaced(const mollified_network *network, double offset) {
-    const mrac_layer *base = &network->base;
-    for (size_t j = 0; j < base->ridges.stride; j++)
-        base->values[j] = network->arguments[j] + offset;
-    mrac_activate(base->sigma.type, base->values, base->ridges.stride, base->sigma.alpha, 1);
-    return mrac_simd_kernels()->dot(base->coefficients, base->values, base->ridges.stride);
-}
-
-static double mollified_value(const mollified_network *network, const double *y) {
-    const mrac_layer *base = &network->base;
+static void mollified_value(const void *context, const double *y, double *value) {
+    const mollified_network *self = context;
+    const mrac_layer *base = &self->base;
+    const mrac_network_settings *network = base->network;
     double reach = 1 + mrac_absolute_sum(y, base->dimension), masses[NODES + 1];
-    double spacing = base->sigma.sharpness * reach / (network->lambda * NODES);
-    node_masses(network, y, reach, masses);
-    mrac_ridges_evaluate(&base->ridges, y, NULL, 0, 1, network->arguments);
-    double sum = base->shift[0] + mrac_dot(base->shift + 1, y, base->dimension);
-    for (int k = -NODES; k <= NODES; k++)
-        sum += masses[abs(k)] * displaced(network, spacing * k);
-    return sum;
+    double spacing = network->sharpness * reach / (self->lambda * NODES);
+    node_masses(self, y, reach, masses);
+    mrac_ridges_evaluate(&base->ridges, y, NULL, 0, 1, self->arguments);
+    *value = base->shift[0] + mrac_dot(base->shift + 1, y, base->dimension);
+    for (int k = -NODES; k <= NODES; k++) {
+        for (size_t j = 0; j < base->ridges.stride; j++)
+            base->values[j] = self->arguments[j] + spacing * k;
+        mrac_activate(network->sigma, base->values, base->ridges.stride, network->alpha, 1);
+        *value += masses[abs(k)] * mrac_layer_sum(base);
+    }
 }
 
-/* Its values at the inner test points, which no seed changes. */
-static double *tabulate(mrac_scope *scope, const mrac_theory *theory, const mrac_points *points) {
-    mollified_network network = {mrac_layer_share(scope, &theory->base), theory->lambda,
-                                 MRAC_NEW(scope, double, theory->base.ridges.stride),
+static double *tabulate_mollified(mrac_scope *scope, const mrac_approx *approx) {
+    mollified_network network = {mrac_layer_copy(scope, &approx->base), approx->theory->lambda,
+                                 MRAC_NEW(scope, double, approx->base.ridges.stride),
                                  tabulate_transform(scope)};
     for (int k = 0; k < 2 * NODES; k++)
         network.cosines[k] = cos(M_PI * k / NODES);
-    double *values = MRAC_NEW(scope, double, points->inner);
-    for (size_t k = 0; k < points->inner; k++) {
-        values[k] = mollified_value(&network, mrac_point(points, k));
-        mrac_poll(scope);
-    }
-    return values;
+    return mrac_tabulate(scope, approx, mollified_value, &network);
 }
 
 /* ---- The method ---- */
 
-static void *prepare(mrac_scope *scope, mrac_approx *approx) {
-    mrac_theory *theory = mrac_theory_new(scope, approx);
-    mrac_add_metric(approx, "metrics/mollified_error");
-    mrac_add_metric(approx, "metrics/random_error");
-    mrac_add_metric(approx, "metrics/max_coefficient");
-    return theory;
-}
-
 /* g_lambda of equation (12) at `unit`, times exp(log_factor); alone, either could overflow. */
-static double density(const mrac_theory *theory, const double *unit, double log_factor) {
-    const mrac_layer *base = &theory->base;
-    double blunt = 1 / base->sigma.sharpness, sum = 0;
+static double density(const mrac_layer *base, double lambda, const double *unit,
+                      double log_factor) {
+    double per_sharpness = 1 / base->network->sharpness, sum = 0;
     for (size_t k = 0; k < base->width; k++) {
         double exponent = log_factor;
         for (size_t i = 0; i <= base->dimension && exponent > -INFINITY; i++) {
-            double centre = blunt * base->ridges.rows[i * base->ridges.stride + k];
-            exponent += mrac_log_mollifier(theory->lambda, unit[i] - centre);
+            double centre = per_sharpness * MRAC_RIDGE_AT(&base->ridges, i, k);
+            exponent += mrac_log_mollifier(lambda, unit[i] - centre);
         }
         sum += exponent > -700 ? base->coefficients[k] * exp(exponent) : 0;
     }
@@ -122,30 +103,28 @@ static double density(const mrac_theory *theory, const double *unit, double log_
 /* The numbers of the stream are those that the closed loop's network takes. */
 static void run(mrac_scope *scope, mrac_approx_runner *runner, uint64_t seed) {
     const mrac_approx *approx = runner->approx;
-    const mrac_theory *theory = approx->shared;
+    const mrac_theory *theory = approx->theory;
     if (!runner->mollified)
-        runner->mollified = tabulate(&runner->runner.scope, theory, &approx->test.points);
-    mrac_layer layer = mrac_approx_layer(scope, approx);
-    layer.shift = theory->base.shift;
-    uint64_t stream = mrac_stream(seed, mrac_network_block.name);
-    size_t size = layer.dimension + 1;
+        runner->mollified = tabulate_mollified(&runner->runner.scope, approx);
+    mrac_layer layer = mrac_layer_new(scope, approx->base.network, approx->base.network->width);
+    layer.shift = approx->base.shift;
+    uint64_t stream = mrac_stream(seed, mrac_network_block.name), drawn = 0;
     double log_factor = theory->log_volume - log((double)layer.width);
-    double *unit = MRAC_NEW(scope, double, size), largest = 0;
+    double unit[MRAC_MAX_STATES + 1] = {0}, lambda = theory->lambda;
     for (size_t j = 0; j < layer.width; j++) {
-        for (size_t i = 0; i < size; i++)
-            unit[i] = (theory->premises.sides[i] + 1 / theory->lambda) *
-                      (2 * mrac_uniform(stream, j * size + i) - 1);
-        mrac_layer_set(&layer, j, unit, density(theory, unit, log_factor));
-        largest = fmax(largest, fabs(layer.coefficients[j]));
+        for (size_t i = 0; i <= layer.dimension; i++)
+            unit[i] = (theory->sides[i] + 1 / lambda) * (2 * mrac_uniform(stream, drawn++) - 1);
+        mrac_layer_set(&layer, j, unit, density(&approx->base, lambda, unit, log_factor));
         mrac_poll(scope);
     }
     const double *values = mrac_measure_layer(scope, runner, &layer);
-    mrac_set_metric(runner, "metrics/max_coefficient", largest);
-    mrac_set_metric(runner, "metrics/mollified_error",
-                    mrac_distance(approx, theory->base_values, runner->mollified));
-    mrac_set_metric(runner, "metrics/random_error",
-                    mrac_distance(approx, runner->mollified, values));
-    mrac_set_metric(runner, "metrics/bound", exp(theory->log_bound));
+    *mrac_approx_metric(runner, "max_coefficient") =
+        mrac_largest_magnitude(layer.coefficients, layer.width);
+    *mrac_approx_metric(runner, "mollified_error") =
+        mrac_distance(approx, theory->base_values, runner->mollified);
+    *mrac_approx_metric(runner, "random_error") = mrac_distance(approx, runner->mollified, values);
+    *mrac_approx_metric(runner, "bound") = exp(theory->log_bound);
 }
 
-const mrac_approx_method mrac_mollified_method = {.prepare = prepare, run};
+const mrac_approx_method mrac_mollified_method = {
+    mrac_find_theory, run, {"mollified_error", "random_error", "max_coefficient"}};

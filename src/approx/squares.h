@@ -12,32 +12,26 @@ typedef struct {
     double *penalised;      /* [columns, stride] the same with a penalty's rows */
     double *block;          /* [MRAC_BLOCK_ROWS, stride] rows that are not yet folded in */
     size_t waiting;
+    double *penalty, *centre; /* [unknowns] a solve adds |penalty (theta - centre)|^2 */
+    double *solution;         /* [outputs, unknowns] of the latest solve; it starts as zeros */
     double *sizes; /* [unknowns] the caller's typical norm of each column of A; positive */
 } mrac_squares;
 
 mrac_squares mrac_squares_new(mrac_scope *scope, size_t unknowns, size_t outputs);
 
-/* Starts a problem whose `sizes` are set. Add each row of [A b] times a weight, and finish. */
+/* Starts a problem whose `sizes` are set. Then add each row of [A b], times a weight. */
 void mrac_squares_begin(mrac_squares *problem);
 void mrac_squares_add(mrac_squares *problem, double weight, const double *a, const double *b);
-void mrac_squares_finish(mrac_squares *problem);
 
-/* Minimises |A theta - b|^2 + |weights (theta - centre)|^2 for each output. `weights` is
- * [unknowns]; `theta` and `centre` are [outputs, unknowns], and a NULL centre is zero. */
-void mrac_squares_solve(mrac_squares *problem, const double *weights, const double *centre,
-                        double *theta);
+/* Minimises |A theta - b|^2 + |level sizes theta|^2 + |uniform theta|^2 for each output. Returns
+ * `solution`. */
+const double *mrac_squares_solve(mrac_squares *problem, double level, double uniform);
 
-/* |A theta - b| for one output and its theta [unknowns]. */
-double mrac_squares_residual(const mrac_squares *problem, size_t output, const double *theta);
-
-/* ---- In penalty.c ----
- * Ways to choose the penalty of a least-squares problem. Each writes theta [outputs, unknowns]. */
-
-/* With the ridge penalty |level sizes theta|^2. A level of NaN stands for the highest that costs no
- * more than 2% in residual. Returns the level. */
+/* Writes such a theta [outputs, unknowns], and returns the level. A level of NaN stands for the
+ * highest that costs no more than 2% in residual. */
 double mrac_solve_ridge(mrac_squares *problem, double level, double *theta);
 
-/* These two correct such a solution. The first keeps the norm of each output's weights to `radius`.
+/* These two correct that solution. The first keeps the norm of each output's weights to `radius`.
  * The second is for one output, and keeps |theta_j| <= bound for j from `first` up to `end`. */
 void mrac_keep_in_ball(mrac_squares *problem, double level, double radius, double *theta);
 void mrac_keep_in_box(mrac_squares *problem, double level, size_t first, size_t end, double bound,

@@ -1,5 +1,5 @@
-#include "approx/target.h"
-
+/* The function to approximate. */
+#include "approx/method.h"
 #include "controller/domain.h"
 #include "controller/reference.h"
 
@@ -62,7 +62,7 @@ static void read_plant(mrac_scope *scope, mrac_symbols *symbols, const mrac_cata
         target->term.expressions.uses = MRAC_USES_TIME;
 }
 
-static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_approx_spec *spec,
+static void choose_source(mrac_scope *scope, mrac_symbols *symbols, bool has_base,
                           mrac_target *target) {
     const mrac_node *given = mrac_node_find(scope->root, "target.0");
     target->path = "target";
@@ -70,33 +70,20 @@ static void choose_source(mrac_scope *scope, mrac_symbols *symbols, const mrac_a
         read_cosines(scope, symbols, target);
     } else if (mrac_node_entry(scope->root, "target")) {
         read_expressions(scope, symbols, target);
-    } else if (target->plant_has_equations && !spec->base.weights.rows) {
-        mrac_refuse(scope, "target",
-                    "is missing. The uncertainty of a plant with equations may depend on u, so it "
-                    "is no function of x alone; give the function to approximate here");
     } else if (!mrac_plant_term_is_zero(&target->term) && !target->plant_has_equations) {
         target->path = target->term.path;
-    } else if (spec->base.weights.rows) {
+    } else if (has_base) {
         target->path = "approx.base";
         target->is_base = true;
         target->term.count = 1;
+    } else if (target->plant_has_equations) {
+        mrac_refuse(scope, "target",
+                    "is missing. The uncertainty of a plant with equations may depend on u, so it "
+                    "is no function of x alone; give the function to approximate here");
     } else {
         mrac_refuse(scope, "target",
                     "is missing, and there is no plant.f to approximate in its place");
     }
-}
-
-static void choose_outputs(mrac_scope *scope, const mrac_approx_spec *spec, mrac_target *target) {
-    if (spec->input > target->term.count)
-        mrac_refuse(scope, "approx.input", "must be at most %zu, the number of entries of %s",
-                    target->term.count, target->path);
-    if (target->term.expressions.uses & MRAC_USES_TIME && isnan(spec->time))
-        mrac_refuse(scope, target->path,
-                    "depends on t, and a network sees only x; set approx.time to take it at one "
-                    "moment");
-    target->first = spec->input ? spec->input - 1 : 0;
-    target->outputs = spec->input ? 1 : target->term.count;
-    target->time = isnan(spec->time) ? 0 : spec->time;
 }
 
 mrac_target mrac_target_read_space(mrac_scope *scope, mrac_symbols *symbols,
@@ -116,16 +103,24 @@ mrac_target mrac_target_read_space(mrac_scope *scope, mrac_symbols *symbols,
     return target;
 }
 
-mrac_target mrac_target_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog,
-                             const mrac_approx_spec *spec) {
-    mrac_target target = mrac_target_read_space(scope, symbols, catalog);
+mrac_target mrac_target_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_approx *approx) {
+    const mrac_approx_spec *spec = &approx->spec;
+    mrac_target target = mrac_target_read_space(scope, symbols, approx->catalog);
     if (!target.extent)
         mrac_refuse(scope, "domain",
                     "is missing; add domain: {radius: ...}, the ball to approximate on");
-    choose_source(scope, symbols, spec, &target);
-    choose_outputs(scope, spec, &target);
-    target.x = MRAC_NEW(scope, double, target.dimension);
-    target.values = MRAC_NEW(scope, double, target.term.count);
+    choose_source(scope, symbols, spec->base.weights.rows, &target);
+    if (spec->input > target.term.count)
+        mrac_refuse(scope, "approx.input", "must be at most %zu, the number of entries of %s",
+                    target.term.count, target.path);
+    if (target.term.expressions.uses & MRAC_USES_TIME && isnan(spec->time))
+        mrac_refuse(scope, target.path,
+                    "depends on t, and a network sees only x; set approx.time to take it at one "
+                    "moment");
+    target.first = spec->input ? spec->input - 1 : 0;
+    target.outputs = spec->input ? 1 : target.term.count;
+    target.time = isnan(spec->time) ? 0 : spec->time;
+    MRAC_NEW_ARRAYS(scope, target.dimension + target.term.count, &target.x, &target.values);
     return target;
 }
 
@@ -147,7 +142,7 @@ static double cosine_sum(mrac_matrix cosines, const double *y) {
 
 const double *mrac_target_try(const mrac_target *target, const double *y) {
     if (target->is_base)
-        target->values[0] = mrac_layer_value(&target->base, y);
+        mrac_layer_evaluate(&target->base, y, target->values);
     else if (target->cosines.rows)
         target->values[0] = cosine_sum(target->cosines, y);
     else
@@ -166,4 +161,21 @@ const double *mrac_target_value(mrac_scope *scope, const mrac_target *target, co
         point = mrac_format(scope, "%s%s%g", point, i ? ", " : "", y[i] * target->extent[i]);
     mrac_refuse(scope, target->path,
                 "has no finite value below 1e100 at x = (%s), which is in the domain", point);
+}
+
+mrac_target_table mrac_target_sample(mrac_scope *scope, const mrac_approx *approx, const char *key,
+                                     size_t count) {
+    const mrac_target *target = &approx->target;
+    size_t outputs = target->outputs;
+    if (count == 0)
+        count = mrac_points_to_fit(approx->method->uses_regressor ? approx->regressor.count : 0);
+    if (count * (target->dimension + outputs) > MRAC_MAX_POINT_NUMBERS)
+        mrac_refuse(scope, key, "%zu points of %zu numbers each pass the limit of %d numbers",
+                    count, target->dimension + outputs, MRAC_MAX_POINT_NUMBERS);
+    mrac_points points = mrac_points_new(scope, key, count, target->dimension, 0);
+    mrac_matrix f = mrac_zeros(scope, points.y.rows, outputs);
+    for (size_t k = 0; k < f.rows; k++)
+        memcpy(&MRAC_AT(f, k, 0), mrac_target_value(scope, target, mrac_point(&points, k)),
+               outputs * sizeof(double));
+    return (mrac_target_table){points, f};
 }

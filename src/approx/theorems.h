@@ -14,24 +14,19 @@ static inline double mrac_log_mollifier(double lambda, double s) {
     return log(lambda / MRAC_BUMP_MASS) - (room > 0 ? 1 / room : INFINITY);
 }
 
-typedef struct {
+/* The part of the theorems that no seed changes. */
+typedef struct mrac_theory {
     size_t dimension;
-    const double *sides;    /* [dimension + 1] Theta is the box |theta_i| <= sides[i] */
-    double coefficient_sum; /* K */
-    double lipschitz;       /* L */
-    double at_zero;         /* |sigma(0)| */
-    double risk;            /* nu */
-    double base_error;      /* epsilon */
-} mrac_premises;
-
-/* The part of them that no seed changes: the base approximation, lambda and the bounds. */
-typedef struct {
-    mrac_layer base;
-    double *base_values; /* [inner test points] */
-    mrac_premises premises;
+    double sides[MRAC_MAX_STATES + 1];       /* Theta is the box |theta_i| <= sides[i] */
+    double coefficient_sum;                  /* K */
+    double lipschitz;                        /* L */
+    double at_zero;                          /* |sigma(0)| */
+    double risk;                             /* nu */
+    double base_error;                       /* epsilon */
+    double *base_values;                     /* [inner test points] */
     double lambda, log_volume;               /* the volume is that of Theta_lambda */
     double log_bound, log_coefficient_bound; /* of Theorem 3, at the network's width */
 } mrac_theory;
 
-/* Also adds the constants under theory/. */
-mrac_theory *mrac_theory_new(mrac_scope *scope, mrac_approx *approx);
+/* Sets the model's theory and adds its constants. It draws a base if the scenario gives none. */
+void mrac_find_theory(mrac_scope *scope, mrac_approx *approx);

@@ -1,215 +1,277 @@
-/* From the sup error to a bound on the tracking error. docs/appendix.md derives it.
- * Theta* comes from Lawson's iteration: least squares, with each point's share multiplied by its
- * error, which tends to the least sup error. Any Theta* gives a valid bound, so the best is kept.
- */
+/* From the sup error to a bound on the tracking error. docs/appendix.md derives it. Theta* comes
+ * from Lawson's iteration: least squares, with each point's share multiplied by its error, which
+ * tends to the least sup error. Any Theta* gives a valid bound, so the best is kept. */
 #include "approx/tracking.h"
 
 #include "approx/method.h"
 #include "approx/squares.h"
-#include "simd/kernels.h"
 
 enum { ROUNDS = 24, SEARCH_POINTS = 16384, SEARCH_STARTS = 32 };
 
 /* Samples are this many radians of the reference model's fastest mode apart, up to this many. */
 static const double sample_radians = 0.02, most_samples = 1e5;
 
+/* A point is y [states] in the unit ball, and then the time, scaled to [-1, 1]. */
 typedef struct {
     const mrac_loop_design *design;
+    const mrac_environment *environment;
+    const mrac_record *run;
+    mrac_gains ideal;
     mrac_tracking *out;
-    mrac_mismatch mismatch;
-    mrac_squares squares;
-    mrac_points points;
-    double *shares;        /* [points] */
-    double *weights;       /* [count] */
-    double *change, *best; /* [inputs, count] Theta* - Theta(0) */
-    double *column;        /* [padded] scratch */
-    const double *metric;  /* [padded] Gamma^(-1/2) */
-    double start;          /* e(0)' P e(0) */
+    mrac_features features;
+    const double *mu_r, *x_model; /* the run's samples; NULL if the reference is never limited */
     double sigma;
+    double *gains;        /* [features] Gamma, with a stand-in where a block has no gain */
+    mrac_matrix initial;  /* [inputs, features] Theta(0) */
+    const double *change; /* [inputs, features] Theta* - Theta(0), for the present candidate */
+    /* At the latest point. */
+    double *x, *r, *disturbance, *padded_phi;
+    double *phi;    /* [features] with zeros in the blocks that have no gain */
+    double *wanted; /* [inputs] f with the gains' mismatch, less Theta(0)' Phi */
 } bounding;
 
-/* Sets everything that follows from a change of the weights and its sup error. The bound is that
- * on the error against the controller's own model. */
-static void conclude(const bounding *b, const double *change, double sup_error) {
-    const mrac_regressor *regressor = &b->design->regressor;
-    mrac_tracking *out = b->out;
-    out->v0 = b->start;
-    out->weight_norm = out->leak = 0;
+/* ---- What the weights leave uncancelled, anywhere in the domain and at any time ---- */
+
+/* Some of the points visit each of the signals' pieces in turn, however short. */
+static mrac_points points_in_time(mrac_scope *scope, const bounding *b, const char *name,
+                                  size_t count) {
+    size_t n = b->design->nominal.states;
+    mrac_points points = mrac_points_new(scope, name, count, n, 1);
+    double duration = b->design->clock.duration, start = 0;
+    for (size_t k = 0; k < points.y.rows; k += 3) {
+        double end = mrac_environment_piece_end(b->environment, start);
+        double *time = &MRAC_AT(points.y, k, n);
+        *time = (start + end + *time * (end - start)) / duration - 1;
+        start = end < duration ? end : 0;
+    }
+    return points;
+}
+
+static void evaluate_signals(const mrac_signals *signals, double t, double *values, size_t count) {
+    memset(values, 0, count * sizeof *values);
+    mrac_signals_enter(signals, t);
+    mrac_signals_add(signals, t, values);
+}
+
+/* Scales r, and adds the mismatch of the damping v. The limited model does not depend on the plant,
+ * so both are functions of time alone. */
+static void limit_reference(const bounding *b, double t) {
+    const mrac_loop_design *design = b->design;
+    size_t sample = (size_t)fmin(round(t / design->clock.sample), (double)design->clock.count - 1);
+    const double *xr = b->x_model + sample * design->nominal.states;
+    for (size_t j = 0; j < design->nominal.commands; j++)
+        b->r[j] *= 1 - b->mu_r[sample];
+    for (size_t i = 0; i < design->nominal.inputs; i++)
+        b->wanted[i] -= b->mu_r[sample] * mrac_row_dot(design->limiter.certificate.damping, i, xr) *
+                        (1 / design->nominal.effectiveness[i] - 1 / b->environment->least[i]);
+}
+
+static void visit(const bounding *b, const double *point) {
+    const mrac_loop_design *design = b->design;
+    const mrac_design *nominal = &design->nominal;
+    const mrac_regressor *regressor = &design->regressor;
+    double t = (point[nominal->states] + 1) / 2 * design->clock.duration;
+    for (size_t i = 0; i < nominal->states; i++)
+        b->x[i] = point[i] * design->domain.extent[i];
+    evaluate_signals(&b->environment->command, t, b->r, nominal->commands);
+    evaluate_signals(&b->environment->disturbance, t, b->disturbance, nominal->inputs);
+    mrac_plant_term_evaluate(&b->environment->plant.f, t, b->x, b->wanted);
+    if (b->mu_r)
+        limit_reference(b, t);
+    mrac_features_evaluate(&b->features, t, b->x, b->r, b->padded_phi);
+    mrac_regressor_pack(regressor, b->padded_phi, b->phi, 1);
+    for (size_t i = 0; i < nominal->inputs; i++) {
+        double used = mrac_row_dot(nominal->Kx, i, b->x) + mrac_row_dot(nominal->Kr, i, b->r);
+        double ideal = mrac_row_dot(b->ideal.Kx, i, b->x) + mrac_row_dot(b->ideal.Kr, i, b->r);
+        b->wanted[i] += b->disturbance[i] + (used - ideal / b->environment->least[i]) -
+                        mrac_row_dot(b->initial, i, b->phi);
+    }
+    for (size_t k = 0, j = 0; k < regressor->block_count; j += regressor->blocks[k++].count)
+        if (!(design->adaptation.blocks[k].gain > 0))
+            memset(b->phi + j, 0, regressor->blocks[k].count * sizeof(double));
+}
+
+/* |Lambda (f - Theta*' Phi)|. It is infinite where f or Phi is not finite. */
+static double error_at(void *context, const double *point) {
+    const bounding *b = context;
+    size_t count = b->design->regressor.count;
+    double square = 0;
+    visit(b, point);
     for (size_t i = 0; i < b->design->nominal.inputs; i++) {
-        mrac_regressor_unpack(regressor, change + i * regressor->count, 1, b->column);
-        out->v0 += b->mismatch.environment->least[i] *
-                   mrac_simd_kernels()->weighted_square(b->column, b->metric, regressor->padded);
-        for (size_t j = 0; j < regressor->padded; j++)
-            b->column[j] += b->mismatch.initial[i * regressor->padded + j];
-        double square = mrac_dot(b->column, b->column, regressor->padded);
+        double left = b->wanted[i] - mrac_dot(b->change + i * count, b->phi, count);
+        square += pow(b->environment->least[i] * left, 2);
+    }
+    return isfinite(square) ? sqrt(square) : INFINITY;
+}
+
+/* At points that the choice of Theta* never saw, and along the simulated path. */
+static double search_sup_error(mrac_scope *scope, bounding *b) {
+    const mrac_loop_design *design = b->design;
+    const double *path = mrac_record_values(b->run, "signals/x");
+    size_t n = design->nominal.states;
+    mrac_points points = points_in_time(scope, b, "search", SEARCH_POINTS);
+    mrac_landscape landscape = {error_at, b, n, 1};
+    double largest = mrac_highest(scope, &landscape, &points, NULL, SEARCH_STARTS);
+    double *point = MRAC_NEW(scope, double, n + 1);
+    for (size_t k = 0; k < design->clock.count; k++) {
+        for (size_t i = 0; i < n; i++)
+            point[i] = path[k * n + i] / design->domain.extent[i];
+        point[n] = 2 * mrac_sample_time(&design->clock, k) / design->clock.duration - 1;
+        largest = fmax(largest, error_at(b, point));
+    }
+    return largest;
+}
+
+/* ---- The choice of Theta* ---- */
+
+/* Sets everything that follows from the candidate and its sup error. The bound is that on the error
+ * against the controller's own model. Returns whether Theta* is within the inner radius. */
+static bool conclude(const bounding *b, double sup_error) {
+    const double *change = b->change, *lambda = b->environment->least;
+    mrac_tracking *out = b->out;
+    out->v0 = mrac_quadratic(b->design->nominal.P, mrac_record_values(b->run, "signals/e"));
+    out->weight_norm = out->leak = 0;
+    for (size_t i = 0; i < b->initial.rows; i++) {
+        double square = 0;
+        for (size_t j = 0; j < b->initial.columns; j++, change++) {
+            out->v0 += lambda[i] * *change * *change / b->gains[j];
+            square += pow(MRAC_AT(b->initial, i, j) + *change, 2);
+        }
         out->weight_norm = fmax(out->weight_norm, sqrt(square));
-        out->leak += b->sigma / 2 * b->mismatch.environment->least[i] * square;
+        out->leak += b->sigma / 2 * lambda[i] * square;
     }
     out->sup_error = sup_error;
     out->a = out->coupling * sup_error / out->q;
     out->radius = out->a + sqrt(out->a * out->a + out->leak / out->q);
     out->bound = out->a + sqrt(out->a * out->a + (out->v0 / out->duration + out->leak) / out->q);
+    return out->weight_norm <= b->design->adaptation.inner_radius;
 }
 
-/* Returns the largest error at the points. */
-static double reweigh(const bounding *b) {
-    size_t count = b->points.y.rows;
+/* Multiplies each point's share by its error, and returns the largest error. */
+static double reweigh(bounding *b, const mrac_points *points, double *shares) {
     double largest = 0, total = 0;
-    for (size_t k = 0; k < count; k++) {
-        double size = mrac_mismatch_size(&b->mismatch, mrac_point(&b->points, k), b->change);
-        largest = fmax(largest, size);
-        total += b->shares[k] *= size;
+    for (size_t k = 0; k < points->y.rows; k++) {
+        double error = error_at(b, mrac_point(points, k));
+        largest = fmax(largest, error);
+        total += shares[k] *= error;
     }
-    for (size_t k = 0; k < count && total > 0; k++)
-        b->shares[k] = b->shares[k] / total + 1e-3 / (double)count;
+    for (size_t k = 0; k < points->y.rows && total > 0; k++)
+        shares[k] = shares[k] / total + 1e-3 / (double)points->y.rows;
     return largest;
-}
-
-static void pose(bounding *b) {
-    mrac_squares_begin(&b->squares);
-    for (size_t k = 0; k < b->points.y.rows; k++) {
-        mrac_mismatch_visit(&b->mismatch, mrac_point(&b->points, k));
-        mrac_squares_add(&b->squares, sqrt(b->shares[k]), b->mismatch.movable, b->mismatch.wanted);
-    }
-    mrac_squares_finish(&b->squares);
 }
 
 /* The bound is stationary where (V0/T + leak)/q has the weight a/bound beside a^2. `sizes` is that
  * penalty for a weight of 1. */
-static void size_penalty(const bounding *b) {
-    const mrac_adaptation *law = &b->design->adaptation;
-    double lambda = mrac_absolute_sum(b->mismatch.environment->least, b->design->nominal.inputs) /
-                    (double)b->design->nominal.inputs;
-    double *size = b->squares.sizes;
-    for (size_t block = 0; block < law->regressor->block_count; block++) {
-        double cost = 1 / (mrac_metric_gain(law, block) * b->out->duration) + b->sigma / 2;
-        for (size_t j = 0; j < law->regressor->blocks[block].count; j++)
-            *size++ = sqrt(b->out->q * cost / lambda) / b->out->coupling;
+static mrac_squares new_problem(mrac_scope *scope, const bounding *b) {
+    size_t inputs = b->initial.rows;
+    mrac_squares problem = mrac_squares_new(scope, b->initial.columns, inputs);
+    double lambda = mrac_absolute_sum(b->environment->least, inputs) / (double)inputs;
+    for (size_t j = 0; j < problem.unknowns; j++) {
+        double cost = 1 / (b->gains[j] * b->out->duration) + b->sigma / 2;
+        problem.sizes[j] = sqrt(b->out->q * cost / lambda) / b->out->coupling;
     }
+    return problem;
 }
 
 /* Raises the penalty's level until Theta* is within the projection's inner radius, if it can. */
-static bool solve_within(bounding *b, double *level) {
+static bool solve_within(bounding *b, mrac_squares *problem, double *level) {
     for (int attempt = 1; attempt <= 40; attempt++) {
-        for (size_t j = 0; j < b->squares.unknowns; j++)
-            b->weights[j] = *level * b->squares.sizes[j];
-        mrac_squares_solve(&b->squares, b->weights, NULL, b->change);
-        conclude(b, b->change, 0);
-        if (b->out->weight_norm <= b->design->adaptation.inner_radius)
+        b->change = mrac_squares_solve(problem, *level, 0);
+        if (conclude(b, 0))
             return true;
         *level *= 1 + 0.1 * attempt;
     }
     return false;
 }
 
-/* The first candidate is Theta(0). */
-static void choose_weights(bounding *b) {
-    const mrac_tracking *out = b->out;
+/* Leaves the best candidate in place. The first is Theta(0). */
+static void choose_weights(mrac_scope *scope, bounding *b) {
+    mrac_squares problem = new_problem(scope, b);
+    mrac_points points = points_in_time(scope, b, "ideal", mrac_points_to_fit(problem.unknowns));
+    size_t count = problem.outputs * problem.unknowns;
+    double *best = MRAC_NEW(scope, double, count), *shares = MRAC_NEW(scope, double, points.y.rows);
     double least = INFINITY, level = 0;
-    for (int round = 0; round <= ROUNDS; round++) {
-        conclude(b, b->change, reweigh(b));
-        if (out->bound < least && out->weight_norm <= b->design->adaptation.inner_radius) {
-            least = out->bound;
-            memcpy(b->best, b->change, b->squares.outputs * b->squares.unknowns * sizeof(double));
-        }
-        if (round == ROUNDS || !isnormal(out->a))
-            break;
-        level = fmax(sqrt(out->a / out->bound), 0.8 * level);
-        pose(b);
-        if (!solve_within(b, &level))
-            break;
-    }
-}
-
-static double size_at(void *context, const double *point) {
-    const bounding *b = context;
-    return mrac_mismatch_size(&b->mismatch, point, b->best);
-}
-
-/* At points that the choice of Theta* never saw, and along the simulated path. */
-static double search(mrac_scope *scope, bounding *b, const double *path) {
-    const mrac_loop_design *design = b->design;
-    size_t n = design->nominal.states;
-    mrac_points points = mrac_mismatch_points(scope, &b->mismatch, "search", SEARCH_POINTS);
-    double *heights = MRAC_NEW(scope, double, points.y.rows);
     for (size_t k = 0; k < points.y.rows; k++)
-        heights[k] = size_at(b, mrac_point(&points, k));
-    double largest =
-        mrac_highest(&(mrac_landscape){size_at, b, n, 1}, &points, heights, SEARCH_STARTS);
-    double *point = MRAC_NEW(scope, double, n + 1);
-    for (size_t k = 0; k < design->clock.count; k++) {
-        for (size_t i = 0; i < n; i++)
-            point[i] = path[k * n + i] / design->domain.extent[i];
-        point[n] = 2 * mrac_sample_time(&design->clock, k) / design->clock.duration - 1;
-        largest = fmax(largest, size_at(b, point));
+        shares[k] = 1;
+    b->change = problem.solution;
+    for (int round = 0; round <= ROUNDS; round++) {
+        if (conclude(b, reweigh(b, &points, shares)) && b->out->bound < least) {
+            least = b->out->bound;
+            memcpy(best, b->change, count * sizeof *best);
+        }
+        if (round == ROUNDS || !isnormal(b->out->a))
+            break;
+        mrac_squares_begin(&problem);
+        for (size_t k = 0; k < points.y.rows; k++) {
+            visit(b, mrac_point(&points, k));
+            mrac_squares_add(&problem, sqrt(shares[k]), b->phi, b->wanted);
+        }
+        level = fmax(sqrt(b->out->a / b->out->bound), 0.8 * level);
+        if (!solve_within(b, &problem, &level))
+            break;
     }
-    return largest;
+    b->change = best;
 }
 
-static void allocate(mrac_scope *scope, bounding *b) {
+/* ---- The bound ---- */
+
+static void prepare(mrac_scope *scope, bounding *b, uint64_t seed) {
+    const mrac_design *nominal = &b->design->nominal;
     const mrac_regressor *regressor = &b->design->regressor;
-    size_t inputs = b->design->nominal.inputs;
-    b->squares = mrac_squares_new(scope, regressor->count, inputs);
-    b->points =
-        mrac_mismatch_points(scope, &b->mismatch, "ideal", mrac_point_count(0, regressor->count));
-    b->shares = MRAC_NEW(scope, double, b->points.y.rows);
-    for (size_t k = 0; k < b->points.y.rows; k++)
-        b->shares[k] = 1;
-    b->weights = MRAC_NEW(scope, double, regressor->count);
-    b->change = MRAC_NEW(scope, double, (inputs * regressor->count));
-    b->best = MRAC_NEW(scope, double, (inputs * regressor->count));
-    b->metric = mrac_metric_power(scope, &b->design->adaptation, -0.5, 1);
-    b->column = MRAC_NEW(scope, double, regressor->padded);
+    const mrac_standard_settings *law = b->design->law.settings;
+    MRAC_NEW_ARRAYS(scope, regressor->padded, &b->gains, &b->padded_phi, &b->phi);
+    MRAC_NEW_ARRAYS(scope, nominal->states + nominal->inputs + nominal->commands, &b->x, &b->r,
+                    &b->disturbance, &b->wanted);
+    mrac_regressor_pack(regressor, mrac_metric_power(scope, &b->design->adaptation, 1, 1), b->gains,
+                        1);
+    b->sigma = law->sigma;
+    b->initial = law->initial.rows ? mrac_transpose(scope, law->initial)
+                                   : mrac_zeros(scope, nominal->inputs, regressor->count);
+    if (*mrac_record_values(b->run, "metrics/limiter_time") > 0) {
+        b->mu_r = mrac_record_values(b->run, "signals/mu_r");
+        b->x_model = mrac_record_values(b->run, "signals/x_model");
+    }
+    b->features = mrac_features_new(scope, regressor);
+    mrac_features_draw(&b->features, seed);
+    mrac_signals_draw(&b->environment->command, seed);
+    mrac_signals_draw(&b->environment->disturbance, seed);
 }
 
 /* The rms distance between the controller's model and the ideal one, by the trapezoid rule. */
-static double model_gap(const bounding *b, const double *ideal) {
+static double model_gap(const bounding *b) {
+    const double *ideal = mrac_record_values(b->run, "signals/x_ref");
     const mrac_clock *clock = &b->design->clock;
     size_t n = b->design->nominal.states;
     double integral = 0, last = 0;
     for (size_t k = 1; k < clock->count; k++) {
-        double square = 0;
-        for (size_t i = k * n; i < (k + 1) * n; i++)
-            square += pow(b->mismatch.x_model[i] - ideal[i], 2);
-        integral +=
-            (last + square) / 2 * (mrac_sample_time(clock, k) - mrac_sample_time(clock, k - 1));
+        double square = mrac_squared_distance(b->x_model + k * n, ideal + k * n, n);
+        double step = mrac_sample_time(clock, k) - mrac_sample_time(clock, k - 1);
+        integral += (last + square) / 2 * step;
         last = square;
     }
     return sqrt(integral / clock->duration);
 }
 
-static void find_bound(mrac_scope *scope, bounding *b, const mrac_record *run) {
-    b->sigma = ((const mrac_standard_settings *)b->design->law.settings)->sigma;
-    allocate(scope, b);
-    size_penalty(b);
-    b->start = mrac_quadratic(b->design->nominal.P, mrac_record_values(run, "signals/e"));
-    choose_weights(b);
-    conclude(b, b->best, search(scope, b, mrac_record_values(run, "signals/x")));
-    b->out->model_gap =
-        b->mismatch.mu_r ? model_gap(b, mrac_record_values(run, "signals/x_ref")) : 0;
-    b->out->bound = b->out->model_gain * b->out->bound + b->out->model_gap;
-    mrac_assume(b->out, b->out->weight_norm <= b->design->adaptation.inner_radius,
+static void find_bound(mrac_scope *scope, bounding *b, uint64_t seed) {
+    mrac_tracking *out = b->out;
+    prepare(scope, b, seed);
+    choose_weights(scope, b);
+    mrac_assume(out, conclude(b, search_sup_error(scope, b)),
                 "no Theta* was found within the projection's inner radius, as Theta(0) is outside");
-    mrac_assume(b->out, isfinite(b->out->bound),
-                "f or a feature is not finite all over the domain");
+    out->model_gap = b->mu_r ? model_gap(b) : 0;
+    out->bound = out->model_gain * out->bound + out->model_gap;
+    mrac_assume(out, isfinite(out->bound), "f or a feature is not finite all over the domain");
 }
 
-static void set_constants(mrac_scope *scope, const mrac_loop_design *design, mrac_tracking *out) {
-    const mrac_design *nominal = &design->nominal;
-    out->q = mrac_eigenvalues(scope, nominal->Q)[0];
-    out->coupling = mrac_spectral_norm(scope, nominal->BtP);
-    out->duration = design->clock.duration;
-    out->model_gain = 1;
-    if (design->reference.L.rows) {
-        mrac_matrix P =
-            mrac_lyapunov(scope, nominal->Ar, mrac_diagonal(scope, NULL, nominal->states));
-        out->model_gain +=
-            2 * mrac_spectral_norm(scope, mrac_product(scope, P, design->reference.L));
-    }
+/* The factor by which reference.feedback can enlarge the error. */
+static double model_gain(mrac_scope *scope, mrac_matrix Ar, mrac_matrix L) {
+    mrac_matrix P = mrac_lyapunov(scope, Ar, mrac_diagonal(scope, NULL, Ar.rows));
+    return 1 + 2 * mrac_spectral_norm(scope, mrac_product(scope, P, L));
 }
 
 void mrac_bound_tracking(mrac_scope *scope, const mrac_loop_model *model, mrac_tracking *out) {
     const mrac_loop_design *design = &model->design;
+    const mrac_design *nominal = &design->nominal;
     uint64_t seed = model->base.info.seed;
     scope->root = model->base.scope.root;
     if (design->regressor.count > MRAC_MAX_FIT_FEATURES)
@@ -220,18 +282,18 @@ void mrac_bound_tracking(mrac_scope *scope, const mrac_loop_model *model, mrac_t
                     "the bound covers only a linear reference model with e = x - xr, and with no "
                     "baseline or adaptation.authority");
     const mrac_record *run = mrac_inner_run(scope, mrac_inner_runner(scope, &model->base), seed);
-    mrac_environment environment =
-        mrac_design_environment(scope, design, mrac_symbols_new(scope, &seed));
-    mrac_gains ideal = mrac_ideal_gains(scope, environment.plant.A, environment.plant.B,
-                                        environment.plant.Bc, &design->nominal);
-    *out = (mrac_tracking){*mrac_record_values(run, "metrics/rms_error")};
-    set_constants(scope, design, out);
-    mrac_check_assumptions(scope, design, &environment, &ideal, run, out);
-    if (out->broken_count == 0) {
-        bounding b = {design, out,
-                      mrac_mismatch_new(scope, design, &environment, &ideal, run, seed)};
-        find_bound(scope, &b, run);
-    }
+    mrac_environment drawn = mrac_design_environment(scope, design, mrac_symbols_new(scope, &seed));
+    mrac_gains ideal =
+        mrac_ideal_gains(scope, drawn.plant.A, drawn.plant.B, drawn.plant.Bc, nominal);
+    mrac_matrix L = design->reference.L;
+    *out = (mrac_tracking){.rms_error = *mrac_record_values(run, "metrics/rms_error"),
+                           .q = mrac_eigenvalues(scope, nominal->Q)[0],
+                           .coupling = mrac_spectral_norm(scope, nominal->BtP),
+                           .duration = design->clock.duration,
+                           .model_gain = L.rows ? model_gain(scope, nominal->Ar, L) : 1};
+    mrac_check_assumptions(scope, design, &drawn, &ideal, run, out);
+    if (out->broken_count == 0)
+        find_bound(scope, &(bounding){design, &drawn, run, ideal, out}, seed);
     if (out->broken_count > 0)
         out->bound = out->sup_error = out->a = out->v0 = out->weight_norm = out->leak =
             out->radius = out->model_gap = NAN;

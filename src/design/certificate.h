@@ -36,15 +36,10 @@ double mrac_certified_decay(mrac_scope *scope, const mrac_certificate *certifica
 /* The largest value of row' x on {shape y : |y| <= 1}. */
 double mrac_support(mrac_matrix shape, const double *row);
 
-/* ---- In ellipsoid.c ----
- * The largest ellipsoid in the unit ball that the limiter can keep invariant. */
-
-/* X of the largest determinant with X <= I and A X + X A' <= G, for a Hurwitz A and G >= 0.
- * It has no rows if not even a feasible X can be found. */
-mrac_matrix mrac_largest_ellipsoid(mrac_scope *scope, mrac_matrix A, mrac_matrix G);
-
-/* ---- How far a step of each command carries the reference model, in step_peak.c ---- */
-
 /* Sets peaks [commands] to the largest sqrt(xr' gauge xr) after a unit step from rest. */
 void mrac_step_peaks(mrac_scope *scope, const mrac_design *nominal, mrac_matrix gauge,
                      double *peaks);
+
+/* In ellipsoid.c: the X of the largest determinant with X <= I and A X + X A' <= G, for a Hurwitz A
+ * and G >= 0. It has no rows if not even a feasible X can be found. */
+mrac_matrix mrac_largest_ellipsoid(mrac_scope *scope, mrac_matrix A, mrac_matrix G);

@@ -80,7 +80,7 @@ static mrac_range enclose(prover *self, const double *low, const double *high) {
                : value;
 }
 
-/* Of the present box. One on which the function may be NaN is never settled. */
+/* Bounds the function on the present box. A box on which it may be NaN is never settled. */
 static double upper_bound(prover *self) {
     if (misses_ellipsoid(self))
         return -INFINITY;
@@ -233,7 +233,7 @@ mrac_maximum mrac_maximise(const mrac_region *region, mrac_maximum_problem probl
     return self.best;
 }
 
-/* About 10 ms. */
+/* The operations on intervals for one end of a range: about 10 ms. */
 static const double range_budget = 3e5;
 
 static double prove_end(const mrac_region *region, mrac_value value, double slack, bool *proved) {

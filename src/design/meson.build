@@ -1,16 +1,3 @@
-sources += files(
-  'certificate.c',
-  'ellipsoid.c',
-  'linear/feedback_loop.c',
-  'linear/nyquist.c',
-  'linear/response.c',
-  'matching.c',
-  'maximum.c',
-  'points.c',
-  'proof.c',
-  'reasons.c',
-  'recovery.c',
-  'search.c',
-  'step_peak.c',
-  'trim.c',
-)
+sources += files('certificate.c', 'ellipsoid.c', 'linear/feedback_loop.c', 'linear/nyquist.c',
+  'linear/response.c', 'matching.c', 'maximum.c', 'points.c', 'proof.c', 'reasons.c', 'recovery.c',
+  'trim.c')

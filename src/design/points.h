@@ -35,14 +35,12 @@ typedef struct {
 double mrac_climb(const mrac_landscape *landscape, const double *start, double height,
                   uint64_t stream);
 
-/* The largest height found by climbing from the `starts` highest points. `heights` holds that of
- * each point; those climbed from become -1. */
-double mrac_highest(const mrac_landscape *landscape, const mrac_points *points, double *heights,
-                    size_t starts);
+/* The largest height found by climbing from the `starts` highest points. `heights` is NULL, or
+ * holds that of each point and is overwritten. */
+double mrac_highest(mrac_scope *scope, const mrac_landscape *landscape, const mrac_points *points,
+                    double *heights, size_t starts);
 
-/* ---- In search.c ----
- * Searches an ellipsoid, over the times of a run, for the largest values of some functions. */
-
+/* Functions whose largest values are sought on an ellipsoid, over the times of a run. */
 typedef struct {
     mrac_matrix shape;       /* the ellipsoid is {shape y : |y| <= 1} */
     const mrac_clock *clock; /* NULL if nothing depends on time */

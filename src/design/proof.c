@@ -29,26 +29,19 @@ static mrac_value row_of(mrac_graph *graph, mrac_matrix matrix, size_t row) {
     return mrac_eq_matrix(graph, (mrac_matrix){matrix.columns, 1, &MRAC_AT(matrix, row, 0)});
 }
 
-/* If f is affine in x, it joins the slope, whose maximum on the ellipsoid is known exactly. */
-static void move_affine_part(const mrac_region *region, uncertainty *g) {
-    mrac_graph *graph = region->graph;
-    mrac_value x = region->names->x;
-    if (!(g->rest->uses & MRAC_USES_STATE) || g->rest->may_fail ||
-        !mrac_eq_is_affine(graph, g->rest, MRAC_USES_STATE))
-        return;
-    mrac_value slope = mrac_eq_gradient(graph, g->rest, x, mrac_eq_number(graph, 1));
-    mrac_value origin = mrac_eq_filled(graph, x->rows, 1, 0);
-    g->rest = mrac_eq_substitute(graph, g->rest, &x, &origin, 1);
-    g->slope = mrac_eq_add(graph, g->slope, slope);
-}
-
-/* `gap` is (Ar - A)', which turns a row of B's pseudoinverse into that row of K*. */
+/* `gap` is (Ar - A)', which turns a row of B's pseudoinverse into that row of K*. If f is affine in
+ * x, it joins the slope, whose maximum on the ellipsoid is known exactly. */
 static uncertainty build_uncertainty(const mrac_proof *proof, mrac_value gap, size_t input) {
     mrac_graph *graph = proof->region->graph;
-    uncertainty g = {mrac_eq_entry(graph, proof->f, input),
-                     row_of(graph, proof->nominal->Kx, input),
+    mrac_value x = proof->region->names->x, f = mrac_eq_entry(graph, proof->f, input);
+    uncertainty g = {f, row_of(graph, proof->nominal->Kx, input),
                      mrac_eq_product(graph, gap, row_of(graph, proof->certificate->B_pinv, input))};
-    move_affine_part(proof->region, &g);
+    if (f->uses & MRAC_USES_STATE && !f->may_fail && mrac_eq_is_affine(graph, f, MRAC_USES_STATE)) {
+        mrac_value slope = mrac_eq_gradient(graph, f, x, mrac_eq_number(graph, 1));
+        mrac_value origin = mrac_eq_filled(graph, x->rows, 1, 0);
+        g.rest = mrac_eq_substitute(graph, f, &x, &origin, 1);
+        g.slope = mrac_eq_add(graph, g.slope, slope);
+    }
     return g;
 }
 

@@ -14,10 +14,21 @@ typedef struct {
     bool *free;           /* [length] */
     double *point, *rates;
     mrac_matrix slopes;
-    const bool *listed;   /* [length] what the caller set free; may be NULL */
-    double largest_terms; /* of any wanted rate so far */
-    bool moved;
+    const bool *listed;    /* [length] what the caller set free; may be NULL */
+    const double *weights; /* [count] the rates' factors in the latest inverse_slopes */
+    double largest_terms;  /* of any wanted rate at the guess */
 } search;
+
+/* a b, in which a zero cancels a factor that is not finite. */
+static mrac_matrix product(mrac_scope *scope, mrac_matrix a, mrac_matrix b) {
+    mrac_matrix result = mrac_zeros(scope, a.rows, b.columns);
+    for (size_t i = 0; i < a.rows; i++)
+        for (size_t j = 0; j < a.columns; j++)
+            for (size_t k = 0; MRAC_AT(a, i, j) != 0 && k < b.columns; k++)
+                if (MRAC_AT(b, j, k) != 0)
+                    MRAC_AT(result, i, k) += MRAC_AT(a, i, j) * MRAC_AT(b, j, k);
+    return result;
+}
 
 static void evaluate(const search *in, const double *point) {
     in->dynamics->evaluate(in->dynamics->context, point, in->rates, in->slopes);
@@ -64,69 +75,65 @@ static bool may_move(const search *in, size_t entry) {
 }
 
 /* The pseudoinverse of the wanted rates' slopes by the free entries. Rows and columns are scaled
- * first, so that units do not matter. *weights receives the rows' factors. */
-static mrac_matrix inverse_slopes(mrac_scope *scope, const search *in, const double **weights) {
+ * first, so that units do not matter. */
+static mrac_matrix inverse_slopes(mrac_scope *scope, search *in) {
     mrac_matrix used = mrac_zeros(scope, in->count, in->length);
     for (size_t j = 0; j < in->length; j++)
         for (size_t i = 0, rows = may_move(in, j) ? in->count : 0; i < rows; i++)
             if (in->wanted[i] && isfinite(MRAC_AT(in->slopes, i, j)))
                 MRAC_AT(used, i, j) = MRAC_AT(in->slopes, i, j);
-    *weights = scale_rows(scope, used);
+    in->weights = scale_rows(scope, used);
     mrac_matrix transposed = mrac_transpose(scope, used);
     const double *units = scale_rows(scope, transposed);
     mrac_matrix inverse = mrac_transpose(scope, mrac_pseudoinverse(scope, transposed));
     for (size_t j = 0; j < in->length; j++)
         for (size_t i = 0; i < in->count; i++)
-            MRAC_AT(inverse, j, i) *= units[j] * (*weights)[i];
+            MRAC_AT(inverse, j, i) *= units[j] * in->weights[i];
     return inverse;
 }
 
-static double weighted_error(const search *in, const double *weights) {
+static double weighted_error(const search *in) {
     double norm = 0;
     for (size_t i = 0; i < in->count; i++)
-        if (weights[i] != 0)
-            norm = hypot(norm, weights[i] * in->rates[i]);
+        if (in->weights[i] != 0)
+            norm = hypot(norm, in->weights[i] * in->rates[i]);
     return norm;
 }
 
-static void newton_step(mrac_scope *scope, search *in) {
-    const double *weights;
-    mrac_matrix inverse = inverse_slopes(scope, in, &weights);
-    double *step, *trial;
-    MRAC_NEW_ARRAYS(scope, in->length, &step, &trial);
-    for (size_t j = 0; j < in->length; j++)
-        for (size_t i = 0; i < in->count; i++)
-            step[j] -= weights[i] != 0 ? MRAC_AT(inverse, j, i) * in->rates[i] : 0;
-    double before = weighted_error(in, weights);
-    in->moved = false;
-    for (int halvings = 0; before > 0 && halvings < MOST_HALVINGS && !in->moved; halvings++) {
+/* Returns false if no share of the step lowers the rates. */
+static bool newton_step(mrac_scope *scope, search *in) {
+    mrac_matrix rates = {in->count, 1, in->rates};
+    const double *step = product(scope, inverse_slopes(scope, in), rates).values;
+    double before = weighted_error(in), *trial = MRAC_NEW(scope, double, in->length);
+    for (int halvings = 0; before > 0 && halvings < MOST_HALVINGS; halvings++) {
         for (size_t j = 0; j < in->length; j++)
-            trial[j] = in->point[j] + ldexp(step[j], -halvings);
+            trial[j] = in->point[j] - ldexp(step[j], -halvings);
         evaluate(in, trial);
-        in->moved = weighted_error(in, weights) < before;
+        if (weighted_error(in) < before) {
+            memcpy(in->point, trial, in->length * sizeof *trial);
+            return true;
+        }
     }
-    if (in->moved)
-        memcpy(in->point, trial, in->length * sizeof *trial);
-    else
-        evaluate(in, in->point);
+    evaluate(in, in->point);
+    return false;
 }
 
 /* Stops once the rates are down to rounding, or no step lowers them. */
 static void solve(mrac_scope *scope, search *in, const double *guess) {
     memcpy(in->point, guess, in->length * sizeof *guess);
     evaluate(in, in->point);
-    in->moved = true;
-    for (int k = 0; k < MOST_ITERATIONS && in->moved; k++) {
+    for (size_t i = 0; i < in->count; i++)
+        if (in->wanted[i] && isfinite(in->rates[i]))
+            in->largest_terms = fmax(in->largest_terms, terms_of(in, i));
+    bool moved = true;
+    for (int k = 0; k < MOST_ITERATIONS && moved; k++) {
         bool exact = true;
-        for (size_t i = 0; i < in->count; i++)
-            if (in->wanted[i] && isfinite(in->rates[i]))
-                in->largest_terms = fmax(in->largest_terms, k == 0 ? terms_of(in, i) : 0);
         for (size_t i = 0; i < in->count; i++)
             exact &= !in->wanted[i] || fabs(in->rates[i]) <= rounding * terms_of(in, i);
         if (exact)
             return;
         mrac_poll(scope);
-        MRAC_WITH_SCRATCH(scratch, scope, newton_step(scratch, in));
+        MRAC_WITH_SCRATCH(scratch, scope, moved = newton_step(scratch, in));
     }
 }
 
@@ -142,21 +149,16 @@ static size_t worst_rate(const search *in, size_t first, size_t end) {
 /* With G the settled hidden states' rates, they follow x and u by -pinv(dG/dz) dG/d(x, u). */
 static mrac_matrix find_response(mrac_scope *scope, search *in) {
     const mrac_dynamics *of = in->dynamics;
-    mrac_matrix response = mrac_zeros(scope, in->length, of->states + of->inputs);
+    mrac_matrix direct = mrac_zeros(scope, in->length, of->states + of->inputs);
+    for (size_t k = 0; k < direct.columns; k++)
+        MRAC_AT(direct, k < of->states ? k : k + of->hidden, k) = 1;
+    if (!of->hidden)
+        return direct;
     for (size_t j = 0; j < in->length; j++)
         in->free[j] &= j >= of->states && j < in->count;
     memset(in->wanted, 0, of->states * sizeof(bool));
-    const double *weights;
-    mrac_matrix inverse = of->hidden ? inverse_slopes(scope, in, &weights) : (mrac_matrix){0};
-    for (size_t k = 0; k < response.columns; k++) {
-        size_t by = k < of->states ? k : k + of->hidden;
-        MRAC_AT(response, by, k) = 1;
-        for (size_t j = of->states; j < in->count; j++)
-            for (size_t i = of->states; i < in->count; i++)
-                if (MRAC_AT(inverse, j, i) != 0)
-                    MRAC_AT(response, j, k) -= MRAC_AT(inverse, j, i) * MRAC_AT(in->slopes, i, by);
-    }
-    return response;
+    mrac_matrix slopes = product(scope, in->slopes, direct);
+    return mrac_sum(scope, 1, direct, -1, product(scope, inverse_slopes(scope, in), slopes));
 }
 
 mrac_trim mrac_find_trim(mrac_scope *scope, const mrac_dynamics *dynamics, const double *guess,
@@ -172,10 +174,10 @@ mrac_trim mrac_find_trim(mrac_scope *scope, const mrac_dynamics *dynamics, const
     for (size_t i = 0; i < count; i++)
         in.wanted[i] = i >= states || free;
     solve(scope, &in, guess);
-    for (size_t restless; (restless = worst_rate(&in, states, count)) != SIZE_MAX;) {
-        if (free && free[restless])
+    for (size_t unsettled; (unsettled = worst_rate(&in, states, count)) != SIZE_MAX;) {
+        if (free && free[unsettled])
             break;
-        in.wanted[restless] = in.free[restless] = false;
+        in.wanted[unsettled] = in.free[unsettled] = false;
         solve(scope, &in, guess);
     }
     mrac_trim trim = {in.point, .moving = worst_rate(&in, 0, count)};
@@ -186,10 +188,5 @@ mrac_trim mrac_find_trim(mrac_scope *scope, const mrac_dynamics *dynamics, const
 
 /* A slope that is not finite matters only if its entry of the point responds. */
 mrac_matrix mrac_settled_slopes(mrac_scope *scope, const mrac_trim *trim, mrac_matrix slopes) {
-    mrac_matrix settled = mrac_zeros(scope, slopes.rows, trim->response.columns);
-    for (size_t j = 0; j < slopes.columns; j++)
-        for (size_t k = 0; k < settled.columns; k++)
-            for (size_t i = 0; MRAC_AT(trim->response, j, k) != 0 && i < slopes.rows; i++)
-                MRAC_AT(settled, i, k) += MRAC_AT(slopes, i, j) * MRAC_AT(trim->response, j, k);
-    return settled;
+    return product(scope, slopes, trim->response);
 }

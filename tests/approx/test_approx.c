@@ -1,6 +1,6 @@
 /* The parts of the theory that no command shows on their own. */
+#include "approx/path_norm.h"
 #include "approx/theorems.h"
-#include "approx/training.h"
 #include "base/random.h"
 
 #include <cmocka.h>

@@ -156,3 +156,19 @@ def test_a_plugged_in_activation_goes_through_the_chain(mrac, build):
     assert case["theory/constant"] == pytest.approx(f.constant(2))
     assert case["theory/lipschitz"] == pytest.approx(20, rel=1e-5)
     assert case["theory/base_error"] < case["theory/base_bound"]
+
+
+def test_a_base_may_have_an_activation_with_no_value_at_zero(mrac):
+    """The base is sinc(x + 2), so K = 1, and sigma tends to 1 at zero."""
+    scenario = {"dimension": 1, "domain": {"radius": 1}, "activations": {"s": "sin(z)/z"},
+                "features": {"network": {"activation": "s", "sharpness": 1, "width": 20}},
+                "approx": {"method": "mollified",
+                           "base": {"weights": 1, "biases": 2, "coefficients": 1}}}
+    case, = mrac.results("approx", scenario)
+    square = integrate.quad(lambda z: (np.sin(z) / z) ** 2, 1, 3)[0] / 2
+    assert case["theory/target_rms"] == pytest.approx(np.sqrt(square), rel=1e-3)
+    lam, lipschitz = case["theory/mollification"], case["theory/lipschitz"]
+    unit_norm = lipschitz * np.hypot(1 + 1 / lam, 2 + 1 / lam) * np.sqrt(4 / 3) + 1
+    factor = np.sqrt(20) * unit_norm * (1 + np.sqrt(2 * np.log(20)))
+    assert case["theory/log10_random_bound"] == pytest.approx(
+        case["theory/log10_coefficient_bound"] + np.log10(factor))

@@ -2,14 +2,6 @@
 
 #include <gsl/gsl_linalg.h>
 
-/* For one input. Its last column is the response to a step of that input. */
-static mrac_matrix transition(mrac_scope *scope, const mrac_feedback_loop *loop, size_t input,
-                              double t) {
-    mrac_matrix b = {loop->plant.A.rows, 1,
-                     &MRAC_AT(mrac_transpose(scope, loop->plant.B), input, 0)};
-    return mrac_zero_order_hold(scope, loop->plant.A, b, t);
-}
-
 /* An entry of [M; C M]. */
 static double stacked(const mrac_feedback_loop *loop, mrac_matrix M, size_t row, size_t column) {
     size_t n = loop->plant.A.rows;
@@ -24,13 +16,14 @@ static double stacked(const mrac_feedback_loop *loop, mrac_matrix M, size_t row,
 static void sample_input(mrac_scope *scope, mrac_response *self, size_t input, double late) {
     const mrac_feedback_loop *loop = self->loop;
     size_t n = loop->plant.A.rows;
-    mrac_matrix whole = {0}, part = {0};
+    mrac_matrix b = {n, 1, &MRAC_AT(mrac_transpose(scope, loop->plant.B), input, 0)};
+    mrac_matrix whole = {0}, part = {0}; /* their last columns are the responses to a step */
     double known = 0;
     for (size_t i = 0; i < self->from_state.rows; i++) {
         double t = i < n ? loop->period : self->output_lags[i - n] - loop->output_delays[i - n];
         if (i == 0 || t != known) {
-            whole = transition(scope, loop, input, known = t);
-            part = transition(scope, loop, input, fmax(t - late, 0));
+            whole = mrac_zero_order_hold(scope, loop->plant.A, b, known = t);
+            part = mrac_zero_order_hold(scope, loop->plant.A, b, fmax(t - late, 0));
         }
         for (size_t j = 0; j < n; j++)
             MRAC_AT(self->from_state, i, j) = stacked(loop, whole, i, j);
@@ -52,6 +45,7 @@ mrac_response mrac_response_new(mrac_scope *scope, const mrac_feedback_loop *loo
     size_t order = n + loop->controller.A.rows, size = order + inputs;
     mrac_response self = {loop,
                           order,
+                          size,
                           mrac_zeros(scope, n + outputs, n),
                           mrac_zeros(scope, n + outputs, inputs),
                           mrac_zeros(scope, n + outputs, inputs),
@@ -73,10 +67,6 @@ mrac_response mrac_response_new(mrac_scope *scope, const mrac_feedback_loop *loo
 
 /* ---- The loop's equations, in the plant's states, the controller's states and u ---- */
 
-static size_t unknowns(const mrac_response *self) {
-    return self->order + self->from_input.columns;
-}
-
 /* Writes `factor` times one of the plant's rows. self->column holds each input's delay. */
 static void write_row(const mrac_response *self, size_t row, double complex factor,
                       double complex one_tick, double complex *out) {
@@ -95,7 +85,7 @@ static double either(mrac_matrix top, mrac_matrix bottom, size_t row, size_t col
 
 static void write_equations(const mrac_response *self, double omega) {
     const mrac_feedback_loop *loop = self->loop;
-    size_t n = loop->plant.A.rows, size = unknowns(self);
+    size_t n = loop->plant.A.rows, size = self->size;
     double complex one_tick = cexp(-I * omega * loop->period);
     memset(self->matrix, 0, size * size * sizeof *self->matrix);
     for (size_t k = 0; k < self->from_input.columns; k++)
@@ -119,7 +109,7 @@ static void write_equations(const mrac_response *self, double omega) {
 }
 
 double complex mrac_response_at(const mrac_response *self, double omega) {
-    size_t size = unknowns(self);
+    size_t size = self->size;
     write_equations(self, omega);
     gsl_matrix_complex_view a = gsl_matrix_complex_view_array((double *)self->matrix, size, size);
     int sign;
@@ -127,9 +117,8 @@ double complex mrac_response_at(const mrac_response *self, double omega) {
     double complex determinant = sign;
     int exponent = 0; /* of 2, which keeps the product in range */
     for (size_t i = 0; i < size; i++) {
-        double complex pivot = self->matrix[i * (size + 1)];
         int shift;
-        determinant *= pivot;
+        determinant *= self->matrix[i * (size + 1)];
         frexp(fabs(creal(determinant)) + fabs(cimag(determinant)), &shift);
         determinant *= ldexp(1, -shift);
         exponent += shift;
@@ -138,7 +127,7 @@ double complex mrac_response_at(const mrac_response *self, double omega) {
 }
 
 double complex mrac_response_sensitivity(const mrac_response *self, size_t input) {
-    size_t size = unknowns(self), at = self->order + input;
+    size_t size = self->size, at = self->order + input;
     for (size_t i = 0; i < size; i++)
         self->column[i] = i == at;
     gsl_matrix_complex_view a = gsl_matrix_complex_view_array((double *)self->matrix, size, size);

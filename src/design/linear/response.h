@@ -9,6 +9,7 @@
 typedef struct {
     const mrac_feedback_loop *loop;
     size_t order; /* the states of the plant and the controller */
+    size_t size;  /* of the loop's equations: `order` and the inputs */
     mrac_matrix from_state, from_input;
     mrac_matrix from_earlier_input;   /* that of one tick before, which a delay leaves in force */
     double *input_lags, *output_lags; /* the delays, in whole ticks if there is a period */

@@ -18,15 +18,5 @@ typedef struct {
 
 mrac_training mrac_training_new(mrac_scope *scope, size_t dimension, size_t width, size_t samples);
 
-/* Writes one unit's ReLU, or its slope, at each sample into `scratch`. */
-void mrac_training_unit(const mrac_training *training, const double *unit,
-                        void (*map)(double *, size_t, double, double));
-
-/* Half the mean squared residual. Sets `residuals`. */
-double mrac_training_risk(const mrac_training *training);
-
 /* The risk plus the penalty times the path norm. Sets `gradient`. */
 double mrac_training_objective(const mrac_training *training);
-
-/* Draws the first weights from `stream`, and takes `steps` steps of Adam on all the samples. */
-void mrac_training_run(mrac_scope *scope, const mrac_training *t, uint64_t stream, size_t steps);
