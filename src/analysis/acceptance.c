@@ -96,31 +96,17 @@ bool mrac_analysis_passes(const mrac_analysis *analysis, double allow) {
 }
 
 static const char *describe_count(mrac_scope *scope, const mrac_analyser *self, weakest found) {
-    size_t runs = found.summary->runs;
+    size_t runs = found.summary->runs, broken = found.requirement->broken.count;
     bool several = self->summary_count > 1;
-    if (found.requirement->broken.count == 0)
+    if (broken == 0)
         return mrac_format(scope, "no requirement is broken in %zu run%s%s", runs,
                            mrac_plural(runs), several ? " of each case" : "");
-    const char *label = mrac_case_of(self, found.summary)->label;
+    const char *which = ", the requirement that fares worst,";
+    const char *where =
+        mrac_format(scope, " with %.300s", mrac_case_of(self, found.summary)->label);
     return mrac_format(scope, "%.100s%s is broken in %zu of %zu run%s%s", found.requirement->name,
-                       found.summary->requirement_count > 1 ? ", the requirement that fares worst,"
-                                                            : "",
-                       found.requirement->broken.count, runs, mrac_plural(runs),
-                       several ? mrac_format(scope, " with %.300s", label) : "");
-}
-
-static const char *describe_share(mrac_scope *scope, weakest found, mrac_acceptance of) {
-    bool passed = passes(found, of);
-    if (of.confidence == 0)
-        return mrac_format(scope, "That share, %.4g%%, is %s the %g%% allowed.", 100 * found.share,
-                           passed ? "within" : "above", 100 * of.allow);
-    const char *text = mrac_format(
-        scope, "At %g%% confidence the share is at most %.4g%%, which is %sbelow the %g%% allowed.",
-        100 * of.confidence, 100 * found.share, passed ? "" : "not ", 100 * of.allow);
-    if (passed || found.requirement->broken.count)
-        return text;
-    return mrac_format(scope, "%s To show that takes %.0f runs without a failure.", text,
-                       clean_runs_needed(of));
+                       found.summary->requirement_count > 1 ? which : "", broken, runs,
+                       mrac_plural(runs), several ? where : "");
 }
 
 static const char *describe(mrac_scope *scope, const mrac_analyser *self, weakest found,
@@ -129,21 +115,31 @@ static const char *describe(mrac_scope *scope, const mrac_analyser *self, weakes
         return "Not passed: the search found no eligible setting.";
     if (!found.requirement)
         return "There is no requirement to judge, or no run to judge it on.";
-    return mrac_format(scope, "%s: %s. %s", passes(found, of) ? "Passed" : "Not passed",
-                       describe_count(scope, self, found), describe_share(scope, found, of));
-}
-
-static void judge(mrac_scope *scope, const mrac_analyser *self, mrac_acceptance acceptance,
-                  mrac_judgement *judgement) {
-    for (size_t i = 0; i < self->summary_count; i++)
-        check_seeds(scope, acceptance, self->summaries[i].runs, false);
-    weakest found = find_weakest(self, acceptance.confidence);
-    judgement->passed = passes(found, acceptance);
-    snprintf(judgement->reason, sizeof judgement->reason, "%s",
-             describe(scope, self, found, acceptance));
+    bool passed = passes(found, of);
+    const char *text = mrac_format(scope, "%s: %s.", passed ? "Passed" : "Not passed",
+                                   describe_count(scope, self, found));
+    if (of.confidence == 0)
+        return mrac_format(scope, "%s That share, %.4g%%, is %s the %g%% allowed.", text,
+                           100 * found.share, passed ? "within" : "above", 100 * of.allow);
+    text = mrac_format(
+        scope,
+        "%s At %g%% confidence the share is at most %.4g%%, which is %sbelow the %g%% allowed.",
+        text, 100 * of.confidence, 100 * found.share, passed ? "" : "not ", 100 * of.allow);
+    if (passed || found.requirement->broken.count)
+        return text;
+    return mrac_format(scope, "%s To show that takes %.0f runs without a failure.", text,
+                       clean_runs_needed(of));
 }
 
 mrac_code mrac_analysis_judge(const mrac_analysis *analysis, mrac_acceptance acceptance,
                               mrac_judgement *judgement, mrac_error *error) {
-    return MRAC_TRY_APART(scope, error, judge(scope, analyser_of(analysis), acceptance, judgement));
+    const mrac_analyser *self = analyser_of(analysis);
+    return MRAC_TRY_APART(scope, error, {
+        for (size_t i = 0; i < self->summary_count; i++)
+            check_seeds(scope, acceptance, self->summaries[i].runs, false);
+        weakest found = find_weakest(self, acceptance.confidence);
+        judgement->passed = passes(found, acceptance);
+        snprintf(judgement->reason, sizeof judgement->reason, "%s",
+                 describe(scope, self, found, acceptance));
+    });
 }

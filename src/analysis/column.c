@@ -3,12 +3,16 @@
 /* The numbers that are read at a time: 32 KB, which fits on the stack. */
 enum { BLOCK = 4096 };
 
-const char *mrac_name_under(const char *folder, const mrac_array *array) {
-    return mrac_after(folder, array->name);
+mrac_texts mrac_names_under(mrac_scope *scope, const mrac_record *record, const char *folder) {
+    mrac_texts names = {0};
+    for (size_t i = 0; i < record->count; i++)
+        if (mrac_after(folder, record->arrays[i].name))
+            MRAC_APPEND(scope, names.items, names.count, record->arrays[i].name + strlen(folder));
+    return names;
 }
 
 bool mrac_is_condition(const mrac_array *array) {
-    return mrac_name_under(MRAC_REQUIREMENTS, array) || !strcmp(array->name, MRAC_SURVIVES_DELAY);
+    return mrac_after(MRAC_REQUIREMENTS, array->name) || !strcmp(array->name, MRAC_SURVIVES_DELAY);
 }
 
 mrac_record mrac_record_joined(mrac_scope *scope, const mrac_record *record, const mrac_array *more,
@@ -21,7 +25,7 @@ mrac_record mrac_record_joined(mrac_scope *scope, const mrac_record *record, con
 }
 
 const char *mrac_metric_name(const mrac_array *array) {
-    return array->rank == 0 ? mrac_name_under(MRAC_METRICS, array) : NULL;
+    return array->rank == 0 ? mrac_after(MRAC_METRICS, array->name) : NULL;
 }
 
 /* Returns NULL if there is no such column. `entry` counts from 0. */
@@ -52,7 +56,7 @@ void mrac_check_metric(mrac_scope *scope, const mrac_record *layout, const char 
     mrac_texts known = {0};
     for (size_t i = 0; i < layout->count; i++) {
         const mrac_array *array = &layout->arrays[i];
-        const char *name = mrac_name_under(MRAC_METRICS, array);
+        const char *name = mrac_after(MRAC_METRICS, array->name);
         if (name && array->rank == 1 && mrac_after(name, metric))
             mrac_fail(scope, MRAC_BAD_INPUT, "--metric %s: choose from %s_1 to _%zu", metric, name,
                       array->shape[0]);
@@ -87,4 +91,28 @@ const mrac_scenario *mrac_stored_scenario(mrac_scope *scope, const mrac_results 
     const char *yaml = results->contents.cases[case_index].info.yaml;
     return mrac_own_object(
         scope, mrac_scenario_parse(yaml, strlen(yaml), results->h5->path, NULL, scope->error));
+}
+
+bool mrac_is_under(const char *key, const char *section) {
+    size_t length = strlen(section);
+    return strncasecmp(key, section, length) == 0 && (!key[length] || key[length] == '.');
+}
+
+bool mrac_ends_in(const char *key, const char *last_part) {
+    const char *dot = strrchr(key, '.');
+    return dot && strcasecmp(dot + 1, last_part) == 0;
+}
+
+double mrac_number_in(const char *text) {
+    char *end = NULL;
+    double value = text && *text ? strtod(text, &end) : NAN;
+    return end && !*end ? value : NAN;
+}
+
+char *mrac_trimmed(mrac_scope *scope, const char *start, const char *end) {
+    while (start < end && strchr(" \t\r\n", *start))
+        start++;
+    while (start < end && strchr(" \t\r\n", end[-1]))
+        end--;
+    return mrac_copy_text(scope, start, (size_t)(end - start));
 }

@@ -37,8 +37,8 @@ typedef enum {
     MRAC_NO_NETWORK_OR_STATE
 } mrac_omission;
 
-/* The array's name without `folder`, such as MRAC_METRICS, or NULL if it is not in there. */
-const char *mrac_name_under(const char *folder, const mrac_array *array);
+/* The names of the record's arrays in a folder such as MRAC_METRICS, without that folder. */
+mrac_texts mrac_names_under(mrac_scope *scope, const mrac_record *record, const char *folder);
 
 /* Whether the array says, by 1 or 0, that a run met a requirement or survived the delay. */
 bool mrac_is_condition(const mrac_array *array);
@@ -60,3 +60,14 @@ bool mrac_column_read(mrac_scope *scope, mrac_results *results, size_t case_inde
 /* A case's scenario, which is freed with the scope. */
 const mrac_scenario *mrac_stored_scenario(mrac_scope *scope, const mrac_results *results,
                                           size_t case_index);
+
+/* ---- The dotted keys of a case's settings, in any letter case, and their values ---- */
+
+bool mrac_is_under(const char *key, const char *section); /* or is that section itself */
+bool mrac_ends_in(const char *key, const char *last_part);
+
+/* The number that a whole text is, or NaN. The text may be NULL. */
+double mrac_number_in(const char *text);
+
+/* A copy of the text from `start` up to `end`, without the spaces around it. */
+char *mrac_trimmed(mrac_scope *scope, const char *start, const char *end);

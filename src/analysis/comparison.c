@@ -35,14 +35,14 @@ static void rank(mrac_analyser *self, mrac_comparison *of, const bool *eligible,
     const mrac_case *cases = self->contents->cases;
     for (size_t end = first; first < last; first = end) {
         size_t best = first;
-        for (; end < last && !strcmp(cases[end].contender, cases[first].contender); end++)
-            if (eligible[end] != eligible[best] ? eligible[end]
-                                                : of->tuned && of->tuning[end] < of->tuning[best])
+        for (; end < last && !strcmp(cases[end].contender, cases[first].contender); end++) {
+            bool lower = of->tuned && of->tuning[end] < of->tuning[best];
+            if (eligible[end] == eligible[best] ? lower : eligible[end])
                 best = end;
+        }
         mrac_summary *summary = &of->ranking[of->count++];
-        *summary = mrac_summarise(self, best);
+        *summary = mrac_summarise(self, best, first, end);
         summary->eligible = eligible[best];
-        mrac_describe_settings(self, summary, first, end);
     }
     qsort(of->ranking, of->count, sizeof(mrac_summary), by_median);
 }

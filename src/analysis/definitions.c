@@ -83,11 +83,10 @@ static void name_metric(mrac_syntax *tree, const char *name, const mrac_syntax *
         name_metric(child, name, definition);
 }
 
-const mrac_syntax *mrac_condition_parse(mrac_scope *scope, const mrac_node *root,
-                                        const mrac_source *source) {
+const mrac_syntax *mrac_condition_parse(mrac_scope *scope, const mrac_source *source) {
     mrac_syntax *tree = parse(scope, source);
-    MRAC_EACH (entry, map_in(root, "metrics")) {
-        const mrac_syntax *definition = mrac_metric_definition(scope, root, entry->key);
+    MRAC_EACH (entry, map_in(scope->root, "metrics")) {
+        const mrac_syntax *definition = mrac_metric_definition(scope, scope->root, entry->key);
         if (definition)
             name_metric(tree, entry->key, definition);
     }
@@ -114,8 +113,7 @@ mrac_texts mrac_units_list(mrac_scope *scope, const mrac_node *root) {
     const mrac_node *typed = mrac_node_entry(root, "units");
     if (typed && typed != units && typed->kind != MRAC_EMPTY)
         mrac_refuse(scope, "units", "must be a map of names to units, such as {alpha: rad}");
-    mrac_texts list = {
-        0, mrac_allocate_small(scope, (units->count + metrics->count) * sizeof(char *))};
+    mrac_texts list = {0, MRAC_NEW(scope, const char *, units->count + metrics->count)};
     MRAC_EACH (entry, units) {
         if (entry->kind != MRAC_SCALAR)
             mrac_refuse(scope, mrac_path(scope, "units", entry->key),
@@ -131,10 +129,9 @@ mrac_texts mrac_units_list(mrac_scope *scope, const mrac_node *root) {
     return list;
 }
 
-mrac_texts mrac_outputs_list(mrac_scope *scope, const mrac_node *root) {
-    const mrac_node *outputs = map_in(root, "outputs");
-    mrac_texts names = {0, mrac_allocate_small(scope, outputs->count * sizeof(char *))};
-    MRAC_EACH (entry, outputs)
-        names.items[names.count++] = entry->key;
-    return names;
+mrac_texts mrac_section_keys(mrac_scope *scope, const mrac_node *root, const char *section) {
+    mrac_texts keys = {0};
+    MRAC_EACH (entry, map_in(root, section))
+        MRAC_APPEND(scope, keys.items, keys.count, entry->key);
+    return keys;
 }

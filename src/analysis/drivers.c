@@ -3,6 +3,7 @@
  * drivers are ranked by how far the failing runs' draws are shifted. */
 #include "analysis/steps.h"
 #include "scenario/distribution.h"
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
@@ -24,6 +25,7 @@ const char *const mrac_trend_names[] = {NULL, "low values", "high values", "midd
                                         "both extremes"};
 
 typedef struct {
+    mrac_scope *scratch;
     mrac_analyser *analyser;
     mrac_summary *summary;
     size_t runs;
@@ -49,40 +51,50 @@ static bool take_ranks(const ranker *self, double *values) {
 }
 
 /* Takes the outcome that is in the analyser's values, unless all runs have the same. */
-static void add_outcome(mrac_scope *scope, ranker *self, const char *name, bool failure) {
+static void add_outcome(ranker *self, const char *name, bool failure) {
     mrac_summary *summary = self->summary;
     double *values = self->analyser->values;
-    size_t failing = 0;
+    mrac_drivers drivers = {name, failure};
     for (size_t i = 0; failure && i < self->runs; i++)
-        failing += values[i] != 0;
+        drivers.failing += values[i] != 0;
     if (!take_ranks(self, values))
         return;
-    self->outcomes[summary->driver_count] = mrac_copy_numbers(scope, values, self->runs);
-    summary->drivers[summary->driver_count++] = (mrac_drivers){name, failure, .failing = failing};
+    self->outcomes[summary->driver_count] = mrac_copy_numbers(self->scratch, values, self->runs);
+    MRAC_APPEND(&self->analyser->scope, summary->drivers, summary->driver_count, drivers);
 }
 
-static void add_failures(mrac_scope *scope, ranker *self) {
-    mrac_analyser *file = self->analyser;
+/* The failure of the runs whose metric is above a bound. */
+static void add_excess(ranker *self, const char *name, const char *metric, double bound) {
+    double *values = self->analyser->values;
     size_t index = self->summary->case_index;
+    for (size_t i = mrac_sample_column(self->analyser, index, MRAC_METRICS, metric, values); i--;)
+        values[i] = values[i] > bound;
+    add_outcome(self, name, true);
+}
+
+static void add_outcomes(ranker *self) {
+    mrac_analyser *file = self->analyser;
+    const mrac_summary *summary = self->summary;
+    size_t index = summary->case_index;
     double *values = file->values;
-    for (size_t k = 0; k < self->summary->requirement_count; k++) {
-        const char *name = self->summary->requirements[k].name;
-        for (size_t i = mrac_sample_column(file, index, MRAC_REQUIREMENTS, name, values); i-- > 0;)
+    mrac_sample_scores(file, index, file->analysis.metric, values);
+    add_outcome(self, file->analysis.metric, false);
+    for (size_t k = 0; k < summary->requirement_count; k++) {
+        const char *name = summary->requirements[k].name;
+        for (size_t i = mrac_sample_column(file, index, MRAC_REQUIREMENTS, name, values); i--;)
             values[i] = values[i] != 1;
-        add_outcome(scope, self, name, true);
+        add_outcome(self, name, true);
     }
     for (size_t i = 0; i < self->runs; i++)
         values[i] = mrac_sample_status(file, index, i) != MRAC_DONE;
-    add_outcome(scope, self, "diverged or failed", true);
-    for (size_t k = 0; k < self->summary->metric_count; k++) {
-        const mrac_distribution *of = &self->summary->metrics[k];
-        if (of->unsettled && mrac_mark_unsettled(file, index, of->name))
-            add_outcome(scope, self, mrac_format(&file->scope, "%s never settled", of->name), true);
-    }
-    for (size_t i = mrac_sample_column(file, index, MRAC_METRICS, "max_radius", values); i-- > 0;)
-        values[i] = values[i] > 1;
-    if (self->summary->has_ball)
-        add_outcome(scope, self, "left the ball", true);
+    add_outcome(self, "diverged or failed", true);
+    for (const mrac_distribution *of = summary->metrics;
+         of < summary->metrics + summary->metric_count; of++)
+        if (of->unsettled)
+            add_excess(self, mrac_format(&file->scope, "%s never settled", of->name), of->name,
+                       DBL_MAX);
+    if (summary->has_ball)
+        add_excess(self, "left the ball", "max_radius", 1);
 }
 
 /* Fisher's transformation, with the variance that Bonett and Wright give for ranks. */
@@ -94,17 +106,6 @@ static mrac_influence correlate(const ranker *self, const double *ranks, const d
                             .interval = {tanh(atanh(found) - reach), tanh(atanh(found) + reach)},
                             .shift = NAN,
                             .shift_interval = {NAN, NAN}};
-}
-
-/* A draw is a function of its seed, so its quantile is exact, even where the distribution depends
- * on other parameters. */
-static void find_quantiles(const ranker *self, const char *parameter) {
-    mrac_analyser *file = self->analyser;
-    const char *path = mrac_path(&file->scope, "parameters", parameter);
-    for (size_t i = 0; i < self->runs; i++) {
-        double level = mrac_dispersion_level(file->contents->seeds[file->rows[i]], path);
-        self->quantiles[i] = gsl_cdf_ugaussian_Pinv(level);
-    }
 }
 
 /* The draws of a parameter without effect have a variance of 1 among the failing runs too, so the
@@ -132,9 +133,9 @@ static mrac_trend trend_of(const ranker *self, const mrac_drivers *drivers,
     bool by_correlation = !drivers->failure || of->two_sided || 2 * drivers->failing > self->runs;
     if (by_correlation && fabs(of->correlation) * sqrt((double)self->runs - 1) > self->threshold)
         return (of->two_sided ? MRAC_MIDDLING_VALUES : MRAC_LOW_VALUES) + (of->correlation > 0);
-    return of->shift_interval.low > 0    ? MRAC_HIGH_VALUES
-           : of->shift_interval.high < 0 ? MRAC_LOW_VALUES
-                                         : MRAC_NO_TREND;
+    if (of->shift_interval.low > 0)
+        return MRAC_HIGH_VALUES;
+    return of->shift_interval.high < 0 ? MRAC_LOW_VALUES : MRAC_NO_TREND;
 }
 
 /* `distances` is NULL if they are all equal. Failures in one tail are far from the median too, but
@@ -155,19 +156,26 @@ static mrac_influence influence_on(const ranker *self, size_t outcome, const dou
 }
 
 static void add_parameter(const ranker *self, const char *name) {
-    double *ranks = self->analyser->values, *distances = self->analyser->spare;
-    if (!mrac_sample_column(self->analyser, self->summary->case_index, PARAMETERS, name, ranks) ||
+    mrac_analyser *file = self->analyser;
+    double *ranks = file->values, *distances = file->spare;
+    if (!mrac_sample_column(file, self->summary->case_index, PARAMETERS, name, ranks) ||
         !take_ranks(self, ranks))
         return;
     for (size_t i = 0; i < self->runs; i++)
         distances[i] = fabs(ranks[i] - (double)(self->runs - 1) / 2);
     bool spread = take_ranks(self, distances);
-    find_quantiles(self, name);
+    /* A draw is a function of its seed, so its quantile is exact, even where the distribution
+     * depends on other parameters. */
+    const char *path = mrac_path(self->scratch, "parameters", name);
+    for (size_t i = 0; i < self->runs; i++) {
+        uint64_t seed = file->contents->seeds[file->rows[i]];
+        self->quantiles[i] = gsl_cdf_ugaussian_Pinv(mrac_dispersion_level(seed, path));
+    }
     for (size_t k = 0; k < self->summary->driver_count; k++) {
         mrac_drivers *drivers = &self->summary->drivers[k];
         mrac_influence found = influence_on(self, k, ranks, spread ? distances : NULL);
         found.parameter = name;
-        MRAC_APPEND(&self->analyser->scope, drivers->influences, drivers->count, found);
+        MRAC_APPEND(&file->scope, drivers->influences, drivers->count, found);
     }
 }
 
@@ -187,32 +195,25 @@ static int by_strength(const void *left, const void *right) {
     return difference ? (difference > 0) - (difference < 0) : strcmp(a->parameter, b->parameter);
 }
 
-static void rank_all(mrac_scope *scope, mrac_analyser *file, mrac_summary *summary) {
+void mrac_rank_parameters(mrac_analyser *file, mrac_summary *summary) {
     const mrac_record *layout = &mrac_case_of(file, summary)->info.layout;
-    mrac_texts names = {0};
-    for (const mrac_array *array = layout->arrays; array < layout->arrays + layout->count; array++)
-        if (mrac_name_under(PARAMETERS, array))
-            MRAC_APPEND(scope, names.items, names.count, mrac_name_under(PARAMETERS, array));
+    mrac_texts names = mrac_names_under(&file->scope, layout, PARAMETERS);
     size_t runs = summary->runs, most = summary->requirement_count + summary->metric_count + 3;
     if (runs < LEAST_RUNS || !names.count)
         return;
-    ranker self = {file, summary, runs, MRAC_NEW(scope, size_t, runs)};
-    self.outcomes = MRAC_NEW(scope, double *, most);
-    self.quantiles = MRAC_NEW(scope, double, runs);
-    summary->drivers = MRAC_NEW(&file->scope, mrac_drivers, most);
-    mrac_sample_scores(file, summary->case_index, file->analysis.metric, file->values);
-    add_outcome(scope, &self, file->analysis.metric, false);
-    add_failures(scope, &self);
+    mrac_scope *scratch = mrac_scratch_begin(&file->scope);
+    ranker self = {scratch, file, summary, runs, MRAC_NEW(scratch, size_t, runs)};
+    self.outcomes = MRAC_NEW(scratch, double *, most);
+    self.quantiles = MRAC_NEW(scratch, double, runs);
+    add_outcomes(&self);
     double tests = (double)(TESTS_OF_EACH * names.count * summary->driver_count);
     self.threshold = gsl_cdf_ugaussian_Qinv(MRAC_LEVEL / 2 / fmax(1, tests));
     for (size_t i = 0; i < names.count; i++)
         add_parameter(&self, names.items[i]);
-    if (summary->drivers[0].count == 0)
+    mrac_scratch_end(scratch);
+    if (summary->driver_count && summary->drivers->count == 0) /* no parameter varies */
         summary->driver_count = 0;
-    for (mrac_drivers *of = summary->drivers; of < summary->drivers + summary->driver_count; of++)
-        qsort(of->influences, of->count, sizeof(mrac_influence), by_strength);
-}
-
-void mrac_rank_parameters(mrac_analyser *self, mrac_summary *summary) {
-    MRAC_WITH_SCRATCH(scratch, &self->scope, rank_all(scratch, self, summary));
+    for (size_t k = 0; k < summary->driver_count; k++)
+        qsort(summary->drivers[k].influences, summary->drivers[k].count, sizeof(mrac_influence),
+              by_strength);
 }

@@ -144,32 +144,26 @@ static void add_requirements(mrac_analyser *self) {
             searched ? ", and with no part in the search" : "", late);
 }
 
-static const char *describe_influence(mrac_analyser *self, const mrac_influence *of) {
-    bool by_correlation =
-        isnan(of->shift) || of->shift_interval.low * of->shift_interval.high <= 0 || of->two_sided;
-    return mrac_format(&self->scope,
-                       by_correlation ? "%s of %s (rank correlation %+.2f)"
-                                      : "%s of %s (shifted by %+.2f standard deviations)",
-                       mrac_trend_names[of->trend], of->parameter,
-                       by_correlation ? of->correlation : of->shift);
-}
-
 /* Only the parameters that have a trend are named. */
 static void add_drivers(mrac_analyser *self, const mrac_drivers *of) {
-    const char *list = "";
-    for (size_t i = 0, named = 0; i < of->count && named < DRIVERS_NAMED; i++)
-        if (of->influences[i].trend != MRAC_NO_TREND) {
-            list = mrac_join(&self->scope, list, " and ",
-                             describe_influence(self, &of->influences[i]));
-            named++;
-        }
+    mrac_texts named = {0};
+    for (const mrac_influence *at = of->influences; at < of->influences + of->count; at++) {
+        bool shifted = !at->two_sided && at->shift_interval.low * at->shift_interval.high > 0;
+        const char *format = shifted ? "%s of %s (shifted by %+.2f standard deviations)"
+                                     : "%s of %s (rank correlation %+.2f)";
+        if (at->trend != MRAC_NO_TREND && named.count < DRIVERS_NAMED)
+            mrac_append_text(&self->scope, &named,
+                             mrac_format(&self->scope, format, mrac_trend_names[at->trend],
+                                         at->parameter, shifted ? at->shift : at->correlation));
+    }
+    const char *list = mrac_listed(self, named, " and ");
+    bool required = mrac_summary_requirement(self->summaries, of->outcome);
     if (*list && !of->failure)
         add(self, "What raises %s most: %s.", of->outcome, list);
     else if (*list)
         add(self, "The %s %s \"%s\" %s put down to %s.", count_of_runs(self, of->failing),
-            mrac_summary_requirement(self->summaries, of->outcome) ? "breaking"
-                                                                   : "with the failure",
-            of->outcome, of->failing == 1 ? "is" : "are", list);
+            required ? "breaking" : "with the failure", of->outcome,
+            of->failing == 1 ? "is" : "are", list);
 }
 
 /* By metric, over all cases. */
@@ -187,16 +181,11 @@ static void add_unsettled(mrac_analyser *self, size_t runs) {
     }
 }
 
-/* A worst case's verdict makes two paragraphs. */
 static void add_verdict(mrac_analyser *self) {
-    const char *verdict = self->analysis.verdict;
-    size_t rest = self->likelihood ? strlen(self->likelihood) + 1 : 0;
-    if (verdict)
-        add(self, "%.*s", (int)(strlen(verdict) - rest), verdict);
-    else
+    if (!self->verdict)
         add_best_median(self);
-    if (self->likelihood || self->analysis.comparison)
-        add(self, "%s", self->likelihood ? self->likelihood : self->analysis.comparison->caveat);
+    mrac_append_text(&self->scope, &self->analysis.findings, self->verdict);
+    mrac_append_text(&self->scope, &self->analysis.findings, self->caveat);
     if (mrac_has_mode(self, "worst") && self->summaries->requirement_count)
         add(self,
             "The search raised %s alone, so a requirement that is met here may be broken elsewhere "
@@ -204,25 +193,23 @@ static void add_verdict(mrac_analyser *self) {
             self->contents->origin.metric);
 }
 
-static void add_study(mrac_analyser *self, const mrac_summary *total) {
-    add_left_out(self, total);
-    if (!mrac_has_mode(self, "margin"))
-        add_verdict(self);
-    for (size_t i = 0; self->summary_count == 1 && i < self->summaries->driver_count; i++)
-        add_drivers(self, &self->summaries->drivers[i]);
-    for (size_t i = 0; i < self->analysis.warnings.count; i++)
-        add(self, "%s", self->analysis.warnings.items[i]);
-}
-
 void mrac_list_findings(mrac_analyser *self) {
     mrac_summary total = mrac_summary_total(self->summaries, self->summary_count);
-    if (mrac_has_mode(self, "margin"))
+    bool margins = mrac_has_mode(self, "margin");
+    if (margins)
         add_verdict(self);
     add_requirements(self);
     add_unsettled(self, total.runs);
-    if (mrac_has_mode(self, "run") && self->contents->seed_count == 1)
+    if (mrac_has_mode(self, "run") && self->contents->seed_count == 1) {
         add_run(self);
-    else
-        add_study(self, &total);
+    } else {
+        add_left_out(self, &total);
+        if (!margins)
+            add_verdict(self);
+        for (size_t i = 0; self->summary_count == 1 && i < self->summaries->driver_count; i++)
+            add_drivers(self, &self->summaries->drivers[i]);
+        mrac_analysis *all = &self->analysis;
+        all->findings = mrac_both_texts(&self->scope, all->findings, all->warnings);
+    }
     add_domain(self, &total);
 }

@@ -1,25 +1,19 @@
 /* The verdicts of mrac tune and mrac worst. */
-#include "analysis/definitions.h"
 #include "analysis/steps.h"
 #include "scenario/distribution.h"
 #include "scenario/symbols.h"
 
 /* A pinned draw goes by its parameter's name. */
-static const char *describe_setting(mrac_scope *scope, const char *key, const char *value) {
-    const char *name = mrac_after("parameters.", key), *last = name ? strrchr(name, '.') : NULL;
-    if (!last || strcmp(last, ".value") != 0)
-        return mrac_format(scope, "%s=%s", key, value);
-    return mrac_format(scope, "%.*s = %s", (int)(last - name), name, value);
-}
-
-static const char *searched_settings(mrac_analyser *self, const mrac_summary *summary) {
-    mrac_scope *scope = &self->scope;
-    mrac_texts keys = mrac_case_of(self, summary)->keys,
-               values = mrac_case_of(self, summary)->values;
+static const char *describe_settings(mrac_scope *scope, const mrac_case *item) {
     const char *text = "";
-    for (size_t i = 0; i < keys.count; i++)
-        text =
-            mrac_join(scope, text, ", ", describe_setting(scope, keys.items[i], values.items[i]));
+    for (size_t i = 0; i < item->keys.count; i++) {
+        const char *key = item->keys.items[i], *name = mrac_after("parameters.", key);
+        if (name && mrac_ends_in(name, "value"))
+            key = mrac_format(scope, "%.*s = ", (int)(strrchr(name, '.') - name), name);
+        else
+            key = mrac_format(scope, "%s=", key);
+        text = mrac_join(scope, text, ", ", mrac_format(scope, "%s%s", key, item->values.items[i]));
+    }
     return text;
 }
 
@@ -38,52 +32,42 @@ static const mrac_summary *best_case(mrac_analyser *self, int sense) {
     return best;
 }
 
-/* Whether a run of some trial diverged or failed, or the file does not say. */
-static bool any_unfinished(mrac_analyser *self, const mrac_summary *summary) {
-    mrac_matrix shares = mrac_case_array(self, summary->case_index, "trials/unfinished");
-    return !shares.rows || mrac_length(shares.values, shares.rows) > 0;
+static void say_held_out(mrac_analyser *self, const mrac_summary *of) {
+    size_t survived = of->runs - of->delay_failures.count;
+    const char *delay = mrac_format(&self->scope, ", and the delay is survived on %zu", survived);
+    if (of->runs == 0)
+        mrac_say(self, "No odd seed has been run yet to report it on.");
+    else
+        mrac_say(self, "On %zu odd seed%s that had no part in the choice, the median %s is %.4g%s.",
+                 of->runs, mrac_plural(of->runs), self->analysis.metric, of->ranked->median,
+                 of->delay_margin != 0 ? delay : "");
 }
 
-const char *mrac_lack_of_value(mrac_analyser *self, const char *metric, bool unfinished) {
-    const mrac_scenario *scenario = mrac_stored_scenario(&self->scope, self->results, 0);
-    return mrac_format(&self->scope, "%s%s", unfinished ? "diverged, failed or " : "",
-                       mrac_is_settling_time(&self->scope, scenario->root, metric)
-                           ? "never settled"
-                           : mrac_format(&self->scope, "had no finite %s", metric));
-}
-
-static const char *held_out(mrac_analyser *self, const mrac_summary *summary) {
-    if (summary->runs == 0)
-        return "No odd seed has been run yet to report it on.";
-    const char *text = mrac_format(
-        &self->scope, "On %zu odd seed%s that had no part in the choice, the median %s is %.4g",
-        summary->runs, mrac_plural(summary->runs), self->analysis.metric, summary->ranked->median);
-    if (summary->delay_margin == 0)
-        return mrac_format(&self->scope, "%s.", text);
-    return mrac_format(&self->scope, "%s, and the delay is survived on %zu.", text,
-                       summary->runs - summary->delay_failures.count);
-}
-
-static const char *tuning_verdict(mrac_analyser *self) {
+void mrac_judge_tuning(mrac_analyser *self) {
     const mrac_summary *best = best_case(self, 1);
+    const char *metric = self->contents->origin.metric;
     const char *criteria = mrac_describe_criteria(self, best);
-    if (!best->eligible)
-        return mrac_format(&self->scope,
-                           "None of %zu trials %s. The nearest is %s. Widen the ranges, ask for "
-                           "less, or add --trials.",
-                           best->trials, *criteria ? criteria : "could be run",
-                           searched_settings(self, best));
-    if (!isfinite(best_metric(self, best)))
-        return mrac_format(
-            &self->scope, "In each of %zu trials, half of the runs or more %s. Try other ranges.",
-            best->trials,
-            mrac_lack_of_value(self, self->contents->origin.metric, any_unfinished(self, best)));
-    return mrac_format(
-        &self->scope,
-        "The best of %zu trials%s%s is %s, with a median %s of %.4g on the even seeds. %s%s",
-        best->trials, *criteria ? " that " : "", criteria, searched_settings(self, best),
-        self->contents->origin.metric, best_metric(self, best), held_out(self, best),
-        mrac_describe_edges(self, self->summaries, self->summary_count));
+    const char *settings = describe_settings(&self->scope, mrac_case_of(self, best));
+    if (!best->eligible) {
+        mrac_say(self,
+                 "None of %zu trials %s. The nearest is %s. Widen the ranges, ask for less, or add "
+                 "--trials.",
+                 best->trials, *criteria ? criteria : "could be run", settings);
+    } else if (!isfinite(best_metric(self, best))) {
+        /* An old file does not say whether runs diverged or failed. */
+        mrac_matrix shares = mrac_case_array(self, best->case_index, "trials/unfinished");
+        bool unfinished = !shares.rows || mrac_matrix_norm(shares) > 0;
+        mrac_say(self, "In each of %zu trials, half of the runs or more %s. Try other ranges.",
+                 best->trials, mrac_lack_of_value(self, metric, unfinished));
+    } else {
+        mrac_say(self,
+                 "The best of %zu trials%s%s is %s, with a median %s of %.4g on the even seeds.",
+                 best->trials, *criteria ? " that " : "", criteria, settings, metric,
+                 best_metric(self, best));
+        say_held_out(self, best);
+        mrac_say_edges(self, self->summaries, self->summary_count);
+    }
+    self->analysis.verdict = self->verdict = mrac_end_paragraph(self);
 }
 
 /* ---- The worst case ---- */
@@ -110,10 +94,10 @@ static mrac_setting *setting_for(const mrac_summary *summary, const char *key) {
     return NULL;
 }
 
-/* Sets the case's corner_probability and deviations, and a lone case's `likelihood`. The stored
- * scenario pins the worst case's values, so a distribution that depends on another parameter is
- * taken at that parameter's worst value. */
-static void find_likelihood(mrac_scope *scope, mrac_analyser *self, mrac_summary *summary) {
+/* Sets the case's corner_probability and deviations, and says them. The stored scenario pins the
+ * worst case's values, so a distribution that depends on another parameter is taken at that
+ * parameter's worst value. */
+static void say_likelihood(mrac_scope *scope, mrac_analyser *self, mrac_summary *summary) {
     scope->root = mrac_stored_scenario(scope, self->results, summary->case_index)->root;
     const mrac_symbols *symbols = mrac_symbols_new(scope, self->contents->seeds);
     const mrac_names *names = &mrac_scenario_names_new(scope, symbols, NULL, NULL)->names;
@@ -133,22 +117,20 @@ static void find_likelihood(mrac_scope *scope, mrac_analyser *self, mrac_summary
             continue;
         unbounded |= !law.range;
         setting->deviations = (setting->value - law.a->numbers[0]) / law.b->numbers[0];
-        deviations = mrac_format(scope, "%s, %s is at %+.1f",
-                                 *deviations ? deviations : "In standard deviations from the mean",
-                                 parameter->name, setting->deviations);
+        deviations = mrac_format(scope, "%s, %s is at %+.1f", deviations, parameter->name,
+                                 setting->deviations);
     }
     summary->corner_probability = chance;
-    if (self->summary_count > 1)
-        return;
-    self->likelihood = mrac_format(
-        &self->scope,
-        "%s%sA random draw comes this close, within a tenth of every range, with the probability "
-        "%.2g, or about once in %.*g runs. Cases nearly as bad may be far more likely; mrac batch "
-        "measures that.%s",
-        deviations, *deviations ? ". " : "", chance, chance > 1e-4 ? 4 : 2, round(1 / chance),
-        unbounded ? " A normal parameter without a range was searched over its central 99.9%, and "
-                    "a draw can lie beyond that."
-                  : "");
+    if (*deviations)
+        mrac_say(self, "In standard deviations from the mean%s.", deviations);
+    mrac_say(self,
+             "A random draw comes this close, within a tenth of every range, with the probability "
+             "%.2g, or about once in %.*g runs. Cases nearly as bad may be far more likely; mrac "
+             "batch measures that.",
+             chance, chance > 1e-4 ? 4 : 2, round(1 / chance));
+    if (unbounded)
+        mrac_say(self, "A normal parameter without a range was searched over its central 99.9%%, "
+                       "and a draw can lie beyond that.");
 }
 
 /* The search scores as infinite whatever has no finite metric. The stored run shows why. */
@@ -156,9 +138,10 @@ static const char *describe_worst(mrac_analyser *self, const mrac_summary *worst
     const char *name = self->contents->origin.metric;
     if (best_metric(self, worst) != INFINITY)
         return mrac_format(&self->scope, "%s = %.4g", name, best_metric(self, worst));
-    if (worst->diverged.count || worst->failed.count)
-        return worst->diverged.count ? "a run that diverges"
-                                     : "a run that the solver cannot finish";
+    if (worst->diverged.count)
+        return "a run that diverges";
+    if (worst->failed.count)
+        return "a run that the solver cannot finish";
     const mrac_distribution *of = mrac_summary_find(worst, name);
     if (of && of->unsettled)
         return mrac_format(&self->scope, "a run that never settles (%s is infinite)", name);
@@ -166,22 +149,19 @@ static const char *describe_worst(mrac_analyser *self, const mrac_summary *worst
                        worst->runs ? "ends ok but " : "", name);
 }
 
-static const char *worst_verdict(mrac_analyser *self) {
-    for (size_t i = 0; i < self->summary_count; i++)
-        MRAC_WITH_SCRATCH(scratch, &self->scope,
-                          find_likelihood(scratch, self, &self->summaries[i]));
+/* Only a lone case has its likelihood in the verdict. */
+void mrac_judge_worst_case(mrac_analyser *self) {
+    mrac_scope *scope = &self->scope;
+    for (size_t i = 0; i < self->summary_count; i++) {
+        MRAC_WITH_SCRATCH(scratch, scope, say_likelihood(scratch, self, &self->summaries[i]));
+        const char *likelihood = mrac_end_paragraph(self);
+        self->caveat = self->summary_count == 1 ? likelihood : NULL;
+    }
     const mrac_summary *worst = best_case(self, -1);
-    const char *text = mrac_format(
-        &self->scope,
-        "The worst of %zu trials is %s, at %s. A search cannot show that nothing is worse.",
-        worst->trials, describe_worst(self, worst), searched_settings(self, worst));
-    return self->likelihood ? mrac_join(&self->scope, text, " ", self->likelihood) : text;
-}
-
-void mrac_give_search_verdict(mrac_analyser *self) {
-    if (mrac_has_mode(self, "margin"))
-        self->analysis.verdict = mrac_margin_verdict(self);
-    else if (self->summaries->trials)
-        self->analysis.verdict =
-            mrac_has_mode(self, "worst") ? worst_verdict(self) : tuning_verdict(self);
+    self->verdict = mrac_format(
+        scope, "The worst of %zu trials is %s, at %s. A search cannot show that nothing is worse.",
+        worst->trials, describe_worst(self, worst),
+        describe_settings(scope, mrac_case_of(self, worst)));
+    self->analysis.verdict =
+        self->caveat ? mrac_join(scope, self->verdict, " ", self->caveat) : self->verdict;
 }

@@ -7,25 +7,10 @@
 
 /* One contender's summary at one width. */
 typedef struct {
+    const char *name; /* of its series: the contender, and the values of the other keys */
     mrac_summary *summary;
     double log_width;
 } member;
-
-/* The place among the keys of one whose last part is "width", or their number if there is none. */
-static size_t find_width(mrac_texts keys) {
-    size_t i = 0;
-    while (i < keys.count &&
-           !(strrchr(keys.items[i], '.') && strcmp(strrchr(keys.items[i], '.'), ".width") == 0))
-        i++;
-    return i;
-}
-
-static bool differ_only_at(mrac_texts one, mrac_texts other, size_t place) {
-    for (size_t i = 0; i < one.count; i++)
-        if (i != place && strcmp(one.items[i], other.items[i]) != 0)
-            return false;
-    return true;
-}
 
 /* A seed's wider networks extend its narrower ones, so its runs are not independent, but the seeds
  * are. So each seed gets its own least-squares slope. One that lost a run counts as the worst. */
@@ -57,33 +42,33 @@ static void fit_slope(mrac_analyser *self, const member *series, size_t count, b
         series[k].summary->slope = slope;
 }
 
-/* Follows a contender from the comparison `first` on, with every other key at one value. */
-static void fit_contender(mrac_analyser *self, const mrac_comparison *first, const char *contender,
-                          size_t place) {
-    const mrac_comparison *end = self->analysis.comparison + self->analysis.comparison_count;
-    member *series = NULL;
-    size_t count = 0;
-    for (const mrac_comparison *at = first; at < end; at++)
-        for (size_t i = 0; differ_only_at(at->values, first->values, place) && i < at->count; i++)
-            if (strcmp(mrac_case_of(self, &at->ranking[i])->contender, contender) == 0)
-                MRAC_APPEND(
-                    &self->scope, series, count,
-                    (member){&at->ranking[i], log(mrac_number_in(at->values.items[place]))});
-    if (count)
-        fit_slope(self, series, count, first->tuned);
+static int by_series(const void *left, const void *right) {
+    const member *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->summary > b->summary) - (a->summary < b->summary);
 }
 
 void mrac_fit_slopes(mrac_analyser *self) {
     const mrac_comparison *all = self->analysis.comparison;
-    size_t place = find_width(all->keys);
+    size_t place = 0;
+    while (place < all->keys.count && !mrac_ends_in(all->keys.items[place], "width"))
+        place++;
     if (place == all->keys.count)
         return;
     self->analysis.width_key = all->keys.items[place];
-    for (const mrac_comparison *first = all; first < all + self->analysis.comparison_count;
-         first++) {
-        bool at_first_width = strcmp(first->values.items[place], all->values.items[place]) == 0;
-        for (size_t i = 0; at_first_width && i < first->count; i++)
-            fit_contender(self, first, mrac_case_of(self, &first->ranking[i])->contender, place);
+    member *members = MRAC_NEW(&self->scope, member, self->summary_count), *end = members;
+    for (const mrac_comparison *of = all; of < all + self->analysis.comparison_count; of++)
+        for (mrac_summary *each = of->ranking; each < of->ranking + of->count; each++) {
+            const char *name = mrac_case_of(self, each)->contender;
+            for (size_t k = 0; k < of->keys.count; k++)
+                name = mrac_join(&self->scope, name, "\n", k == place ? "" : of->values.items[k]);
+            *end++ = (member){name, each, log(mrac_number_in(of->values.items[place]))};
+        }
+    qsort(members, self->summary_count, sizeof *members, by_series);
+    for (const member *first = members, *next = first; first < end; first = next) {
+        while (next < end && strcmp(next->name, first->name) == 0)
+            next++;
+        fit_slope(self, first, (size_t)(next - first), all->tuned);
     }
 }
 
@@ -116,8 +101,8 @@ static mrac_series series_of(mrac_analyser *self, size_t index) {
 
 /* The least-squares slope of log rms against log size. */
 static double fit_rate(mrac_analyser *self, const mrac_series *series, const char *metric) {
-    double *log_size = MRAC_NEW(&self->scope, double, series->count);
-    double *log_error = MRAC_NEW(&self->scope, double, series->count);
+    double *log_size, *log_error;
+    MRAC_NEW_ARRAYS(&self->scope, series->count, &log_size, &log_error);
     bool sizes_differ = false;
     for (size_t k = 0; k < series->count; k++) {
         size_t index = series->cases[k];

@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort.h>
 
 /* Up to this many differences, the signed-rank test counts every assignment of signs. The counts,
  * up to 2^50, are then exact in a double. */
@@ -84,29 +85,6 @@ mrac_share mrac_share_of(size_t count, size_t runs) {
         {1 - mrac_share_bound(runs - count, runs, level), mrac_share_bound(count, runs, level)}};
 }
 
-/* Ranks are doubled, so that the mean ranks of ties are whole numbers. */
-typedef struct {
-    double positive, total, squares; /* sums of ranks */
-    size_t ranks[EXACT_LIMIT];       /* the first of them */
-} rank_sums;
-
-static rank_sums sum_ranks(const double *by_magnitude, size_t count) {
-    rank_sums sums = {0};
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && fabs(by_magnitude[end]) == fabs(by_magnitude[start]))
-            end++;
-        size_t rank = start + end + 1;
-        for (size_t i = start; i < end; i++) {
-            sums.positive += by_magnitude[i] > 0 ? (double)rank : 0;
-            sums.total += (double)rank;
-            sums.squares += (double)rank * (double)rank;
-            if (i < EXACT_LIMIT)
-                sums.ranks[i] = rank;
-        }
-    }
-    return sums;
-}
-
 /* The chance that ranks, each taken with probability 1/2, sum to `most` or less. */
 static double exact_tail(const size_t *ranks, size_t count, size_t most) {
     double ways[EXACT_LIMIT * (EXACT_LIMIT + 1) / 2 + 1] = {1}, sum = 0;
@@ -118,30 +96,39 @@ static double exact_tail(const size_t *ranks, size_t count, size_t most) {
     return ldexp(sum, -(int)count);
 }
 
+/* Ranks are doubled, so that the mean ranks of ties are whole numbers. */
 double mrac_signed_rank_test(double *differences, size_t count, int *sign) {
     qsort(differences, count, sizeof *differences, by_size);
     for (; count > 0 && *differences == 0; count--) /* zeros favour neither side */
         differences++;
-    rank_sums sums = sum_ranks(differences, count);
-    double smaller = fmin(sums.positive, sums.total - sums.positive);
-    *sign = smaller == sums.positive ? -1 : 1;
+    size_t ranks[EXACT_LIMIT];
+    double positive = 0, total = 0, squares = 0; /* sums of ranks */
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && fabs(differences[end]) == fabs(differences[start]))
+            end++;
+        size_t rank = start + end + 1;
+        for (size_t i = start; i < end; i++) {
+            positive += differences[i] > 0 ? (double)rank : 0;
+            total += (double)rank;
+            squares += (double)rank * (double)rank;
+            if (i < EXACT_LIMIT)
+                ranks[i] = rank;
+        }
+    }
+    double smaller = fmin(positive, total - positive);
+    *sign = smaller == positive ? -1 : 1;
     if (count <= EXACT_LIMIT)
-        return fmin(1, 2 * exact_tail(sums.ranks, count, (size_t)smaller));
-    return 2 * gsl_cdf_ugaussian_P((2 * smaller - sums.total) / sqrt(sums.squares));
-}
-
-static int by_p(const void *a, const void *b) {
-    return order((*(mrac_pair *const *)a)->p, (*(mrac_pair *const *)b)->p);
+        return fmin(1, 2 * exact_tail(ranks, count, (size_t)smaller));
+    return 2 * gsl_cdf_ugaussian_P((2 * smaller - total) / sqrt(squares));
 }
 
 void mrac_holm(mrac_scope *scope, mrac_pair *pairs, size_t count) {
-    mrac_pair **sorted = MRAC_NEW(scope, mrac_pair *, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &pairs[i];
-    qsort(sorted, count, sizeof(mrac_pair *), by_p);
+    size_t *by_p = MRAC_NEW(scope, size_t, count);
+    if (count)
+        gsl_sort_index(by_p, &pairs->p, sizeof *pairs / sizeof pairs->p, count);
     double highest = 0;
     for (size_t i = 0; i < count; i++) {
-        highest = fmax(highest, (double)(count - i) * sorted[i]->p);
-        sorted[i]->p_holm = fmin(1, highest);
+        highest = fmax(highest, (double)(count - i) * pairs[by_p[i]].p);
+        pairs[by_p[i]].p_holm = fmin(1, highest);
     }
 }

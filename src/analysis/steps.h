@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/column.h"
+#include "analysis/definitions.h"
 #include "analysis/statistics.h"
 
 #include <mrac/study.h>
@@ -12,19 +13,19 @@ typedef struct {
     mrac_results *results;
     const mrac_contents *contents;
     size_t summary_count;
-    mrac_summary *summaries; /* the cases or, in a comparison, the rankings */
-    const char *likelihood;  /* the sentences that end a worst case's verdict; or NULL */
-    size_t runs, *rows;      /* the sample: the file's rows that count at present, in order */
-    double *values, *spare;  /* [seeds] room for two columns */
+    mrac_summary *summaries;      /* the cases or, in a comparison, the rankings */
+    const char *verdict, *caveat; /* as two paragraphs of the findings; either may be NULL */
+    const char *paragraph;        /* the sentences of mrac_say so far, or NULL */
+    size_t runs, *rows;           /* the sample: the file's rows that count at present, in order */
+    double *values, *spare;       /* [seeds] room for two columns */
 } mrac_analyser;
 
 static inline bool mrac_has_mode(const mrac_analyser *self, const char *mode) {
     return strcmp(self->contents->origin.mode, mode) == 0;
 }
 
-static inline const mrac_case *mrac_case_of(const mrac_analyser *self,
-                                            const mrac_summary *summary) {
-    return &self->contents->cases[summary->case_index];
+static inline const mrac_case *mrac_case_of(const mrac_analyser *self, const mrac_summary *of) {
+    return &self->contents->cases[of->case_index];
 }
 
 /* ---- Reading the file, in sample.c. `index` is that of a case. ---- */
@@ -51,7 +52,7 @@ size_t mrac_sample_column(mrac_analyser *self, size_t index, const char *folder,
 bool mrac_sample_scores(mrac_analyser *self, size_t index, const char *metric, double *values);
 
 /* Finds the seeds of the sample's highest scores that are not NaN, and returns their number. It
- * spoils the scores. */
+ * overwrites those scores. */
 size_t mrac_highest_seeds(const mrac_analyser *self, double *scores,
                           uint64_t seeds[MRAC_WORST_SEEDS]);
 
@@ -69,41 +70,20 @@ double mrac_best_trial(mrac_analyser *self, size_t index, const char *name);
 
 /* ---- The steps on one case's sample ---- */
 
-/* summary.c */
-mrac_summary mrac_summarise(mrac_analyser *self, size_t index);
+/* summary.c. A sweep over the cases from `first` up to `end` chose this case's settings. */
+mrac_summary mrac_summarise(mrac_analyser *self, size_t index, size_t first, size_t end);
 
 /* requirements.c: how often each is broken, and how many runs never settled. */
 void mrac_describe_requirements(mrac_analyser *self, mrac_summary *summary);
 
-/* Puts 1 in self->values for each run whose settling time is infinite, and otherwise 0. Returns the
- * number of ones. */
-size_t mrac_mark_unsettled(mrac_analyser *self, size_t index, const char *metric);
-
 /* Whether a case may win: judged on the sample, or on the seeds of its search if it had one. */
 bool mrac_is_eligible(mrac_analyser *self, size_t index);
-
-/* How a requirement orders its runs: by `sense` times the metric, the worst being the highest. */
-typedef struct {
-    const char *metric; /* NULL if the condition is not a bound on one */
-    int sense;
-} mrac_ordering;
-
-/* limits.c: fills in the limits that a condition puts on metrics and signals, with the names of
- * scope->root. They are allocated from `keeper`. */
-mrac_ordering mrac_read_limits(mrac_scope *scope, mrac_scope *keeper,
-                               mrac_requirement *requirement);
 
 /* margins.c: the rules that ended the searches. The summary must have its requirements. */
 void mrac_count_margin_ends(mrac_analyser *self, mrac_summary *summary);
 
-/* settings.c: those that a search chose, or a sweep of the cases from `first` up to `end`. */
-void mrac_describe_settings(mrac_analyser *self, mrac_summary *summary, size_t first, size_t end);
-
-/* The number that a setting's text is, or NaN. */
-double mrac_number_in(const char *text);
-
 /* drivers.c: which dispersed parameters drive the metric and each kind of failure. */
-void mrac_rank_parameters(mrac_analyser *self, mrac_summary *summary);
+void mrac_rank_parameters(mrac_analyser *file, mrac_summary *summary);
 
 /* ---- The steps on the whole file ---- */
 
@@ -115,11 +95,11 @@ void mrac_compare_contenders(mrac_analyser *self);
 void mrac_fit_slopes(mrac_analyser *self);
 void mrac_gather_series(mrac_analyser *self);
 
-/* verdict.c: words each comparison's verdict and caveat. */
-void mrac_give_verdicts(mrac_analyser *self);
-
-/* search_verdicts.c: the verdict of mrac tune, mrac worst or mrac margin. */
-void mrac_give_search_verdict(mrac_analyser *self);
+/* verdict.c, search_verdicts.c and margins.c: each sets the analyser's verdict, and any caveat. */
+void mrac_judge_comparisons(mrac_analyser *self);
+void mrac_judge_tuning(mrac_analyser *self);
+void mrac_judge_worst_case(mrac_analyser *self);
+void mrac_judge_margins(mrac_analyser *self);
 
 /* warnings.c: the ways in which a study's statistics, though right, invite a wrong claim. */
 void mrac_list_warnings(mrac_analyser *self);
@@ -130,17 +110,20 @@ void mrac_list_findings(mrac_analyser *self);
 /* acceptance.c: refuses a plan whose seeds are too few for its `allow`. */
 void mrac_check_allowed_share(mrac_scope *scope, const mrac_plan *plan);
 
-/* ---- Parts of verdicts ---- */
+/* ---- Sentences that several verdicts share, in wording.c ---- */
 
-/* margins.c: NULL if no run has finished. */
-const char *mrac_margin_verdict(mrac_analyser *self);
+/* Adds sentences to the paragraph. Ending it gives them all, or NULL if there are none. */
+void mrac_say(mrac_analyser *self, const char *format, ...) MRAC_PRINTF(2, 3);
+const char *mrac_end_paragraph(mrac_analyser *self);
 
-/* settings.c: sentences, each after a space, on the settings that are at an end of their range. */
-const char *mrac_describe_edges(mrac_analyser *self, const mrac_summary *summaries, size_t count);
+const char *mrac_listed(mrac_analyser *self, mrac_texts texts, const char *separator);
+
+/* Says which settings are at an end of their range, and what to do about that. */
+void mrac_say_edges(mrac_analyser *self, const mrac_summary *summaries, size_t count);
 
 /* What an eligible setting does, such as "meets the requirements"; empty if nothing is asked. */
 const char *mrac_describe_criteria(mrac_analyser *self, const mrac_summary *summary);
 
-/* search_verdicts.c: what the runs did that count as infinite by `metric`, such as "never settled".
- * `unfinished` says whether some of them diverged or failed. */
+/* What the runs did that count as infinite by `metric`, such as "never settled". `unfinished` says
+ * whether some of them diverged or failed. */
 const char *mrac_lack_of_value(mrac_analyser *self, const char *metric, bool unfinished);

@@ -3,19 +3,17 @@
 #include "design/reasons.h"
 
 static mrac_distribution distribution(const char *name, double *values, size_t count) {
-    mrac_sort(values, count);
-    double norm = 0;
+    mrac_distribution of = {name, .median = mrac_median(values, count)};
+    of.q05 = mrac_quantile(values, count, 0.05);
+    of.q25 = mrac_quantile(values, count, 0.25);
+    of.q75 = mrac_quantile(values, count, 0.75);
+    of.q95 = mrac_quantile(values, count, 0.95);
+    of.worst = mrac_quantile(values, count, mrac_metric_sense(name) > 0);
+    of.interval = mrac_median_interval(values, count);
     for (size_t i = 0; i < count; i++)
-        norm = hypot(norm, values[i]);
-    return (mrac_distribution){name,
-                               mrac_quantile(values, count, 0.05),
-                               mrac_quantile(values, count, 0.25),
-                               mrac_quantile(values, count, 0.5),
-                               mrac_quantile(values, count, 0.75),
-                               mrac_quantile(values, count, 0.95),
-                               mrac_quantile(values, count, mrac_metric_sense(name) > 0),
-                               mrac_median_interval(values, count),
-                               norm / sqrt((double)count)};
+        of.rms = hypot(of.rms, values[i]);
+    of.rms /= sqrt((double)count);
+    return of;
 }
 
 static void describe_metric(mrac_analyser *self, mrac_summary *summary, const char *name) {
@@ -122,7 +120,48 @@ static void describe_ball(mrac_analyser *self, mrac_summary *summary) {
     }
 }
 
-mrac_summary mrac_summarise(mrac_analyser *self, size_t index) {
+/* ---- The settings that a sweep or a search chose ---- */
+
+static double value_of(const mrac_case *item, const char *key) {
+    for (size_t i = 0; i < item->keys.count; i++)
+        if (strcmp(item->keys.items[i], key) == 0)
+            return mrac_number_in(item->values.items[i]);
+    return NAN;
+}
+
+static void add_swept(mrac_analyser *self, mrac_summary *summary, size_t first, size_t end) {
+    const mrac_case *cases = self->contents->cases, *item = mrac_case_of(self, summary);
+    for (size_t k = 0; k + item->searched.count < item->keys.count; k++) {
+        double value = mrac_number_in(item->values.items[k]);
+        mrac_setting of = {item->keys.items[k], value, value, value};
+        for (size_t i = first; i < end; i++) {
+            of.low = fmin(of.low, value_of(&cases[i], of.key));
+            of.high = fmax(of.high, value_of(&cases[i], of.key));
+        }
+        of.edge = (value == of.high) - (value == of.low);
+        if (!isnan(value) && of.low < of.high)
+            MRAC_APPEND(&self->scope, summary->settings, summary->setting_count, of);
+    }
+}
+
+static void add_searched(mrac_analyser *self, mrac_summary *summary) {
+    const mrac_case *item = mrac_case_of(self, summary);
+    size_t index = summary->case_index, count = item->searched.count;
+    mrac_matrix low = mrac_case_array(self, index, "trials/low");
+    mrac_matrix high = mrac_case_array(self, index, "trials/high");
+    mrac_matrix edge = mrac_case_array(self, index, "trials/edge");
+    if (low.rows != count || high.rows != count || edge.rows != count)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const char *key = item->searched.items[i];
+        int side = (edge.values[i] > 0) - (edge.values[i] < 0);
+        mrac_setting of = {key, value_of(item, key), low.values[i], high.values[i], side, true};
+        MRAC_APPEND(&self->scope, summary->settings, summary->setting_count, of);
+    }
+    summary->trials = mrac_case_array(self, index, "trials/metric").rows;
+}
+
+mrac_summary mrac_summarise(mrac_analyser *self, size_t index, size_t first, size_t end) {
     size_t counts[MRAC_FAILED + 1] = {0};
     for (size_t i = 0; i < self->runs; i++)
         counts[mrac_sample_status(self, index, i)]++;
@@ -133,6 +172,8 @@ mrac_summary mrac_summarise(mrac_analyser *self, size_t index) {
     describe_guarantees(self, &summary);
     mrac_describe_requirements(self, &summary);
     mrac_count_margin_ends(self, &summary);
+    add_swept(self, &summary, first, end);
+    add_searched(self, &summary);
     return summary;
 }
 

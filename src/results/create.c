@@ -56,9 +56,9 @@ static axis *add_axis(maker *make, hid_t dataset, const char *name, const char *
 
 /* An axis without coordinates takes no storage, and bears the mark by which netCDF knows it. */
 static axis *find_axis(maker *make, const char *name, hsize_t length) {
-    for (size_t i = 0; i < make->axis_count; i++)
-        if (strcmp(make->axes[i].name, name) == 0)
-            return &make->axes[i];
+    axis *known = MRAC_NAMED(make->axes, make->axis_count, name);
+    if (known)
+        return known;
     return add_axis(make, new_dataset(make, name, H5T_NATIVE_FLOAT, 1, &length, H5P_DEFAULT), name,
                     "This is a netCDF dimension but not a netCDF variable.");
 }

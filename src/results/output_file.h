@@ -10,7 +10,7 @@ struct mrac_output_file {
     const char *target;  /* that path, or the file that it links to */
     const char *draft;   /* the hidden name; NULL once published, or when resuming */
     const char *lock;    /* the hidden file that keeps other writers out; NULL until it is held */
-    const char *journal; /* the hidden file of journal.c, which goes when the draft is published */
+    const char *journal; /* the hidden scores of a search, which go when the draft is published */
     int descriptor, lock_descriptor;
     bool replaces; /* publishing will replace an old file */
     _Atomic size_t bytes_written;
@@ -38,21 +38,8 @@ void mrac_output_advance(mrac_scope *scope, const mrac_output_file *file, const 
 /* Fails with errno's text unless `written`. */
 void mrac_output_expect(mrac_scope *scope, const mrac_output_file *file, bool written);
 
-/* ---- In journal.c ----
- * Numbers that were costly to find, kept in a hidden file beside an output that does not exist yet.
- * If the work is stopped, the attempt that resumes it finds them there. */
-
-enum { MRAC_JOURNAL_NUMBERS = 5 };
-
-typedef struct mrac_journal mrac_journal;
-
-const mrac_journal *mrac_journal_open(mrac_scope *scope, const mrac_output_file *file);
-
-/* The numbers that an earlier attempt added, or NULL. `key` is a hash of all that they depend on.
- * Any thread may call these two. */
-const double *mrac_journal_find(const mrac_journal *journal, uint64_t key);
-void mrac_journal_add(const mrac_journal *journal, uint64_t key,
-                      const double numbers[MRAC_JOURNAL_NUMBERS]);
-
 /* For qsort and bsearch: orders structs by their first member, which is a uint64_t. */
-int mrac_by_leading_key(const void *a, const void *b);
+static inline int mrac_by_leading_key(const void *a, const void *b) {
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}

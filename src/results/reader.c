@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char max_radius[] = "metrics/max_radius";
-
 /* Only a regular file is looked at: reading from a pipe would take the bytes away. */
 bool mrac_is_results_file(const char *path) {
     static const char signature[] = "\211HDF\r\n\032\n";
@@ -167,75 +165,67 @@ const uint8_t *mrac_results_status(const mrac_results *results, size_t case_inde
     return results->status + case_index * results->contents.seed_count;
 }
 
-typedef struct {
-    size_t case_index;
-    const char *name;
-    size_t first, count;
-    double *values;
-} request;
-
-/* A kill may have left part of a pending row written. */
-static void read_rows(mrac_results *results, hid_t dataset, size_t size, const request *asked) {
+/* A kill may have left part of a pending row written, so such a row reads as NaN. */
+static void read_rows(mrac_results *results, size_t case_index, const mrac_array *array,
+                      size_t first, size_t count, double *values) {
     mrac_h5 *h5 = results->h5;
-    hsize_t start[H5S_MAX_RANK] = {asked->first}, shape[H5S_MAX_RANK];
+    hid_t dataset = mrac_h5_keep(h5, mrac_results_object(results, case_index, array->name));
+    hsize_t start[H5S_MAX_RANK] = {first}, shape[H5S_MAX_RANK];
     int rank = read_shape(h5, dataset, shape);
-    shape[0] = asked->count;
+    shape[0] = count;
     hid_t from = mrac_h5_keep(h5, H5Dget_space(dataset));
     hid_t to = mrac_h5_keep(h5, H5Screate_simple(rank, shape, NULL));
     mrac_h5_check(h5, H5Sselect_hyperslab(from, H5S_SELECT_SET, start, NULL, shape, NULL));
-    mrac_h5_check(h5, H5Dread(dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, asked->values));
-    const uint8_t *status = mrac_results_status(results, asked->case_index) + asked->first;
-    for (size_t row = 0; row < asked->count; row++)
+    mrac_h5_check(h5, H5Dread(dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values));
+    const uint8_t *status = mrac_results_status(results, case_index) + first;
+    for (size_t row = 0, size = mrac_array_size(array); row < count; row++)
         for (size_t i = 0; status[row] == MRAC_PENDING && i < size; i++)
-            asked->values[row * size + i] = NAN;
+            values[row * size + i] = NAN;
 }
 
 /* Files of version 0.2.0 keep the guarantee of a run that left the ball. */
-static void revise_guarantees(mrac_scope *scope, mrac_results *results, const request *asked) {
-    double *radii = MRAC_NEW(scope, double, asked->count), *values = asked->values;
-    mrac_results_fetch(scope, results, asked->case_index, max_radius, asked->first, asked->count,
-                       radii);
-    bool are_reasons = strcmp(asked->name, "guarantee") != 0;
-    for (size_t i = 0; i < asked->count; i++)
+static void revise_guarantees(mrac_results *results, size_t case_index, const mrac_array *array,
+                              size_t first, size_t count, double *values) {
+    const mrac_record *layout = &results->contents.cases[case_index].info.layout;
+    const mrac_array *radius = mrac_record_find(layout, "metrics/max_radius");
+    if (!radius || radius->rank || array->rank)
+        return;
+    mrac_scope *scratch = mrac_scratch_begin(&results->scope);
+    double *radii = MRAC_NEW(scratch, double, count);
+    read_rows(results, case_index, radius, first, count, radii);
+    bool are_reasons = strcmp(array->name, "guarantee") != 0;
+    for (size_t i = 0; i < count; i++)
         if (are_reasons && values[i] >= 0 && values[i] < MRAC_REASONS)
             values[i] = mrac_reason_after_run((mrac_reason)values[i], radii[i]);
         else if (!are_reasons && radii[i] > 1 && values[i] > MRAC_GUARANTEE_VOID)
             values[i] = MRAC_GUARANTEE_VOID;
+    mrac_scratch_end(scratch);
 }
 
-static bool holds_guarantees(const mrac_record *layout, const mrac_array *rows) {
-    const mrac_array *radii = mrac_record_find(layout, max_radius);
-    return (!strcmp(rows->name, "guarantee") || !strcmp(rows->name, "guarantee_reason")) &&
-           rows->rank == 0 && radii && radii->rank == 0;
-}
-
-static void read_array(mrac_results *results, const request *asked) {
-    mrac_scope *scope = &results->scope;
+static void read_array(mrac_results *results, size_t case_index, const char *name, size_t first,
+                       size_t count, double *values) {
     mrac_h5 *h5 = results->h5;
-    const mrac_model_info *info = &results->contents.cases[asked->case_index].info;
-    const mrac_array *rows = mrac_record_find(&info->layout, asked->name);
-    if (!rows && !mrac_record_find(&info->constants, asked->name))
-        mrac_fail(scope, MRAC_BAD_INPUT, "%s: case %zu has no %s", h5->path, asked->case_index,
-                  asked->name);
+    const mrac_model_info *info = &results->contents.cases[case_index].info;
+    const mrac_array *rows = mrac_record_find(&info->layout, name);
     if (rows && rows->values) { /* a requirement that was judged after the runs */
-        memcpy(asked->values, rows->values + asked->first, asked->count * sizeof(double));
-        return;
+        memcpy(values, rows->values + first, count * sizeof(double));
+    } else if (rows) {
+        read_rows(results, case_index, rows, first, count, values);
+        if (mrac_is_among(name, "guarantee guarantee_reason"))
+            revise_guarantees(results, case_index, rows, first, count, values);
+    } else if (mrac_record_find(&info->constants, name)) {
+        hid_t dataset = mrac_h5_keep(h5, mrac_results_object(results, case_index, name));
+        mrac_h5_check(h5,
+                      H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    } else {
+        mrac_fail(h5->scope, MRAC_BAD_INPUT, "%s: case %zu has no %s", h5->path, case_index, name);
     }
-    hid_t dataset = mrac_h5_keep(h5, mrac_results_object(results, asked->case_index, asked->name));
-    if (rows)
-        read_rows(results, dataset, mrac_array_size(rows), asked);
-    else
-        mrac_h5_check(
-            h5, H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, asked->values));
-    if (rows && holds_guarantees(&info->layout, rows))
-        MRAC_WITH_SCRATCH(scratch, scope, revise_guarantees(scratch, results, asked));
 }
 
 mrac_code mrac_results_read(mrac_results *results, size_t case_index, const char *name,
                             size_t first, size_t count, double *values, mrac_error *error) {
     size_t depth = results->h5->depth;
-    request asked = {case_index, name, first, count, values};
-    MRAC_TRY(&results->scope, error, read_array(results, &asked));
+    MRAC_TRY(&results->scope, error, read_array(results, case_index, name, first, count, values));
     mrac_h5_drop(results->h5, depth);
     return error->code;
 }

@@ -90,12 +90,11 @@ static void remove_adaptation(mrac_scope *scope, mrac_scenario *scenario) {
 /* A law that defines u without features or networks leaves its bias to the standard law. */
 void mrac_baseline_start(mrac_scope *scope, mrac_scenario *scenario, mrac_baseline baseline,
                          bool keeps_law) {
-    bool bias = baseline == MRAC_BIAS_ONLY;
-    bool keeps = mrac_law_defines_u(scope, scenario)
-                     ? (bias ? mrac_law_uses(scope, scenario, "features") ||
-                                   mrac_law_calls_network(scope, scenario)
-                             : is_whole_controller(scope, scenario))
-                     : bias && keeps_law;
+    bool bias = baseline == MRAC_BIAS_ONLY, keeps = bias && keeps_law;
+    if (mrac_law_defines_u(scope, scenario))
+        keeps = bias ? mrac_law_uses(scope, scenario, "features") ||
+                           mrac_law_calls_network(scope, scenario)
+                     : is_whole_controller(scope, scenario);
     if (!keeps)
         mrac_change_law_to(scope, scenario, "standard");
 }
@@ -157,8 +156,7 @@ mrac_omission mrac_baseline_omission(mrac_scope *scope, const mrac_scenario *sce
     if (!bias && !has_switch(scope, scenario))
         return MRAC_LAW_HAS_NO_SWITCH;
     if (bias && !mrac_law_uses(scope, scenario, "features") &&
-        !(measures_state &&
-          (mrac_law_has_word(scope, scenario, "Kx") || mrac_law_has_word(scope, scenario, "P"))))
+        !(measures_state && mrac_law_has_word(scope, scenario, "Kx P")))
         return MRAC_LAW_HAS_NO_FEATURES;
     mrac_scenario *copy = mrac_inner_scenario(scope, scenario);
     mrac_baseline_start(scope, copy, baseline, true);

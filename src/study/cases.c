@@ -1,5 +1,8 @@
 #include "study/cases.h"
 
+#include "base/model.h"
+#include "results/output_file.h"
+
 /* In --against, this stands for the option of that name, and is no key of a scenario. */
 #define DELAY_MARGIN "delay-margin"
 
@@ -15,8 +18,7 @@ static void check_key(mrac_scope *scope, const mrac_plan *plan, const char *opti
                       const char *key) {
     if (strcasecmp(key, "seed") == 0)
         mrac_fail(scope, MRAC_BAD_INPUT, "%s seed: give seeds with --seeds", option);
-    const char *last = strrchr(key, '.');
-    if (plan->activations && last && strcasecmp(last, ".activation") == 0)
+    if (plan->activations && mrac_ends_in(key, "activation"))
         mrac_fail(scope, MRAC_BAD_INPUT, "%s %s: give these with --activations", option, key);
     if (plan->laws && mrac_is_law_key(key))
         mrac_fail(scope, MRAC_BAD_INPUT, "%s %s: give these with --laws", option, key);
@@ -28,9 +30,8 @@ static void check_delays(mrac_scope *scope, const mrac_plan *plan, mrac_texts de
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "give --delay-margin or --against " DELAY_MARGIN ", not both");
     for (size_t i = 0; i < delays.count; i++) {
-        char *end;
-        double delay = strtod(delays.items[i], &end);
-        if (*end || !(delay > 0 && isfinite(delay)))
+        double delay = mrac_number_in(delays.items[i]);
+        if (!(delay > 0 && isfinite(delay)))
             mrac_fail(scope, MRAC_BAD_INPUT, "--against " DELAY_MARGIN ": %s is not a time above 0",
                       delays.items[i]);
     }
@@ -106,7 +107,8 @@ mrac_case *mrac_cases_list(mrac_scope *scope, const mrac_plan *plan, size_t *cou
     for (size_t i = 0; i < against.sweep_count; i++)
         against.size *= (double)against.sweeps[i].values.count;
     size_t grid_count;
-    const mrac_case *contenders = mrac_contenders_list(scope, plan, &grid_count);
+    mrac_record omissions = {0};
+    const mrac_case *contenders = mrac_contenders_list(scope, plan, &grid_count, &omissions);
     case_grid *grids = MRAC_NEW(scope, case_grid, grid_count);
     double total = 0;
     for (size_t i = 0; i < grid_count; i++) {
@@ -123,6 +125,7 @@ mrac_case *mrac_cases_list(mrac_scope *scope, const mrac_plan *plan, size_t *cou
             for (size_t k = 0; k < (size_t)grid->size; k++)
                 cases[(*count)++] = with_grid_point(scope, item, grid, k);
         }
+    cases->info.constants = omissions;
     return cases;
 }
 
@@ -157,19 +160,15 @@ const mrac_scenario *mrac_case_scenario(mrac_scope *scope, const mrac_plan *plan
     return scenario;
 }
 
-void mrac_case_rethrow(mrac_scope *scope, const mrac_case *item) {
+static _Noreturn void rethrow_in(mrac_scope *scope, const mrac_case *item) {
     if (item->keys.count || *item->contender)
         mrac_fail(scope, scope->error->code, "%s (in the case %s)", scope->error->message,
                   item->label);
     mrac_rethrow(scope);
 }
 
-const mrac_model *mrac_case_model(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item) {
-    return mrac_case_model_with(scope, plan, item, plan->save, mrac_case_delay(plan, item));
-}
-
-const mrac_model *mrac_case_model_with(mrac_scope *scope, const mrac_plan *plan,
-                                       const mrac_case *item, mrac_save save, double delay) {
+const mrac_model *mrac_case_model(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item,
+                                  mrac_save save, double delay) {
     mrac_model *model = NULL;
     if (MRAC_TRY_APART(apart, scope->error, {
             const mrac_scenario *scenario = mrac_case_scenario(apart, plan, item);
@@ -178,6 +177,21 @@ const mrac_model *mrac_case_model_with(mrac_scope *scope, const mrac_plan *plan,
             if (!model)
                 mrac_rethrow(apart);
         }))
-        mrac_case_rethrow(scope, item);
+        rethrow_in(scope, item);
     return mrac_own_object(scope, model);
+}
+
+const mrac_model *mrac_checked_case_model(mrac_scope *scope, const mrac_plan *plan,
+                                          const mrac_case *item) {
+    const mrac_model *model =
+        mrac_case_model(scope, plan, item, plan->save, mrac_case_delay(plan, item));
+    mrac_output_protect(scope, &plan->output, model->info.files);
+    mrac_check_metric(scope, &model->info.layout, plan->origin.metric);
+    return model;
+}
+
+void mrac_case_check_seed(mrac_scope *scope, const mrac_case *item, const mrac_model *model,
+                          uint64_t seed) {
+    if (mrac_model_check_seed(model, seed, scope->error))
+        rethrow_in(scope, item);
 }

@@ -1,13 +1,13 @@
 /* The cases that a plan stands for. */
 #pragma once
 
-#include "analysis/column.h"
 #include "study/laws.h"
 
 #include <mrac/study.h>
 
-/* Lists them without their models: by the value of --against, then by contender, then by sweep.
- * A lone case without sweeps has an empty label. */
+/* Lists them with no more `info` than the constants that the study adds to their models: by the
+ * value of --against, then by contender, then by sweep. A lone case without sweeps has an empty
+ * label. */
 mrac_case *mrac_cases_list(mrac_scope *scope, const mrac_plan *plan, size_t *count);
 
 /* The case with one more setting, which its label shows too. */
@@ -16,28 +16,30 @@ mrac_case mrac_case_with(mrac_scope *scope, mrac_case item, const char *key, con
 /* The extra delay that the case must survive, or 0. */
 double mrac_case_delay(const mrac_plan *plan, const mrac_case *item);
 
-/* The scenario and the model of one case, which are freed with the scope. */
+/* The scenario of one case, and its model with a delay to survive. Both last as the scope does. */
 const mrac_scenario *mrac_case_scenario(mrac_scope *scope, const mrac_plan *plan,
                                         const mrac_case *item);
-const mrac_model *mrac_case_model(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item);
+const mrac_model *mrac_case_model(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item,
+                                  mrac_save save, double delay);
 
-/* The same with other signals to save, and another delay to survive. */
-const mrac_model *mrac_case_model_with(mrac_scope *scope, const mrac_plan *plan,
-                                       const mrac_case *item, mrac_save save, double delay);
+/* The model as the plan has it, refused if it lacks the metric or if the output is one of its
+ * files. */
+const mrac_model *mrac_checked_case_model(mrac_scope *scope, const mrac_plan *plan,
+                                          const mrac_case *item);
 
-/* Fails with scope->error, adding the case's label if it has one. */
-_Noreturn void mrac_case_rethrow(mrac_scope *scope, const mrac_case *item);
+/* mrac_model_check_seed with a refusal that names the case. */
+void mrac_case_check_seed(mrac_scope *scope, const mrac_case *item, const mrac_model *model,
+                          uint64_t seed);
 
 /* ---- In contenders.c: activations, laws or the scenario's `contenders`, and baselines ---- */
 
-/* One case without settings for each. A plan that compares nothing has one, with no name. */
-mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count);
+/* One case without settings for each. A plan that compares nothing has one, with no name. If a
+ * baseline is left out, the reasons are added to `constants`. */
+mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count,
+                                mrac_record *constants);
 
-/* Adds to a case's constants why baselines are left out, if any is. */
-void mrac_omissions_store(mrac_scope *scope, const mrac_plan *plan, mrac_record *constants);
-
-/* The case's entry in the section `contenders`, or NULL. */
-const mrac_node *mrac_contender_entry(const mrac_plan *plan, const mrac_case *item);
+/* The entry of that name in the section `contenders`, or NULL. */
+const mrac_node *mrac_contender_entry(const mrac_plan *plan, const char *name);
 
 /* A case's scenario is made in three steps. `start` copies the plan's, with the contender's law and
  * its own keys. The case's settings follow. Then `finish` sets the activation or takes the network

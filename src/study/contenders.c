@@ -4,10 +4,6 @@
 #include "scenario/catalog.h"
 #include <ctype.h>
 
-static bool compares(const mrac_case *item, const char *kind) {
-    return strcmp(item->compared, kind) == 0;
-}
-
 static mrac_baseline baseline_of(const mrac_case *item) {
     bool bias = strcmp(item->contender, MRAC_BASELINE_NAMES[MRAC_BIAS_ONLY]) == 0;
     return bias ? MRAC_BIAS_ONLY : MRAC_NO_ADAPTATION;
@@ -25,11 +21,8 @@ static mrac_texts list_activations(mrac_scope *scope, const mrac_plan *plan) {
     mrac_texts names = {0};
     for (size_t i = 0; all[i]; i++)
         mrac_append_text(scope, &names, all[i]->name);
-    const mrac_node *own = mrac_node_entry(plan->scenario->root, "activations");
-    if (own && own->kind == MRAC_MAP)
-        MRAC_EACH (node, own)
-            mrac_append_text(scope, &names, node->key);
-    return names;
+    mrac_texts own = mrac_section_keys(scope, plan->scenario->root, "activations");
+    return mrac_both_texts(scope, names, own);
 }
 
 static mrac_texts list_entries(mrac_scope *scope, const mrac_plan *plan) {
@@ -53,50 +46,37 @@ static mrac_texts list_entries(mrac_scope *scope, const mrac_plan *plan) {
     return names;
 }
 
-/* It leaves room for the baselines. */
-static mrac_case *list_without_baselines(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
-    mrac_case item = {.label = "", .contender = "", .compared = "", .against = "", .search = ""};
-    mrac_texts names = {1, &item.contender};
-    if (plan->activations) {
-        item.compared = "activation";
-        names = list_activations(scope, plan);
-    } else if (plan->laws) {
-        item.compared = "law";
-        names = strcasecmp(plan->laws, "all") == 0 ? mrac_comparable_laws(scope, plan->scenario)
-                                                   : mrac_split_list(scope, "--laws", plan->laws);
-    } else if (plan->contenders) {
-        item.compared = "contender";
-        names = list_entries(scope, plan);
-    }
-    mrac_case *all = MRAC_NEW(scope, mrac_case, names.count + MRAC_BASELINES);
-    for (*count = 0; *count < names.count; ++*count) {
-        all[*count] = item;
-        all[*count].label = all[*count].contender = names.items[*count];
-    }
-    return all;
+/* Without the baselines. There are none unless the plan compares something. */
+static mrac_texts list_names(mrac_scope *scope, const mrac_plan *plan) {
+    if (plan->activations)
+        return list_activations(scope, plan);
+    if (plan->laws && strcasecmp(plan->laws, "all") == 0)
+        return mrac_comparable_laws(scope, plan->scenario);
+    if (plan->laws)
+        return mrac_split_list(scope, "--laws", plan->laws);
+    return plan->contenders ? list_entries(scope, plan) : (mrac_texts){0};
 }
 
 /* ---- Their scenarios ---- */
 
-const mrac_node *mrac_contender_entry(const mrac_plan *plan, const mrac_case *item) {
-    if (item->baseline || !compares(item, "contender"))
-        return NULL;
-    MRAC_EACH (entry, mrac_node_entry(plan->scenario->root, "contenders"))
-        if (strcmp(entry->key, item->contender) == 0)
-            return entry;
+const mrac_node *mrac_contender_entry(const mrac_plan *plan, const char *name) {
+    if (plan->contenders)
+        MRAC_EACH (entry, mrac_node_entry(plan->scenario->root, "contenders"))
+            if (strcmp(entry->key, name) == 0)
+                return entry;
     return NULL;
 }
 
-static const mrac_edit *own_keys(mrac_scope *scope, const mrac_plan *plan, const mrac_case *item) {
-    return mrac_edits_list(scope, mrac_contender_entry(plan, item), plan->scenario->root);
+static const mrac_edit *own_keys(mrac_scope *scope, const mrac_plan *plan, const char *name) {
+    return mrac_edits_list(scope, mrac_contender_entry(plan, name), plan->scenario->root);
 }
 
 static mrac_scenario *contender_scenario(mrac_scope *scope, const mrac_plan *plan,
-                                         const mrac_case *item) {
+                                         const char *name) {
     mrac_scenario *scenario = mrac_inner_scenario(scope, plan->scenario);
-    if (compares(item, "law"))
-        mrac_change_law_to(scope, scenario, item->contender);
-    const mrac_edit *edits = own_keys(scope, plan, item);
+    if (plan->laws)
+        mrac_change_law_to(scope, scenario, name);
+    const mrac_edit *edits = own_keys(scope, plan, name);
     for (const mrac_edit *edit = edits; edit; edit = edit->next)
         if (mrac_is_law_key(edit->key))
             mrac_change_law(scope, scenario, edit);
@@ -109,74 +89,77 @@ static mrac_scenario *contender_scenario(mrac_scope *scope, const mrac_plan *pla
 /* The baselines stand for a controller that is in the comparison: the scenario's own if a contender
  * keeps its law, else the linear one if a contender adds to that, and else the first contender. */
 static mrac_scenario *baseline_source(mrac_scope *scope, const mrac_plan *plan) {
-    size_t count;
-    const mrac_case *all = list_without_baselines(scope, plan, &count);
-    mrac_scenario *own = mrac_inner_scenario(scope, plan->scenario);
+    mrac_texts names = list_names(scope, plan);
+    mrac_scenario *own = mrac_inner_scenario(scope, plan->scenario), *first = own;
     bool linear = false;
-    for (size_t i = 0; i < count; i++) {
-        const mrac_scenario *other = contender_scenario(scope, plan, &all[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        mrac_scenario *other = contender_scenario(scope, plan, names.items[i]);
         if (mrac_have_same_law(own, other))
             return own;
+        first = i == 0 ? other : first;
         linear = linear || !mrac_law_defines_u(scope, other);
     }
     if (!linear)
-        return contender_scenario(scope, plan, all);
+        return first;
     mrac_change_law_to(scope, own, "standard");
     return own;
 }
 
-/* Each reason is a mrac_omission. */
-static void find_omissions(mrac_scope *scope, const mrac_plan *plan,
-                           double reasons[MRAC_BASELINES]) {
+static void add_baselines(mrac_scope *scope, const mrac_plan *plan, mrac_texts *names,
+                          mrac_record *constants) {
+    double omissions[MRAC_BASELINES];
     mrac_scope *scratch = mrac_scratch_begin(scope);
     const mrac_scenario *source = baseline_source(scratch, plan);
-    for (mrac_baseline each = 0; each < MRAC_BASELINES; each++)
-        reasons[each] = mrac_baseline_omission(scratch, source, each);
+    for (mrac_baseline each = 0; each < MRAC_BASELINES; each++) {
+        omissions[each] = mrac_baseline_omission(scratch, source, each);
+        if (omissions[each] == MRAC_INCLUDED)
+            mrac_append_text(scope, names, MRAC_BASELINE_NAMES[each]);
+    }
     mrac_scratch_end(scratch);
-}
-
-mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count) {
-    mrac_case *all = list_without_baselines(scope, plan, count);
-    if (!*all->compared)
-        return all;
-    double reasons[MRAC_BASELINES];
-    find_omissions(scope, plan, reasons);
-    for (mrac_baseline each = 0; each < MRAC_BASELINES; each++)
-        if (reasons[each] == MRAC_INCLUDED) {
-            mrac_case *added = &all[(*count)++];
-            *added = all[0];
-            added->label = added->contender = MRAC_BASELINE_NAMES[each];
-            added->baseline = true;
-        }
-    if (*count == 1)
+    if (names->count == 1)
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "%s has nothing to be compared with: its law defines u and allows no baseline. "
                   "Add a contender, or multiply the law's adaptation by `learning`",
-                  all->contender);
-    return all;
+                  *names->items);
+    if (omissions[MRAC_NO_ADAPTATION] || omissions[MRAC_BIAS_ONLY])
+        mrac_record_add(scope, constants, MRAC_OMISSIONS, MRAC_AXES({"baseline", MRAC_BASELINES}),
+                        omissions);
 }
 
-void mrac_omissions_store(mrac_scope *scope, const mrac_plan *plan, mrac_record *constants) {
-    double reasons[MRAC_BASELINES];
-    find_omissions(scope, plan, reasons);
-    if (reasons[MRAC_NO_ADAPTATION] || reasons[MRAC_BIAS_ONLY])
-        mrac_record_add(scope, constants, MRAC_OMISSIONS, MRAC_AXES({"baseline", MRAC_BASELINES}),
-                        reasons);
+mrac_case *mrac_contenders_list(mrac_scope *scope, const mrac_plan *plan, size_t *count,
+                                mrac_record *constants) {
+    mrac_case item = {.label = "", .contender = "", .compared = "", .against = "", .search = ""};
+    mrac_texts names = list_names(scope, plan);
+    size_t contenders = names.count;
+    *count = 1;
+    if (contenders == 0)
+        return mrac_keep(scope, &item, sizeof item);
+    add_baselines(scope, plan, &names, constants);
+    item.compared = plan->laws ? "law" : "contender";
+    if (plan->activations)
+        item.compared = "activation";
+    mrac_case *all = MRAC_NEW(scope, mrac_case, *count = names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        all[i] = item;
+        all[i].label = all[i].contender = names.items[i];
+        all[i].baseline = i >= contenders;
+    }
+    return all;
 }
 
 mrac_scenario *mrac_contender_start(mrac_scope *scope, const mrac_plan *plan,
                                     const mrac_case *item) {
     if (!item->baseline)
-        return contender_scenario(scope, plan, item);
+        return contender_scenario(scope, plan, item->contender);
     mrac_scenario *scenario = baseline_source(scope, plan);
-    mrac_baseline_start(scope, scenario, baseline_of(item), compares(item, "activation"));
+    mrac_baseline_start(scope, scenario, baseline_of(item), plan->activations);
     return scenario;
 }
 
 void mrac_contender_finish(mrac_scope *scope, mrac_scenario *scenario, const mrac_case *item) {
     if (item->baseline)
         mrac_baseline_finish(scope, scenario, baseline_of(item));
-    else if (compares(item, "activation"))
+    else if (strcmp(item->compared, "activation") == 0)
         mrac_set_activation(scope, scenario, item->contender);
 }
 
@@ -197,7 +180,7 @@ bool mrac_contender_takes(mrac_scope *scope, const mrac_plan *plan, const mrac_c
         return true;
     if (item->baseline && !mrac_baseline_takes(scope, scenario, baseline_of(item), key))
         return false;
-    for (const mrac_edit *edit = own_keys(scope, plan, item); edit; edit = edit->next)
+    for (const mrac_edit *edit = own_keys(scope, plan, item->contender); edit; edit = edit->next)
         if (strcasecmp(key, edit->key) == 0)
             return false;
     return !lacks_block(scope, plan, scenario, key) && mrac_law_uses(scope, scenario, key);
@@ -206,13 +189,11 @@ bool mrac_contender_takes(mrac_scope *scope, const mrac_plan *plan, const mrac_c
 void mrac_check_key_used(mrac_scope *scope, const mrac_plan *plan, const char *where,
                          const char *key) {
     mrac_scope *scratch = mrac_scratch_begin(scope);
-    size_t count;
-    const mrac_case *all = list_without_baselines(scratch, plan, &count);
-    bool used = false;
-    for (size_t i = 0; i < count && !used; i++) {
-        const mrac_scenario *scenario = mrac_contender_start(scratch, plan, &all[i]);
-        used = !*all[i].contender || (!lacks_block(scratch, plan, scenario, key) &&
-                                      mrac_law_uses(scratch, scenario, key));
+    mrac_texts names = list_names(scratch, plan);
+    bool used = names.count == 0;
+    for (size_t i = 0; i < names.count && !used; i++) {
+        const mrac_scenario *scenario = contender_scenario(scratch, plan, names.items[i]);
+        used = !lacks_block(scratch, plan, scenario, key) && mrac_law_uses(scratch, scenario, key);
     }
     mrac_scratch_end(scratch);
     if (!used)

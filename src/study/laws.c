@@ -4,11 +4,66 @@
 #include "controller/law/law.h"
 #include "controller/law/standard_law.h"
 #include "loop/run/runner.h"
+#include <float.h>
 
 #define LAW "adaptation.law"
 #define EQUATIONS "adaptation.equations"
 #define LAW_ACTIVATION "adaptation.activation"
-#define PARAMETERS "adaptation.parameters"
+
+/* Returns the link that ends the list. */
+static mrac_edit **add_values(mrac_scope *scope, mrac_edit **link, const mrac_node *map,
+                              const char *path, const mrac_node *scenario) {
+    MRAC_EACH (value, map) {
+        const char *key = mrac_path(scope, path, value->key);
+        const mrac_node *old = scenario ? mrac_node_find(scenario, key) : NULL;
+        bool whole = mrac_is_under(key, LAW) || (old && old->kind != MRAC_MAP);
+        if (value->kind == MRAC_MAP && value->count && !whole) {
+            link = add_values(scope, link, value, key, scenario);
+            continue;
+        }
+        *link = MRAC_KEEP(scope, mrac_edit, key, value);
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+mrac_edit *mrac_edits_list(mrac_scope *scope, const mrac_node *map, const mrac_node *scenario) {
+    mrac_edit *first = NULL;
+    if (map && map->kind == MRAC_MAP)
+        add_values(scope, &first, map, "", scenario);
+    return first;
+}
+
+/* The copy keeps its line, so refusals point at it and the files that it names are found. */
+static void put_copy(mrac_scenario *scenario, const mrac_edit *edit) {
+    mrac_scope *scope = &scenario->scope;
+    mrac_node_put(scope, scenario->root, edit->key, mrac_node_copy(scope, edit->value));
+}
+
+void mrac_edit_apply(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit *edit) {
+    const mrac_node *value = edit->value;
+    bool null = value->kind == MRAC_EMPTY && value->text && *value->text;
+    bool section =
+        !null && (value->kind == MRAC_EMPTY || (value->kind == MRAC_MAP && !value->count));
+    if (section && mrac_scenario_get(scenario, edit->key))
+        return;
+    mrac_set(scope, scenario, edit->key, null ? "null" : "{}"); /* which also checks the key */
+    if (!null && !section && MRAC_TRY(&scenario->scope, scope->error, put_copy(scenario, edit)))
+        mrac_rethrow(scope);
+}
+
+const char *mrac_exact_text(mrac_scope *scope, double value) {
+    const char *text = mrac_format(scope, "%.*g", DBL_DIG, value);
+    return strtod(text, NULL) == value ? text : mrac_format(scope, "%.*g", DBL_DECIMAL_DIG, value);
+}
+
+bool mrac_is_refusal(mrac_scope *scope, mrac_code code) {
+    if (code != MRAC_OK && code != MRAC_BAD_INPUT)
+        mrac_rethrow(scope);
+    return code == MRAC_BAD_INPUT;
+}
+
+/* ---- Laws ---- */
 
 bool mrac_is_law_key(const char *key) {
     return strcasecmp(key, LAW) == 0 || strcasecmp(key, EQUATIONS) == 0;
@@ -17,8 +72,8 @@ bool mrac_is_law_key(const char *key) {
 /* Its equations, or else its name. */
 static const char *law_of(const mrac_scenario *scenario) {
     const char *equations = mrac_scenario_get(scenario, EQUATIONS);
-    const char *name = mrac_scenario_get(scenario, LAW);
-    return equations ? equations : name ? name : "standard";
+    const char *law = equations ? equations : mrac_scenario_get(scenario, LAW);
+    return law ? law : "standard";
 }
 
 bool mrac_measures_state(mrac_scope *scope, const mrac_scenario *scenario) {
@@ -43,11 +98,14 @@ bool mrac_law_is_plugin(mrac_scope *scope, const mrac_scenario *scenario) {
     return type != &mrac_equation_law && type != &mrac_standard_law;
 }
 
-bool mrac_law_has_word(mrac_scope *scope, const mrac_scenario *scenario, const char *word) {
+bool mrac_law_has_word(mrac_scope *scope, const mrac_scenario *scenario, const char *words) {
     mrac_scope *scratch = mrac_scratch_begin(scope);
     mrac_law law = chosen_law(scratch, scenario);
-    bool found = law.type == &mrac_equation_law &&
-                 mrac_has_text(mrac_law_text_words(scratch, &law.text), word);
+    mrac_texts own =
+        law.type == &mrac_equation_law ? mrac_law_text_words(scratch, &law.text) : (mrac_texts){0};
+    bool found = false;
+    for (size_t i = 0; i < own.count; i++)
+        found |= mrac_is_among(own.items[i], words);
     mrac_scratch_end(scratch);
     return found;
 }
@@ -67,9 +125,8 @@ mrac_matrix mrac_law_gain_range(mrac_scope *scope, const mrac_scenario *scenario
 /* A freeze is part of the experiment, so a law that cannot freeze is left to refuse it. */
 bool mrac_law_uses(mrac_scope *scope, const mrac_scenario *scenario, const char *key) {
     if (mrac_is_under(key, "features"))
-        return mrac_has_standard_law(scenario) || mrac_law_has_word(scope, scenario, "Phi") ||
-               mrac_law_has_word(scope, scenario, "Phi_f") ||
-               mrac_law_has_word(scope, scenario, "features") ||
+        return mrac_has_standard_law(scenario) ||
+               mrac_law_has_word(scope, scenario, "Phi Phi_f features") ||
                mrac_law_is_plugin(scope, scenario);
     const char *name = mrac_is_under(key, "networks") ? strchr(key, '.') : NULL;
     if (name)
@@ -83,11 +140,8 @@ const mrac_model *mrac_law_trial_model(mrac_scope *scope, const mrac_scenario *s
     mrac_scenario *copy = mrac_inner_scenario(scope, scenario);
     if (!mrac_scenario_get(copy, MRAC_GAIN) && mrac_law_accepts(scope, copy, MRAC_GAIN))
         mrac_set(scope, copy, MRAC_GAIN, MRAC_FALLBACK_GAIN);
-    mrac_error error;
-    mrac_model *model = mrac_model_new(copy, MRAC_SAVE_METRICS, &error);
-    if (!model && error.code != MRAC_BAD_INPUT)
-        mrac_fail(scope, error.code, "%s", error.message);
-    return model ? mrac_own_object(scope, model) : NULL;
+    mrac_model *model = mrac_model_new(copy, MRAC_SAVE_METRICS, scope->error);
+    return mrac_is_refusal(scope, scope->error->code) ? NULL : mrac_own_object(scope, model);
 }
 
 /* A law cannot read u, so one that has the name defines it. A plug-in tells once it is prepared. */
@@ -106,14 +160,6 @@ bool mrac_has_standard_law(const mrac_scenario *scenario) {
     return strcasecmp(law_of(scenario), "standard") == 0;
 }
 
-static void drop_unused_keys(mrac_scope *scope, mrac_scenario *scenario) {
-    MRAC_EACH (node, mrac_node_entry(scenario->root, "adaptation")) {
-        const char *key = mrac_path(scope, "adaptation", node->key);
-        if (!mrac_is_law_key(key) && !mrac_law_uses(scope, scenario, key))
-            mrac_set(scope, scenario, key, "null");
-    }
-}
-
 void mrac_change_law(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit *edit) {
     const mrac_node *value = edit->value;
     if (value->kind == MRAC_SCALAR && strcasecmp(value->text, law_of(scenario)) == 0)
@@ -122,10 +168,14 @@ void mrac_change_law(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit
         return;
     mrac_set(scope, scenario, LAW, "null");
     mrac_set(scope, scenario, EQUATIONS, "null");
-    mrac_set(scope, scenario, PARAMETERS, "null");
+    mrac_set(scope, scenario, "adaptation.parameters", "null");
     mrac_edit_apply(scope, scenario, edit);
-    if (mrac_scenario_get(scenario, "adaptation"))
-        drop_unused_keys(scope, scenario);
+    mrac_texts keys = mrac_section_keys(scope, scenario->root, "adaptation");
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *key = mrac_path(scope, "adaptation", keys.items[i]);
+        if (!mrac_is_law_key(key) && !mrac_law_uses(scope, scenario, key))
+            mrac_set(scope, scenario, key, "null");
+    }
 }
 
 void mrac_change_law_to(mrac_scope *scope, mrac_scenario *scenario, const char *name) {
@@ -136,7 +186,7 @@ static bool needs_linear_reference(mrac_scope *scope, const mrac_scenario *scena
                                    const char *law) {
     mrac_scenario *copy = mrac_inner_scenario(scope, scenario);
     mrac_change_law_to(scope, copy, law);
-    return mrac_law_has_word(scope, copy, "Br") || mrac_law_has_word(scope, copy, "Kr");
+    return mrac_law_has_word(scope, copy, "Br Kr");
 }
 
 /* The observer is the one shipped law for a plant whose state is not measured. */
@@ -158,11 +208,10 @@ mrac_texts mrac_used_networks(mrac_scope *scope, const mrac_scenario *scenario) 
     mrac_texts keys = {0};
     if (mrac_scenario_get(scenario, MRAC_NETWORK) && mrac_law_uses(scope, scenario, MRAC_NETWORK))
         mrac_append_text(scope, &keys, MRAC_NETWORK);
-    const mrac_node *map = mrac_node_entry(scenario->root, "networks");
-    if (map && map->kind == MRAC_MAP)
-        MRAC_EACH (node, map)
-            if (mrac_law_has_word(scope, scenario, node->key))
-                mrac_append_text(scope, &keys, mrac_path(scope, "networks", node->key));
+    mrac_texts named = mrac_section_keys(scope, scenario->root, "networks");
+    for (size_t i = 0; i < named.count; i++)
+        if (mrac_law_has_word(scope, scenario, named.items[i]))
+            mrac_append_text(scope, &keys, mrac_path(scope, "networks", named.items[i]));
     return keys;
 }
 

@@ -1,24 +1,21 @@
 /* What a study needs to know of a scenario's law and networks, and how it changes a scenario. */
 #pragma once
 
-#include "base/matrix.h"
-#include "scenario/tree.h"
+#include "analysis/column.h"
+#include "analysis/definitions.h"
 
 #define MRAC_NETWORK "features.network"
 #define MRAC_GAIN "adaptation.gain"
 
 #define MRAC_FALLBACK_GAIN "10" /* the shipped gradient law's, for a scenario that gives none */
 
-/* ---- In edits.c: changes to a scenario, as the sections `contenders` and `tune` list them ---- */
+/* ---- Changes to a scenario, as the sections `contenders` and `tune` list them ---- */
 
 typedef struct mrac_edit {
     const char *key; /* dotted */
     const mrac_node *value;
     struct mrac_edit *next;
 } mrac_edit;
-
-/* Whether a dotted key is `section` or lies within it, in any letter case. */
-bool mrac_is_under(const char *key, const char *section);
 
 /* The values in a map and in the maps within it, in order, by their dotted keys. `map` may be
  * NULL. A map counts as one value if it is a law, or where `scenario` has something other than a
@@ -28,7 +25,13 @@ mrac_edit *mrac_edits_list(mrac_scope *scope, const mrac_node *map, const mrac_n
 /* As with --set, null removes a key. An empty map adds a section if it is absent. */
 void mrac_edit_apply(mrac_scope *scope, mrac_scenario *scenario, const mrac_edit *edit);
 
-/* ---- In laws.c ---- */
+/* A text that reads back as exactly this value, and is short if it can be. */
+const char *mrac_exact_text(mrac_scope *scope, double value);
+
+/* Whether work that was given scope->error ended with a refusal. Any other failure passes on. */
+bool mrac_is_refusal(mrac_scope *scope, mrac_code code);
+
+/* ---- Laws and networks ---- */
 
 /* Whether the key is adaptation.law or adaptation.equations. */
 bool mrac_is_law_key(const char *key);
@@ -42,8 +45,8 @@ bool mrac_have_same_law(const mrac_scenario *one, const mrac_scenario *other);
 
 bool mrac_law_is_plugin(mrac_scope *scope, const mrac_scenario *scenario);
 
-/* Whether the law is in equations, and they have this name. */
-bool mrac_law_has_word(mrac_scope *scope, const mrac_scenario *scenario, const char *word);
+/* Whether the law is in equations, and they have one of these names, such as "Kx P". */
+bool mrac_law_has_word(mrac_scope *scope, const mrac_scenario *scenario, const char *words);
 
 /* The two ends of the gains that the law's file suggests for tuning, or no rows. */
 mrac_matrix mrac_law_gain_range(mrac_scope *scope, const mrac_scenario *scenario);

@@ -33,6 +33,9 @@ enum { MAX_PROBES = 32 };
 
 typedef enum { FIND_MARGINS, TEST_UP_TO_DELAY, TEST_AT_DELAY } task;
 
+/* What is done to the input, in the order of the three margins. */
+typedef enum { DELAY, FACTOR, DIVISOR, MARGINS } disturbance;
+
 typedef struct {
     mrac_model base;
     const mrac_model *undisturbed;
@@ -60,47 +63,36 @@ static void start(mrac_runner *base) {
     runner->test = mrac_survival_test_new(&base->scope, &runner->model->survival);
 }
 
-/* The delay and the factor come on top of the scenario's own perturbation. */
-static const mrac_record *run_disturbed(margin_runner *runner, double delay, double factor) {
-    mrac_perturbation own = runner->own;
-    return mrac_survival_run(&runner->test, runner->seed,
-                             (mrac_perturbation){own.delay + delay, own.gain * factor});
-}
-
 /* ---- The margins. Each is the size of a disturbance, and the loop survives small ones. ---- */
 
-typedef const mrac_record *disturbance(margin_runner *runner, double size);
-
-static const mrac_record *with_factor(margin_runner *runner, double factor) {
-    return run_disturbed(runner, 0, factor);
-}
-
-static const mrac_record *with_divisor(margin_runner *runner, double divisor) {
-    return run_disturbed(runner, 0, 1 / divisor);
-}
-
-static const mrac_record *with_delay(margin_runner *runner, double delay) {
-    const mrac_record *record = run_disturbed(runner, delay, 1);
-    double *delays = mrac_record_values(&runner->base.record, "probes/delay");
-    size_t k = 0;
-    while (k < MAX_PROBES && !isnan(delays[k]) && delays[k] != delay)
-        k++;
-    if (k < MAX_PROBES) {
-        delays[k] = delay;
-        mrac_record_values(&runner->base.record, "probes/rms_error")[k] =
-            *mrac_record_values(record, "metrics/rms_error");
-    }
+/* The delay or the factor comes on top of the scenario's own perturbation. */
+static const mrac_record *run_disturbed(margin_runner *runner, disturbance kind, double size) {
+    mrac_perturbation all = runner->own;
+    if (kind == DELAY)
+        all.delay += size;
+    else
+        all.gain *= kind == FACTOR ? size : 1 / size;
+    const mrac_record *record = mrac_survival_run(&runner->test, runner->seed, all);
+    double *delays =
+        kind == DELAY ? mrac_record_values(&runner->base.record, "probes/delay") : NULL;
+    for (size_t k = 0; delays && k < MAX_PROBES; k++)
+        if (isnan(delays[k]) || delays[k] == size) {
+            delays[k] = size;
+            mrac_record_values(&runner->base.record, "probes/rms_error")[k] =
+                *mrac_record_values(record, "metrics/rms_error");
+            break;
+        }
     return record;
 }
 
-static mrac_survival outcome_at(margin_runner *runner, disturbance *disturb, double size) {
-    disturb(runner, size);
+static mrac_survival outcome_at(margin_runner *runner, disturbance kind, double size) {
+    run_disturbed(runner, kind, size);
     return mrac_survival_judge(&runner->test);
 }
 
 static mrac_survival undisturbed_outcome(margin_runner *runner) {
     mrac_survival outcome = mrac_survival_of_record(&runner->undisturbed->record);
-    return outcome == MRAC_SURVIVES ? outcome_at(runner, with_factor, 1) : outcome;
+    return outcome == MRAC_SURVIVES ? outcome_at(runner, FACTOR, 1) : outcome;
 }
 
 typedef struct {
@@ -109,11 +101,12 @@ typedef struct {
 } margin;
 
 /* Without `twins`, stability goes untested. */
-static margin bisect(margin_runner *runner, disturbance *disturb, margin found, bool twins) {
+static margin bisect(margin_runner *runner, disturbance kind, margin found, bool twins) {
     while (found.fatal > found.safe * (1 + (twins ? STABILITY_TOLERANCE : REQUIREMENT_TOLERANCE))) {
         double middle = sqrt(found.safe * found.fatal);
-        mrac_survival outcome = twins ? outcome_at(runner, disturb, middle)
-                                      : mrac_survival_of_record(disturb(runner, middle));
+        mrac_survival outcome = twins
+                                    ? outcome_at(runner, kind, middle)
+                                    : mrac_survival_of_record(run_disturbed(runner, kind, middle));
         found = outcome == MRAC_SURVIVES ? (margin){middle, found.fatal, found.ended_by}
                                          : (margin){found.safe, middle, outcome};
     }
@@ -122,27 +115,27 @@ static margin bisect(margin_runner *runner, disturbance *disturb, margin found, 
 
 /* A requirement mostly breaks before stability is lost. Its edge takes one run for each trial, and
  * needs a twin only at the end. */
-static margin narrow(margin_runner *runner, disturbance *disturb, margin found) {
+static margin narrow(margin_runner *runner, disturbance kind, margin found) {
     if (found.ended_by >= MRAC_BREAKS_REQUIREMENT) {
-        margin edge = bisect(runner, disturb, found, false);
-        mrac_survival outcome = outcome_at(runner, disturb, edge.safe);
+        margin edge = bisect(runner, kind, found, false);
+        mrac_survival outcome = outcome_at(runner, kind, edge.safe);
         if (outcome == MRAC_SURVIVES)
             return edge;
         found = (margin){found.safe, edge.safe, outcome};
     }
-    return bisect(runner, disturb, found, true);
+    return bisect(runner, kind, found, true);
 }
 
 /* The first failure above `safe`, or infinity if there is none up to `most`. A band of instability
  * can be narrower than a step, so the scan also tries just beyond the `expected` margin. */
-static margin scan(margin_runner *runner, disturbance *disturb, double safe, double most,
+static margin scan(margin_runner *runner, disturbance kind, double safe, double most,
                    double expected) {
     expected *= 1 + REQUIREMENT_TOLERANCE;
     while (safe * (1 + REQUIREMENT_TOLERANCE) < most) {
         double next = fmin(STEP * safe, safe < expected ? fmin(expected, most) : most);
-        mrac_survival outcome = outcome_at(runner, disturb, next);
+        mrac_survival outcome = outcome_at(runner, kind, next);
         if (outcome != MRAC_SURVIVES)
-            return narrow(runner, disturb, (margin){safe, next, outcome});
+            return narrow(runner, kind, (margin){safe, next, outcome});
         safe = next;
     }
     return (margin){INFINITY, INFINITY, MRAC_SURVIVES};
@@ -153,13 +146,13 @@ static margin delay_margin(margin_runner *runner) {
     double expected = runner->model->expected.delay;
     double duration = runner->model->survival.design->clock.duration;
     double delay = mrac_clamp(expected, SHORTEST_DELAY * duration, FIRST_DELAY * duration);
-    mrac_survival rule = outcome_at(runner, with_delay, delay);
+    mrac_survival rule = outcome_at(runner, DELAY, delay);
     if (rule == MRAC_SURVIVES)
-        return scan(runner, with_delay, delay, LONGEST_DELAY * duration, expected);
+        return scan(runner, DELAY, delay, LONGEST_DELAY * duration, expected);
     while (delay > SHORTEST_DELAY * duration) {
-        mrac_survival outcome = outcome_at(runner, with_delay, delay / 2);
+        mrac_survival outcome = outcome_at(runner, DELAY, delay / 2);
         if (outcome == MRAC_SURVIVES)
-            return narrow(runner, with_delay, (margin){delay / 2, delay, rule});
+            return narrow(runner, DELAY, (margin){delay / 2, delay, rule});
         delay /= 2;
         rule = outcome;
     }
@@ -167,7 +160,6 @@ static margin delay_margin(margin_runner *runner) {
 }
 
 /* What a search adds to a record: three margins, the rules that ended them, and the probes. */
-enum { MARGINS = 3 };
 static const mrac_array margin_arrays[] = {{"metrics/delay_margin"},
                                            {"metrics/gain_margin_up"},
                                            {"metrics/gain_margin_down"},
@@ -183,21 +175,16 @@ static void find_margins(margin_runner *runner) {
     margin found[MARGINS] = {{0, 0, outcome}, {1, 1, outcome}, {1, 1, outcome}};
     if (outcome == MRAC_SURVIVES) {
         const mrac_input_margins *expected = &runner->model->expected;
-        found[0] = delay_margin(runner);
-        found[1] = scan(runner, with_factor, 1, LARGEST_FACTOR, expected->gain_up);
-        found[2] = scan(runner, with_divisor, 1, LARGEST_FACTOR, 1 / expected->gain_down);
-        found[2].safe = 1 / found[2].safe;
+        found[DELAY] = delay_margin(runner);
+        found[FACTOR] = scan(runner, FACTOR, 1, LARGEST_FACTOR, expected->gain_up);
+        found[DIVISOR] = scan(runner, DIVISOR, 1, LARGEST_FACTOR, 1 / expected->gain_down);
+        found[DIVISOR].safe = 1 / found[DIVISOR].safe;
     }
     for (size_t i = 0; i < MARGINS; i++) {
         const mrac_record *record = &runner->base.record;
         *mrac_record_values(record, margin_arrays[i].name) = found[i].safe;
         *mrac_record_values(record, margin_arrays[MARGINS + i].name) = found[i].ended_by;
     }
-}
-
-static bool survives(margin_runner *runner, double delay) {
-    run_disturbed(runner, delay, 1);
-    return mrac_survival_judge(&runner->test) == MRAC_SURVIVES;
 }
 
 /* The latest run had that delay. A resonance can make a loop unstable at a shorter one. */
@@ -208,23 +195,24 @@ static bool survives_up_to(margin_runner *runner, double delay) {
     if (undisturbed_outcome(runner) != MRAC_SURVIVES)
         return false;
     for (int step = 1; step < DELAY_STEPS; step++)
-        if (!survives(runner, delay * step / DELAY_STEPS))
+        if (outcome_at(runner, DELAY, delay * step / DELAY_STEPS) != MRAC_SURVIVES)
             return false;
     double expected = runner->model->expected.delay * (1 + REQUIREMENT_TOLERANCE);
-    return expected >= delay || survives(runner, expected);
+    return expected >= delay || outcome_at(runner, DELAY, expected) == MRAC_SURVIVES;
 }
 
 /* A loop may survive and yet track badly, so its metrics with the delay are kept too. */
 static void test_delay(margin_runner *runner) {
-    double delay = runner->model->delay;
-    if (runner->model->purpose == TEST_AT_DELAY)
-        runner->test.given.draw->experiment->most_limited_steps =
+    const margin_model *model = runner->model;
+    double delay = model->delay;
+    if (model->purpose == TEST_AT_DELAY)
+        runner->test.twins[MRAC_AS_GIVEN].experiment->most_limited_steps =
             CYCLE_STEP_FACTOR *
-            (runner->model->calm.steps + runner->model->survival.design->clock.duration / delay);
-    const mrac_record *delayed = run_disturbed(runner, delay, 1);
+            (model->calm.steps + model->survival.design->clock.duration / delay);
+    const mrac_record *delayed = run_disturbed(runner, DELAY, delay);
     const mrac_record *own = &runner->base.record;
-    for (size_t i = runner->model->undisturbed->info.layout.count; i < own->count; i++) {
-        const char *name = mrac_name_under(MRAC_DELAYED, &own->arrays[i]);
+    for (size_t i = model->undisturbed->info.layout.count; i < own->count; i++) {
+        const char *name = mrac_after(MRAC_DELAYED, own->arrays[i].name);
         if (name && delayed->status == MRAC_DONE)
             memcpy(own->arrays[i].values, mrac_record_values(delayed, name),
                    mrac_array_size(&own->arrays[i]) * sizeof(double));
@@ -281,7 +269,7 @@ static mrac_record delay_test_layout(mrac_scope *scope, const mrac_record *plain
     size_t count = 0;
     more[count++].name = MRAC_SURVIVES_DELAY;
     for (size_t i = 0; i < plain->count; i++)
-        if (mrac_name_under(MRAC_METRICS, &plain->arrays[i])) {
+        if (mrac_after(MRAC_METRICS, plain->arrays[i].name)) {
             more[count] = plain->arrays[i];
             more[count++].name = mrac_format(scope, MRAC_DELAYED "%s", plain->arrays[i].name);
         }
@@ -338,11 +326,12 @@ mrac_model *mrac_delay_test_new(const mrac_scenario *scenario, mrac_save save, d
     return NULL;
 }
 
-mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay,
-                                const mrac_calm_run *calm, mrac_error *error) {
-    mrac_model *model = new_model(scenario, MRAC_SAVE_METRICS,
-                                  calm ? TEST_AT_DELAY : TEST_UP_TO_DELAY, delay, error);
-    if (model && calm)
-        ((margin_model *)model)->calm = *calm;
-    return model;
+const mrac_model *mrac_trial_test_new(mrac_scope *scope, const mrac_scenario *scenario,
+                                      double delay, const mrac_calm_run *calm) {
+    task purpose = calm ? TEST_AT_DELAY : TEST_UP_TO_DELAY;
+    margin_model *model = mrac_own_object(
+        scope, new_model(scenario, MRAC_SAVE_METRICS, purpose, delay, scope->error));
+    if (calm)
+        model->calm = *calm;
+    return &model->base;
 }

@@ -1,6 +1,5 @@
 #include "study/search.h"
 
-#include "base/matrix.h"
 #include "base/random.h"
 #include <float.h>
 #include <gsl/gsl_qrng.h>
@@ -36,23 +35,11 @@ enum { LARGEST_SIMPLEX = 3 };
 /* Above the asinh of any double. */
 #define INFINITE_COST 1000.0
 
-static int edge_of(double coordinate, double low, double high) {
+int mrac_edge_of(double coordinate, double low, double high) {
     return (coordinate > high - EDGE) - (coordinate < low + EDGE);
 }
 
-static double reach(const mrac_search *search, size_t index) {
-    return search->widening ? search->widening[index].reach : 0;
-}
-
-int mrac_search_extent(const mrac_search *search, size_t index, double *low, double *high) {
-    *low = 0;
-    *high = 1;
-    for (size_t k = 0; k < search->count; k++) {
-        *low = fmin(*low, search->trials[k].point[index]);
-        *high = fmax(*high, search->trials[k].point[index]);
-    }
-    return edge_of(search->trials[search->best].point[index], *low, *high);
-}
+/* ---- One trial ---- */
 
 static double rounded(double value, int digits) {
     char text[32];
@@ -60,27 +47,22 @@ static double rounded(double value, int digits) {
     return strtod(text, NULL);
 }
 
-const char *mrac_exact_text(mrac_scope *scope, double value) {
-    return mrac_format(scope, "%.*g", rounded(value, DBL_DIG) == value ? DBL_DIG : DBL_DECIMAL_DIG,
-                       value);
-}
-
-/* ---- One trial ---- */
-
 /* Rounds each setting to the fewest digits that keep it within the resolution and its range. So
  * the printed setting is exactly the one that was run. */
 static void place(mrac_scope *scope, const mrac_search *search, mrac_trial *trial) {
     size_t size = search->dimension;
-    double *point = MRAC_NEW(scope, double, 3 * size), *ends[] = {point + size, point + 2 * size};
-    for (int side = 0; side < 2; side++) {
-        for (size_t i = 0; i < size; i++)
-            point[i] = mrac_clamp(trial->point[i] + (side ? RESOLUTION : -RESOLUTION),
-                                  -reach(search, i), 1 + reach(search, i));
-        search->values_at(scope, search, point, ends[side]);
-    }
-    search->values_at(scope, search, trial->point, trial->values);
+    double *below, *above;
+    MRAC_NEW_ARRAYS(scope, size, &below, &above);
     for (size_t i = 0; i < size; i++) {
-        double low = fmin(ends[0][i], ends[1][i]), high = fmax(ends[0][i], ends[1][i]);
+        double reach = search->ranges[i].reach;
+        below[i] = mrac_clamp(trial->point[i] - RESOLUTION, -reach, 1 + reach);
+        above[i] = mrac_clamp(trial->point[i] + RESOLUTION, -reach, 1 + reach);
+    }
+    below = mrac_values_at(scope, search, below);
+    above = mrac_values_at(scope, search, above);
+    memcpy(trial->values, mrac_values_at(scope, search, trial->point), size * sizeof(double));
+    for (size_t i = 0; i < size; i++) {
+        double low = fmin(below[i], above[i]), high = fmax(below[i], above[i]);
         low -= ROUNDING * fabs(low);
         high += ROUNDING * fabs(high);
         for (int digits = DBL_DIG; digits > 0; digits--) {
@@ -111,12 +93,14 @@ static double cost(const mrac_search *search, mrac_score score) {
     return (3 + fmax(0, score.failing)) * INFINITE_COST + level / INFINITE_COST;
 }
 
-static size_t best_of(const mrac_search *search, const mrac_trial *trials, size_t count) {
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++)
-        if (cost(search, trials[i].score) < cost(search, trials[best].score))
-            best = i;
-    return best;
+/* Makes the trial of the least cost the best, and returns it. */
+static mrac_trial *choose_best(mrac_search *search) {
+    const mrac_trial *trials = search->trials;
+    search->best = 0;
+    for (size_t i = 1; i < search->count; i++)
+        if (cost(search, trials[i].score) < cost(search, trials[search->best].score))
+            search->best = i;
+    return &search->trials[search->best];
 }
 
 static bool awaits_test(mrac_score score) {
@@ -133,8 +117,8 @@ typedef struct {
     nlopt_opt optimiser;
 } trial_series;
 
-static const mrac_trial *find_twin(const mrac_search *search, const mrac_trial *trials,
-                                   size_t count, const double *values) {
+static const mrac_trial *find_repeat(const mrac_search *search, const mrac_trial *trials,
+                                     size_t count, const double *values) {
     for (size_t i = 0; i < count; i++)
         if (memcmp(trials[i].values, values, search->dimension * sizeof *values) == 0)
             return &trials[i];
@@ -147,15 +131,15 @@ static void try_next(mrac_scope *scope, trial_series *series, double bar) {
     const mrac_search *search = series->search;
     mrac_trial *trial = &series->trials[series->count];
     place(scope, search, trial);
-    if ((series->latest = find_twin(search, search->trials, search->count, trial->values)) ||
-        (series->latest = find_twin(search, series->trials, series->count, trial->values)))
+    if ((series->latest = find_repeat(search, search->trials, search->count, trial->values)) ||
+        (series->latest = find_repeat(search, series->trials, series->count, trial->values)))
         return;
     trial->score = mrac_score_trial(scope, search, trial->values);
     if (awaits_test(trial->score) && trial->score.metric <= bar)
         trial->score.failing = mrac_test_trial(scope, search, trial);
     series->latest = trial;
     series->count++;
-    mrac_team_advance(search->team, 1);
+    mrac_team_count_trials(search->team, 0, 1);
 }
 
 /* Makes the trials of several series the search's own, in order. */
@@ -164,8 +148,7 @@ static void gather(mrac_search *search, const trial_series *all, size_t count) {
         for (size_t i = 0; i < series->count; i++) {
             mrac_trial unused = search->trials[search->count];
             search->trials[search->count++] = series->trials[i];
-            if (&series->trials[i] != &search->trials[search->count - 1])
-                series->trials[i] = unused;
+            series->trials[i] = unused;
         }
 }
 
@@ -203,9 +186,9 @@ static double *survey_points(mrac_scope *scope, const mrac_search *search, size_
     return points;
 }
 
-static void try_each(mrac_scope *scope, mrac_queue *queue, void *all) {
-    for (size_t i; mrac_queue_take(queue, &i);)
-        MRAC_WITH_SCRATCH(scratch, scope, try_next(scratch, (trial_series *)all + i, -INFINITY));
+static void try_point(mrac_worker *worker, size_t index) {
+    trial_series *all = worker->context;
+    MRAC_WITH_SCRATCH(scratch, worker->scope, try_next(scratch, &all[index], -INFINITY));
 }
 
 static void test_trial(mrac_scope *scope, const mrac_search *search, mrac_trial *trial) {
@@ -216,8 +199,7 @@ static void test_trial(mrac_scope *scope, const mrac_search *search, mrac_trial 
 
 /* Tests the trials in the order of their metrics, until one passes. */
 static void find_best(mrac_scope *scope, mrac_search *search) {
-    while (awaits_test(
-        search->trials[search->best = best_of(search, search->trials, search->count)].score))
+    while (awaits_test(choose_best(search)->score))
         test_trial(scope, search, &search->trials[search->best]);
 }
 
@@ -228,7 +210,7 @@ static void try_points(mrac_scope *scope, mrac_search *search, const double *poi
         memcpy(all[k].trials->point, points + k * search->dimension,
                search->dimension * sizeof *points);
     }
-    mrac_team_share(scope, search->team, count, try_each, all);
+    mrac_team_share(scope, search->team, count, try_point, all);
     gather(search, all, count);
 }
 
@@ -248,8 +230,8 @@ static void survey(mrac_scope *scope, mrac_search *search) {
 
 static bool may_go_on(const trial_series *series) {
     const mrac_search *search = series->search;
-    for (size_t i = 0; search->widening && i < search->dimension; i++)
-        if (search->widening[i].costly && series->best->point[i] > 1 + reach(search, i) - EDGE)
+    for (size_t i = 0; i < search->dimension; i++)
+        if (search->ranges[i].costly && series->best->point[i] > 1 + search->ranges[i].reach - EDGE)
             return false;
     return series->count < series->budget && !series->error.code;
 }
@@ -280,14 +262,16 @@ static double survey_spacing(const mrac_search *search) {
     return fmin(0.25, pow((double)search->count, -1.0 / (double)search->dimension));
 }
 
-static void descend(mrac_scope *scope, trial_series *series) {
+static void descend(mrac_worker *worker, size_t index) {
+    mrac_scope *scope = worker->scope;
+    trial_series *series = (trial_series *)worker->context + index;
     size_t size = series->search->dimension;
     nlopt_algorithm method = size <= LARGEST_SIMPLEX ? NLOPT_LN_NELDERMEAD : NLOPT_LN_SBPLX;
     nlopt_opt optimiser = series->optimiser =
         mrac_own(scope, nlopt_create(method, (unsigned)size), free_optimiser);
     for (int i = 0; i < (int)size; i++) {
-        nlopt_set_lower_bound(optimiser, i, -reach(series->search, i));
-        nlopt_set_upper_bound(optimiser, i, 1 + reach(series->search, i));
+        nlopt_set_lower_bound(optimiser, i, -series->search->ranges[i].reach);
+        nlopt_set_upper_bound(optimiser, i, 1 + series->search->ranges[i].reach);
     }
     nlopt_set_min_objective(optimiser, objective, series);
     nlopt_set_maxeval(optimiser, (int)(TRIALS_PER_VERTEX * series->budget)); /* repeats are free */
@@ -302,11 +286,6 @@ static void descend(mrac_scope *scope, trial_series *series) {
     }
     if (series->error.code)
         mrac_fail(scope, series->error.code, "%s", series->error.message);
-}
-
-static void descend_each(mrac_scope *scope, mrac_queue *queue, void *all) {
-    for (size_t i; mrac_queue_take(queue, &i);)
-        descend(scope, (trial_series *)all + i);
 }
 
 static bool is_near(const mrac_search *search, const mrac_trial *a, const mrac_trial *b) {
@@ -340,7 +319,7 @@ static void run_descents(mrac_scope *scope, mrac_search *search, size_t budget) 
     for (size_t k = 0; k < count; k++)
         all[k] = (trial_series){search, &search->trials[search->count + k * (budget / count)], 0,
                                 budget / count, all[k].best};
-    mrac_team_share(scope, search->team, count, descend_each, all);
+    mrac_team_share(scope, search->team, count, descend, all);
     gather(search, all, count);
     find_best(scope, search);
 }
@@ -350,7 +329,7 @@ static void run_descents(mrac_scope *scope, mrac_search *search, size_t budget) 
 static void centre_idle_settings(mrac_scope *scope, mrac_search *search) {
     for (size_t i = 0; i < search->dimension && search->count < search->budget; i++) {
         size_t old = search->best, fresh = search->count;
-        if (!edge_of(search->trials[old].point[i], 0, 1))
+        if (!mrac_edge_of(search->trials[old].point[i], 0, 1))
             continue;
         double *point = mrac_copy_numbers(scope, search->trials[old].point, search->dimension);
         point[i] = 0.5;
@@ -373,25 +352,23 @@ static void search_once(mrac_scope *scope, mrac_search *search) {
         run_descents(scope, search, search->budget - kept);
     if (!search->maximise)
         centre_idle_settings(scope, search);
-    mrac_team_advance(search->team, search->budget - search->count);
+    mrac_team_count_trials(search->team, 0, search->budget - search->count);
 }
 
-/* Scores and tests the best trial again, after the rules have become stricter. If it fails, so are
- * the next that are nearly as good. Returns whether one passed, which is then the best. */
+/* Scores and tests the best trial again, after the rules have become stricter. If it fails, it goes
+ * on with those that are nearly as good. Returns whether one passed, which is then the best. */
 static bool confirm(mrac_scope *scope, mrac_search *search) {
-    double first = search->trials[search->best].score.metric;
-    for (;;) {
-        mrac_trial *best = &search->trials[search->best];
-        if (!is_feasible(search, best->score) ||
-            best->score.metric > first + NEARLY_AS_GOOD * fabs(first))
-            return false;
+    mrac_trial *best = &search->trials[search->best];
+    double bar = best->score.metric + NEARLY_AS_GOOD * fabs(best->score.metric);
+    for (; is_feasible(search, best->score) && !(best->score.metric > bar);
+         best = choose_best(search)) {
         MRAC_WITH_SCRATCH(scratch, scope,
                           best->score = mrac_score_trial(scratch, search, best->values));
         test_trial(scope, search, best);
         if (is_feasible(search, best->score))
             return true;
-        search->best = best_of(search, search->trials, search->count);
     }
+    return false;
 }
 
 /* The thorough test of survival is slow, so at first only the best trial gets it. If that one
@@ -401,7 +378,7 @@ void mrac_search_run(mrac_scope *scope, mrac_search *search) {
     search->thorough =
         !search->maximise && search->trials[search->best].score.failing <= search->allow;
     if (search->thorough && !confirm(scope, search)) {
-        mrac_team_expect(search->team, search->budget);
+        mrac_team_count_trials(search->team, search->budget, 0);
         search_once(scope, search);
     }
 }

@@ -4,15 +4,9 @@
  * A descent may leave the cube along a setting whose range was only a guess. */
 #pragma once
 
+#include "study/cases.h"
+#include "study/survival.h"
 #include "study/team.h"
-
-#include <mrac/study.h>
-
-/* What a disturbed run is compared with: the steps of an undisturbed one, and the variation of its
- * control in the last quarter. */
-typedef struct {
-    double steps, variation;
-} mrac_calm_run;
 
 typedef struct {
     double metric; /* NaN if the settings were refused */
@@ -29,29 +23,30 @@ typedef struct {
     mrac_score score;
 } mrac_trial;
 
-/* How a descent may widen the range of one setting. */
+/* One searched key. A worst case gives only its name, as its dispersion says the rest. */
 typedef struct {
-    double reach; /* beyond either end, in lengths of the range */
+    const char *name;
+    double low, high;
+    double reach; /* of a descent beyond either end, in lengths of the range */
     bool costly;  /* runs slow down as it rises, so a descent ends once its best is at the top */
-} mrac_widening;
+    bool whole;   /* the key takes whole numbers only, as a width does */
+} mrac_key_range;
 
 /* The search of one case. */
-typedef struct mrac_search {
+typedef struct {
     mrac_team *team;
     const mrac_plan *plan;
+    const struct mrac_journal *journal;
     mrac_case item; /* without the searched settings */
-    const mrac_journal *journal;
-    size_t dimension, budget;
-    bool maximise;                 /* then the survey also takes the cube's corners */
-    double allow;                  /* a trial that is failing by more loses to any that is not */
-    mrac_texts keys;               /* [dimension] */
-    mrac_seeds seeds;              /* those of each trial */
-    const double *start;           /* a point to try first, or NULL */
-    const mrac_widening *widening; /* [dimension], or NULL to keep to the cube */
-    /* Any thread may call it, with a scope that lasts for one trial. */
-    void (*values_at)(mrac_scope *, const struct mrac_search *, const double *point,
-                      double *values);
-    const void *space; /* what that needs */
+    size_t budget;
+    bool maximise; /* then the survey also takes the cube's corners */
+    double allow;  /* a trial that is failing by more loses to any that is not */
+
+    const mrac_scenario *scenario; /* which gives the ranges */
+    size_t dimension;
+    mrac_key_range *ranges; /* [dimension] */
+    mrac_seeds seeds;       /* those of each trial */
+    const double *start;    /* a point to try first, or NULL */
 
     uint64_t identity;      /* a hash of the scenario, the search and the version of mrac */
     _Atomic size_t weakest; /* the row of the seed that last failed with the delay */
@@ -62,33 +57,38 @@ typedef struct mrac_search {
     size_t count, best;
 } mrac_search;
 
+/* In trials.c. Searches every case, or recalls the searches of a file that is being resumed. Adds
+ * what it finds to the case's settings, and the arrays under trials/ to its constants. */
+void mrac_run_searches(mrac_scope *scope, const mrac_plan *plan, const mrac_output_file *file,
+                       mrac_contents *contents);
+
+/* ---- In search.c ---- */
+
 void mrac_search_run(mrac_scope *scope, mrac_search *search);
 
-/* Gives the ends of one coordinate's range, widened to hold every trial. Returns -1 or 1 if the
- * best trial is at the low or the high one, and otherwise 0. */
-int mrac_search_extent(const mrac_search *search, size_t index, double *low, double *high);
+/* -1 or 1 if a coordinate is at the low or the high end, and otherwise 0. */
+int mrac_edge_of(double coordinate, double low, double high);
 
-/* The shortest text that reads back as the value. */
-const char *mrac_exact_text(mrac_scope *scope, double value);
+/* ---- In ranges.c. Any thread may call the last two. ---- */
 
-/* In tuning.c and worst.c. Each sets the keys, the seeds, the space and `values_at`. */
-void mrac_prepare_tuning(mrac_scope *scope, mrac_search *self);
-void mrac_prepare_worst(mrac_scope *scope, mrac_search *self);
+/* Sets the scenario, the ranges, the seeds and the start. */
+void mrac_find_ranges(mrac_scope *scope, mrac_search *self);
 
-/* In score.c, for any thread. The first may leave `failing` as NaN, for the costly second to find
- * if the trial can win. */
+/* The settings at a point, and the case that has such settings. */
+double *mrac_values_at(mrac_scope *scope, const mrac_search *self, const double *point);
+mrac_case mrac_case_at(mrac_scope *scope, const mrac_search *self, const double *values);
+
+/* ---- In score.c, for any thread ---- */
+
+/* The first may leave `failing` as NaN, for the costly second to find if the trial can win. */
 mrac_score mrac_score_trial(mrac_scope *scope, const mrac_search *search, const double *values);
 double mrac_test_trial(mrac_scope *scope, const mrac_search *search, const mrac_trial *trial);
 
-/* ---- In trials.c ---- */
+/* ---- In journal.c ----
+ * Scores are kept in a hidden file beside the output, so that a resumed search finds them. `key` is
+ * a hash of all that a score depends on. Any thread may find and add. */
 
-/* The case with these settings. */
-mrac_case mrac_case_at(mrac_scope *scope, const mrac_search *self, const double *values);
-
-/* Searches every case of `contents`, and adds what it finds to the case's settings. A file that is
- * being resumed has them already. */
-const mrac_search *mrac_run_searches(mrac_scope *scope, const mrac_plan *plan,
-                                     const mrac_output_file *file, mrac_contents *contents);
-
-/* Adds the arrays under trials/ to a case's constants. */
-void mrac_trials_store(mrac_scope *scope, const mrac_search *search, mrac_record *constants);
+typedef struct mrac_journal mrac_journal;
+const mrac_journal *mrac_journal_open(mrac_scope *scope, const mrac_output_file *file);
+bool mrac_journal_find(const mrac_journal *journal, uint64_t key, mrac_score *score);
+void mrac_journal_add(const mrac_journal *journal, uint64_t key, mrac_score score);

@@ -1,10 +1,7 @@
 /* A study: its cases and seeds, its file, and the order of its runs. */
 
-#include "analysis/definitions.h"
 #include "analysis/steps.h"
-#include "base/model.h"
 #include "results/writer.h"
-#include "study/cases.h"
 #include "study/search.h"
 #include <inttypes.h>
 #include <pthread.h>
@@ -24,7 +21,6 @@ struct mrac_study {
     mrac_contents contents;
     const mrac_model **models; /* [cases] */
     const mrac_plan *plan;
-    const mrac_search *searches; /* [cases], or NULL */
     mrac_output_file *file;
     mrac_writer *writer;
     mrac_checkpoint *checkpoint;
@@ -35,47 +31,29 @@ struct mrac_study {
     _Atomic size_t finished;
 };
 
-/* A copy to which arrays can be added. */
-static mrac_record extensible(mrac_scope *scope, mrac_record record) {
-    mrac_record copy = {0};
-    for (size_t i = 0; i < record.count; i++)
-        MRAC_APPEND(scope, copy.arrays, copy.count, record.arrays[i]);
-    return copy;
-}
-
-/* A ranking depends on `allow`, and so the file keeps it. A batch's summary does not. */
-static void note_criteria(mrac_scope *scope, const mrac_plan *plan, mrac_case *item) {
-    double delay = mrac_case_delay(plan, item);
-    bool chooses = *item->contender || plan->search.goal == MRAC_TUNE;
-    item->delay_margin = delay > 0 ? mrac_exact_text(scope, delay) : "";
-    item->allow = chooses && plan->allow > 0 ? mrac_exact_text(scope, plan->allow) : "";
-}
-
 static void build_case(mrac_study *study, const mrac_plan *plan, size_t index) {
     mrac_scope *scope = &study->scope;
     mrac_case *item = &study->contents.cases[index];
-    study->models[index] = mrac_case_model(scope, plan, item);
-    item->info = *mrac_model_describe(study->models[index]);
-    mrac_output_protect(scope, &plan->output, item->info.files);
+    const mrac_model *model = study->models[index] = mrac_checked_case_model(scope, plan, item);
+    mrac_record added = item->info.constants;
+    item->info = model->info;
     item->info.layout =
-        mrac_record_joined(scope, &item->info.layout, record_fields, MRAC_LENGTH(record_fields));
-    item->info.constants = extensible(scope, item->info.constants);
-    if (study->searches)
-        mrac_trials_store(scope, &study->searches[index], &item->info.constants);
-    if (index == 0 && *item->compared)
-        mrac_omissions_store(scope, plan, &item->info.constants);
-    item->units = mrac_units_list(scope, study->models[index]->scope.root);
-    item->outputs = mrac_outputs_list(scope, study->models[index]->scope.root);
-    note_criteria(scope, plan, item);
-    if (!*item->label)
-        item->label = item->info.name;
-    mrac_check_metric(scope, &item->info.layout, plan->origin.metric);
-    double bytes = mrac_case_bytes(&item->info, 0) + study->models[index]->constant_bytes;
+        mrac_record_joined(scope, &model->info.layout, record_fields, MRAC_LENGTH(record_fields));
+    item->info.constants =
+        mrac_record_joined(scope, &model->info.constants, added.arrays, added.count);
+    item->units = mrac_units_list(scope, model->scope.root);
+    item->outputs = mrac_section_keys(scope, model->scope.root, "outputs");
+    item->label = *item->label ? item->label : item->info.name;
+    double delay = mrac_case_delay(plan, item);
+    item->delay_margin = delay > 0 ? mrac_exact_text(scope, delay) : "";
+    /* A ranking depends on `allow`, and so the file keeps it. A batch's summary does not. */
+    bool chooses = *item->contender || plan->search.goal == MRAC_TUNE;
+    item->allow = chooses && plan->allow > 0 ? mrac_exact_text(scope, plan->allow) : "";
+    double bytes = mrac_case_bytes(&item->info, 0) + model->constant_bytes;
     if (bytes * (double)study->contents.case_count > MAX_MODEL_BYTES)
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "%zu cases with %.3g MB of tables, constants and sample times each pass the "
-                  "limit of %g GB; "
-                  "divide the study into smaller ones",
+                  "limit of %g GB; divide the study into smaller ones",
                   study->contents.case_count, bytes / 1e6, MAX_MODEL_BYTES / 1e9);
 }
 
@@ -110,8 +88,8 @@ static void list_seeds(mrac_study *study, const mrac_plan *plan) {
         contents->seeds[row] = first + row * plan->seeds.stride;
         mrac_output_advance(scope, study->file, "seeds checked", row, contents->seed_count);
         for (size_t i = 0; i < contents->case_count; i++)
-            if (mrac_model_check_seed(study->models[i], contents->seeds[row], scope->error))
-                mrac_case_rethrow(scope, &contents->cases[i]);
+            mrac_case_check_seed(scope, &contents->cases[i], study->models[i],
+                                 contents->seeds[row]);
     }
 }
 
@@ -152,7 +130,7 @@ static void start_study(mrac_study *study, const mrac_plan *plan) {
     mrac_output_protect(scope, &plan->output, plan->origin.plugins);
     study->file = mrac_output_claim(scope, &plan->output);
     if (plan->search.goal != MRAC_NO_SEARCH)
-        study->searches = mrac_run_searches(scope, plan, study->file, &study->contents);
+        mrac_run_searches(scope, plan, study->file, &study->contents);
     build_cases(study, plan);
     list_seeds(study, plan);
     start_writing(study);
@@ -197,12 +175,9 @@ static mrac_task task_at(const mrac_study *study, size_t position) {
     size_t first = position / (pass * cases) * pass, within = position - first * cases;
     size_t rows = seeds - first < pass ? seeds - first : pass;
     size_t index = within / rows, row = first + within % rows;
-    return (mrac_task){index,
-                       row,
-                       contents->seeds[row],
-                       contents->cases[index].label,
-                       study->models[index],
-                       mrac_case_delay(study->plan, &contents->cases[index])};
+    const mrac_case *item = &contents->cases[index];
+    double delay = mrac_case_delay(study->plan, item);
+    return (mrac_task){index, row, contents->seeds[row], item->label, study->models[index], delay};
 }
 
 bool mrac_study_next(mrac_study *study, mrac_task *task) {
@@ -240,23 +215,15 @@ mrac_code mrac_study_store(mrac_study *study, const mrac_task *task, const mrac_
     return MRAC_OK;
 }
 
-static bool take_task(mrac_study *study, mrac_queue *queue, mrac_task *task) {
-    size_t turn;
-    return mrac_queue_take(queue, &turn) && mrac_study_next(study, task);
-}
-
-/* One thread's runs. It holds one runner at a time. */
-static void run_tasks(mrac_scope *scope, mrac_queue *queue, void *study) {
+static void run_next(mrac_worker *worker, size_t turn) {
+    (void)turn;
     mrac_task task;
-    for (bool more = take_task(study, queue, &task); more;) {
-        mrac_scope *scratch = mrac_scratch_begin(scope);
-        mrac_runner *runner = mrac_inner_runner(scratch, task.model);
-        for (; more && task.model == runner->model; more = take_task(study, queue, &task))
-            if (mrac_study_store(study, &task, mrac_inner_run(scratch, runner, task.seed),
-                                 scratch->error))
-                mrac_rethrow(scratch);
-        mrac_scratch_end(scratch);
-    }
+    if (!mrac_study_next(worker->context, &task))
+        return;
+    mrac_runner *runner = mrac_worker_runner(worker, task.model);
+    const mrac_record *record = mrac_inner_run(worker->scope, runner, task.seed);
+    if (mrac_study_store(worker->context, &task, record, worker->scope->error))
+        mrac_rethrow(worker->scope);
 }
 
 /* A cancellation that comes after the last run has interrupted nothing. */
@@ -266,7 +233,7 @@ mrac_code mrac_study_run(mrac_study *study, size_t threads, mrac_error *error) {
     mrac_code code =
         MRAC_TRY_APART(scope, &of_runs,
                        mrac_team_share(scope, mrac_team_new(scope, threads, study->file), pending,
-                                       run_tasks, study));
+                                       run_next, study));
     if (mrac_study_sync(study, error) != MRAC_OK || study->finished == mrac_study_size(study))
         return error->code;
     if (code == MRAC_OK)

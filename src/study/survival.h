@@ -1,15 +1,24 @@
 /* The rules that a run must meet to survive an extra delay or a factor on its input. */
 #pragma once
 
-#include "analysis/column.h"
-#include "study/search.h"
+#include "study/laws.h"
 #include "study/twins.h"
 
+/* The forms of a loop whose stability is tested. */
+typedef enum {
+    MRAC_AS_GIVEN,
+    MRAC_UNFROZEN,      /* without adaptation.freeze_at */
+    MRAC_PROLONGED,     /* in a longer run */
+    MRAC_UNCONSTRAINED, /* without the limiter and the projection */
+    MRAC_AT_REST,       /* without commands, disturbances and noise */
+    MRAC_LOOP_FORMS
+} mrac_loop_form;
+
 typedef struct {
-    mrac_twin_model given;
-    mrac_twin_model unfrozen; /* without adaptation.freeze_at; no model if the run never freezes */
-    const mrac_scenario *scenario; /* that of `given` */
+    const mrac_scenario *scenario;
     const mrac_loop_design *design;
+    double freeze;                   /* 0 if the run never freezes */
+    mrac_twin_model given, unfrozen; /* which all threads share; the second only with a freeze */
 } mrac_survival_model;
 
 /* `undisturbed` is the scenario's own model. `delay` is checked against the limits on delays. */
@@ -18,9 +27,7 @@ mrac_survival_model mrac_survival_model_new(mrac_scope *scope, const mrac_scenar
 
 typedef struct {
     const mrac_survival_model *model;
-    mrac_twins given, unfrozen;
-    /* Made on first use: with a longer run, without the limiter and projection, and unforced. */
-    mrac_twins prolonged, unconstrained, at_rest;
+    mrac_twins twins[MRAC_LOOP_FORMS]; /* the later ones are made on first use */
     uint64_t seed;
     mrac_perturbation perturbation; /* of the latest run, with the scenario's own */
     /* The variation of the plant's input in the last quarter of that run, and of an undisturbed
@@ -46,8 +53,13 @@ bool mrac_shows_instability(mrac_survival_test *self);
 /* Judges a run by its status and its requirements alone. */
 mrac_survival mrac_survival_of_record(const mrac_record *record);
 
+/* What a disturbed run is compared with: the steps of an undisturbed one, and the variation of its
+ * control in the last quarter. */
+typedef struct {
+    double steps, variation;
+} mrac_calm_run;
+
 /* mrac_delay_test_new for a search, in margin.c. With a delay of 0, it applies only the milder
- * rule. If `calm` is given, it tries no shorter delay, and that stands in for the undisturbed run.
- */
-mrac_model *mrac_trial_test_new(const mrac_scenario *scenario, double delay,
-                                const mrac_calm_run *calm, mrac_error *error);
+ * rule. With `calm`, it tries no shorter delay, and that stands in for the undisturbed run. */
+const mrac_model *mrac_trial_test_new(mrac_scope *scope, const mrac_scenario *scenario,
+                                      double delay, const mrac_calm_run *calm);

@@ -1,13 +1,5 @@
 #include "study/cases.h"
 
-static char *trimmed(mrac_scope *scope, const char *start, const char *end) {
-    while (start < end && strchr(" \t\r\n", *start))
-        start++;
-    while (start < end && strchr(" \t\r\n", end[-1]))
-        end--;
-    return mrac_copy_text(scope, start, (size_t)(end - start));
-}
-
 /* The closing quote, or NULL. YAML writes '' inside '...' and \" inside "...". */
 static const char *skip_quoted(const char *text) {
     for (char quote = *text++; *text; text++) {
@@ -56,7 +48,7 @@ mrac_texts mrac_split_list(mrac_scope *scope, const char *option, const char *te
         if (!end)
             mrac_fail(scope, MRAC_BAD_INPUT, "%s: the brackets or quotes do not pair up in: %s",
                       option, text);
-        const char *item = trimmed(scope, text, end);
+        const char *item = mrac_trimmed(scope, text, end);
         if (!*item)
             mrac_fail(scope, MRAC_BAD_INPUT,
                       "%s: value %zu is empty; put a value on each side of every comma", option,
@@ -68,7 +60,7 @@ mrac_texts mrac_split_list(mrac_scope *scope, const char *option, const char *te
 }
 
 mrac_sweep mrac_sweep_parse(mrac_scope *scope, const char *option, const char *text) {
-    const char *equals = strchr(text, '='), *key = equals ? trimmed(scope, text, equals) : "";
+    const char *equals = strchr(text, '='), *key = equals ? mrac_trimmed(scope, text, equals) : "";
     if (!*key)
         mrac_fail(scope, MRAC_BAD_INPUT,
                   "%s %s: expected KEY=V1,V2,..., such as adaptation.gain=10,100", option, text);

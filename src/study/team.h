@@ -3,22 +3,30 @@
  * machine. */
 #pragma once
 
+#include "base/model.h"
 #include "results/output_file.h"
 
 typedef struct mrac_team mrac_team;
-typedef struct mrac_queue mrac_queue;
+
+/* What lasts from one task of a loop to the next on the same thread. */
+typedef struct {
+    mrac_scope *scope;
+    void *context;
+    mrac_scope *holder; /* of the runner */
+    mrac_runner *runner;
+} mrac_worker;
 
 /* `threads` counts the caller's. Progress and cancellation go through `file`. */
 mrac_team *mrac_team_new(mrac_scope *scope, size_t threads, const mrac_output_file *file);
 
-/* Calls work(scope, queue, context) on this thread, and on others while they are idle. Each call
- * has a scope of its own, and takes the indices below `count` from the queue until none is left.
- * While a call waits for runs to go abreast with its own, its thread makes further calls.
- * A failure stops the whole team, which interrupts those scopes, and passes on to `scope`. */
+/* Calls task(worker, index) for each index below `count`, on this thread and on others that are
+ * idle. While a task waits for runs to go abreast with its own, its thread starts further workers.
+ * A failure stops the whole team, which interrupts the workers, and passes on to `scope`. */
 void mrac_team_share(mrac_scope *scope, mrac_team *team, size_t count,
-                     void (*work)(mrac_scope *, mrac_queue *, void *), void *context);
-bool mrac_queue_take(mrac_queue *queue, size_t *index);
+                     void (*task)(mrac_worker *, size_t), void *context);
 
-/* Add to the trials that are planned, and to those that are done. Any thread may call them. */
-void mrac_team_expect(mrac_team *team, size_t trials);
-void mrac_team_advance(mrac_team *team, size_t trials);
+/* A worker keeps one runner, until it is asked for that of another model. */
+mrac_runner *mrac_worker_runner(mrac_worker *worker, const mrac_model *model);
+
+/* Adds to the trials that are planned, and to those that are done. Any thread may call it. */
+void mrac_team_count_trials(mrac_team *team, size_t planned, size_t done);

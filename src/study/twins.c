@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "catalog/catalog.h"
-#include "study/search.h"
+#include "study/laws.h"
 
 /* The time that is judged has this many samples, and the kick lasts for two of them. */
 enum { SAMPLES = 512, KICK_SAMPLES = 2 };
@@ -35,15 +35,15 @@ static double sample_interval(const mrac_loop_design *design, double from, doubl
     return mrac_depends_on_time(design) ? fmin(interval, design->clock.sample) : interval;
 }
 
-mrac_twin_model mrac_twin_model_new(mrac_scope *scope, const mrac_scenario *scenario,
+mrac_twin_model mrac_twin_model_new(mrac_scope *scope, mrac_scenario *scenario,
                                     const mrac_loop_design *design, double from, double until) {
-    mrac_scenario *copy = mrac_inner_scenario(scope, scenario);
-    mrac_set(scope, copy, "simulation.sample",
+    mrac_set(scope, scenario, "simulation.sample",
              mrac_exact_text(scope, sample_interval(design, from, until)));
-    mrac_set(scope, copy, "simulation.duration", mrac_exact_text(scope, until));
+    mrac_set(scope, scenario, "simulation.duration", mrac_exact_text(scope, until));
     if (design->simulation.tolerance > LOOSEST_TOLERANCE)
-        mrac_set(scope, copy, "simulation.tolerance", mrac_exact_text(scope, LOOSEST_TOLERANCE));
-    return (mrac_twin_model){mrac_inner_model(scope, copy, MRAC_SAVE_ALL), from};
+        mrac_set(scope, scenario, "simulation.tolerance",
+                 mrac_exact_text(scope, LOOSEST_TOLERANCE));
+    return (mrac_twin_model){mrac_inner_model(scope, scenario, MRAC_SAVE_ALL), from};
 }
 
 static mrac_rounding_log new_rounding_log(mrac_scope *scope, const mrac_model *model,
@@ -60,14 +60,15 @@ mrac_twins mrac_twins_new(mrac_scope *scope, mrac_twin_model model) {
     mrac_twins self = {scope, mrac_inner_runner(scope, model.model)};
     mrac_runner_store_only_x_and_e(self.runner);
     self.draw = mrac_runner_loop(self.runner)->draw;
-    const mrac_loop_design *design = self.draw->design;
+    const mrac_loop_design *design = self.design = self.draw->design;
+    self.experiment = self.draw->experiment;
     const mrac_clock *clock = &design->clock;
-    double span = clock->duration - model.from, start = model.from + span / 4;
-    *self.draw->experiment =
+    double span = clock->duration - model.from;
+    self.kick_at = model.from + span / 4;
+    *self.experiment =
         (mrac_experiment){{.amplitude = MRAC_NEW(scope, double, design->nominal.inputs)},
                           new_rounding_log(scope, model.model, design)};
-    size_t rows = (size_t)fmax(3, (double)clock->count - 1 - floor(start / clock->sample));
-    self.kick_at = start;
+    size_t rows = (size_t)fmax(3, (double)clock->count - 1 - floor(self.kick_at / clock->sample));
     self.x = mrac_zeros(scope, rows, mrac_error_count(design));
     self.error = mrac_scaled(scope, 1, self.x);
     self.response = mrac_scaled(scope, 1, self.x);
@@ -82,34 +83,33 @@ mrac_twins mrac_twins_new(mrac_scope *scope, mrac_twin_model model) {
 
 /* Returns the rows of the response that come before the kick. */
 static size_t postpone_kick(const mrac_twins *self, double samples) {
-    mrac_kick *kick = &self->draw->experiment->kick;
-    const mrac_clock *clock = &self->draw->design->clock;
-    double interval = (clock->duration - self->kick_at) / (SAMPLES * 3 / 4.0);
+    mrac_kick *kick = &self->experiment->kick;
+    const mrac_loop_design *design = self->design;
+    double interval = (design->clock.duration - self->kick_at) / (SAMPLES * 3 / 4.0);
     kick->start = self->kick_at + samples * interval;
     /* A plant's difference equation reads its input only at the ticks. */
-    const mrac_loop_design *design = self->draw->design;
     double least = design->environment.plant.remembers ? design->controller.period : 0;
     kick->end = kick->start + fmax(KICK_SAMPLES * interval, least);
-    return (size_t)(samples * interval / clock->sample);
+    return (size_t)(samples * interval / design->clock.sample);
 }
 
 const mrac_record *mrac_twins_run(mrac_twins *self, uint64_t seed, mrac_perturbation perturbation,
                                   bool unlimited) {
-    mrac_experiment *experiment = self->draw->experiment;
-    memset(experiment->kick.amplitude, 0, self->draw->design->nominal.inputs * sizeof(double));
-    experiment->kick.last_saturation = 0;
-    experiment->rounding.replays = false;
-    experiment->unlimited = unlimited;
+    memset(self->experiment->kick.amplitude, 0, self->design->nominal.inputs * sizeof(double));
+    self->experiment->kick.last_saturation = 0;
+    self->experiment->rounding.replays = false;
+    self->experiment->unlimited = unlimited;
     postpone_kick(self, 0);
     mrac_runner_perturb(self->runner, perturbation.delay, perturbation.gain);
     const mrac_record *record = mrac_inner_run(self->scope, self->runner, self->seed = seed);
-    double duration = self->draw->design->clock.duration;
-    self->saturated = experiment->kick.last_saturation >= duration - (duration - self->kick_at) / 3;
+    double duration = self->design->clock.duration;
+    self->saturated =
+        self->experiment->kick.last_saturation >= duration - (duration - self->kick_at) / 3;
     return record;
 }
 
 static void measure_states(mrac_twins *self, const mrac_array *x) {
-    const double *scale = self->draw->design->domain.scale;
+    const double *scale = self->design->domain.scale;
     const mrac_size_guess *guess = &self->draw->guess;
     size_t n = self->slopes.columns;
     double least = SHARE_OF_EXPECTED * guess->low;
@@ -125,8 +125,8 @@ static void measure_states(mrac_twins *self, const mrac_array *x) {
 
 /* Kicks of equal size could miss a mode in which two inputs oppose each other. */
 static double kick_amplitude(const mrac_twins *self, size_t input) {
-    const mrac_design *nominal = &self->draw->design->nominal;
-    const mrac_kick *kick = &self->draw->experiment->kick;
+    const mrac_design *nominal = &self->design->nominal;
+    const mrac_kick *kick = &self->experiment->kick;
     const mrac_servo *servo = &self->draw->environment.actuator.servos[input];
     double rate = fmax(1 / (kick->end - kick->start), nominal->reference_rate), reach = 0;
     for (size_t j = 0; j < nominal->states; j++)
@@ -153,72 +153,63 @@ static void read_scaled(const mrac_twins *self, bool of_x, mrac_matrix into) {
     }
 }
 
-static mrac_matrix from_row(mrac_matrix a, size_t row) {
-    return (mrac_matrix){a.rows - row, a.columns, &MRAC_AT(a, row, 0)};
-}
-
-typedef struct {
-    bool decays, may_be_shift;
-} finding;
-
-static finding judge_response(const mrac_twins *self, size_t first_row) {
-    const mrac_loop_design *design = self->draw->design;
-    const mrac_kick *kick = &self->draw->experiment->kick;
-    double transient = kick->end - kick->start + SETTLING / design->nominal.reference_decay;
-    double rows = ceil(fmin(transient, design->clock.duration) / design->clock.sample) + 1;
-    double noise = ERROR_PER_TOLERANCE * design->simulation.tolerance;
-    mrac_scope *scratch = mrac_scratch_begin(self->scope);
-    bool decays =
-        mrac_response_decays(scratch, from_row(self->response, first_row), (size_t)rows, noise);
-    mrac_scratch_end(scratch);
-    return (finding){decays, mrac_response_may_be_shift(self->response, self->error, noise)};
-}
-
-static finding run_twin(mrac_twins *self, double postponement) {
-    size_t first_row = postpone_kick(self, postponement);
+/* Runs one twin, and returns whether its response dies away. */
+static bool twin_converges(mrac_twins *self, double postponement, double noise) {
+    const mrac_loop_design *design = self->design;
+    size_t first = postpone_kick(self, postponement);
     self->course = MRAC_GROWS;
     if (mrac_inner_run(self->scope, self->runner, self->seed)->status != MRAC_DONE)
-        return (finding){0};
-    read_scaled(self, false, self->response);
-    for (size_t k = 0; k < self->x.rows * self->x.columns; k++)
-        self->response.values[k] -= self->error.values[k];
-    self->course = mrac_response_course(self->response);
-    return judge_response(self, first_row);
+        return false;
+    mrac_matrix response = self->response;
+    read_scaled(self, false, response);
+    for (size_t k = 0; k < response.rows * response.columns; k++)
+        response.values[k] -= self->error.values[k];
+    self->course = mrac_response_course(response);
+    const mrac_kick *kick = &self->experiment->kick;
+    double transient = kick->end - kick->start + SETTLING / design->nominal.reference_decay;
+    size_t rows = (size_t)ceil(fmin(transient, design->clock.duration) / design->clock.sample) + 1;
+    mrac_matrix kicked = {response.rows - first, response.columns, &MRAC_AT(response, first, 0)};
+    bool decays;
+    MRAC_WITH_SCRATCH(scratch, self->scope,
+                      decays = mrac_response_decays(scratch, kicked, rows, noise));
+    return decays;
 }
 
 bool mrac_twins_converge(mrac_twins *self) {
     self->course = MRAC_GROWS;
     if (self->runner->record.status != MRAC_DONE)
         return false;
-    mrac_experiment *experiment = self->draw->experiment;
     measure_states(self, mrac_record_find(&self->runner->record, "signals/x"));
     read_scaled(self, true, self->x);
     read_scaled(self, false, self->error);
-    for (size_t i = 0; i < self->draw->design->nominal.inputs; i++)
-        experiment->kick.amplitude[i] = kick_amplitude(self, i);
-    experiment->rounding.replays = true;
-    finding found = {.decays = true, .may_be_shift = true};
-    for (size_t k = 0; k < MRAC_LENGTH(postponements) && found.decays && found.may_be_shift; k++)
-        found = run_twin(self, postponements[k]);
-    return found.decays;
+    for (size_t i = 0; i < self->design->nominal.inputs; i++)
+        self->experiment->kick.amplitude[i] = kick_amplitude(self, i);
+    self->experiment->rounding.replays = true;
+    double noise = ERROR_PER_TOLERANCE * self->design->simulation.tolerance;
+    for (size_t k = 0; k < MRAC_LENGTH(postponements); k++) {
+        if (!twin_converges(self, postponements[k], noise))
+            return false;
+        if (!mrac_response_may_be_shift(self->response, self->error, noise))
+            break;
+    }
+    return true;
 }
 
 const mrac_record *mrac_twins_kick_at_start(mrac_twins *self, const mrac_twins *other,
                                             mrac_perturbation perturbation) {
-    const mrac_kick *model = &other->draw->experiment->kick;
-    mrac_kick *kick = &self->draw->experiment->kick;
+    const mrac_kick *model = &other->experiment->kick;
+    mrac_kick *kick = &self->experiment->kick;
     kick->start = model->end - model->start;
     kick->end = 2 * kick->start;
-    for (size_t i = 0; i < self->draw->design->nominal.inputs; i++)
+    for (size_t i = 0; i < self->design->nominal.inputs; i++)
         kick->amplitude[i] = kick_amplitude(other, i);
     mrac_runner_perturb(self->runner, perturbation.delay, perturbation.gain);
     return mrac_inner_run(self->scope, self->runner, other->seed);
 }
 
 bool mrac_twins_swing_unforced(const mrac_twins *self, const mrac_twins *other) {
-    const mrac_loop_design *design = self->draw->design;
-    return !mrac_depends_on_time(design) && !design->reference.equations &&
-           *mrac_record_values(&self->runner->record, "metrics/rms_error_tail") >
-               MRAC_SWING_SIZE *
-                   mrac_matrix_norm((mrac_matrix){other->slopes.columns, 1, other->sizes});
+    double error = *mrac_record_values(&self->runner->record, "metrics/rms_error_tail");
+    double size = mrac_matrix_norm((mrac_matrix){other->slopes.columns, 1, other->sizes});
+    return !mrac_depends_on_time(self->design) && !self->design->reference.equations &&
+           error > MRAC_SWING_SIZE * size;
 }

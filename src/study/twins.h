@@ -12,8 +12,8 @@ typedef struct {
     double from;             /* the kick comes a quarter of the way from here to the end */
 } mrac_twin_model;
 
-/* `design` is that of the scenario as it stands, and `until` the duration of the twins' runs. */
-mrac_twin_model mrac_twin_model_new(mrac_scope *scope, const mrac_scenario *scenario,
+/* Edits the scenario, whose design is `design`, for twins whose runs last until `until`. */
+mrac_twin_model mrac_twin_model_new(mrac_scope *scope, mrac_scenario *scenario,
                                     const mrac_loop_design *design, double from, double until);
 
 /* What a response that has not died away does instead. */
@@ -23,6 +23,8 @@ typedef struct {
     mrac_scope *scope;
     mrac_runner *runner;
     const mrac_draw *draw;
+    const mrac_loop_design *design;
+    mrac_experiment *experiment;
     uint64_t seed;
     double kick_at; /* the time of the first twin's kick */
     /* [samples from then on, errors] the first run's x and e, and a twin's change in e */

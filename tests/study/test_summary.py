@@ -70,3 +70,4 @@ def test_a_comparison_that_tunes_the_task_is_pointed_out(mrac, brief):
     words = ["compare", brief, "--activations", "tanh", "--seeds", 4, "--sweep"]
     assert mrac.json(*words, "adaptation.gain=1,100")["warnings"] == []
     assert "easiest" in mrac.json(*words, "command.0.omega=1,2")["warnings"][0]
+    assert "easiest" in mrac.json(*words, "Command.0.omega=1,2")["warnings"][0]

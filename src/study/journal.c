@@ -1,5 +1,5 @@
 /* A lost entry only has to be computed again, so nothing here fails. */
-#include "results/output_file.h"
+#include "study/search.h"
 
 #include "base/random.h"
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 typedef struct {
-    uint64_t key; /* first, so that a bare key compares with it */
-    double numbers[MRAC_JOURNAL_NUMBERS];
-    uint64_t checksum; /* a power cut can leave any bytes */
+    uint64_t key;                              /* first, so that a bare key compares with it */
+    char score[offsetof(mrac_score, delayed)]; /* its numbers */
+    uint64_t checksum;                         /* a power cut can leave any bytes */
 } entry;
 
 struct mrac_journal {
@@ -20,11 +20,6 @@ struct mrac_journal {
 
 static uint64_t checksum(const entry *of) {
     return mrac_hash(MRAC_HASH_START, of, offsetof(entry, checksum));
-}
-
-int mrac_by_leading_key(const void *a, const void *b) {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
 }
 
 const mrac_journal *mrac_journal_open(mrac_scope *scope, const mrac_output_file *file) {
@@ -46,16 +41,17 @@ const mrac_journal *mrac_journal_open(mrac_scope *scope, const mrac_output_file 
     return self;
 }
 
-const double *mrac_journal_find(const mrac_journal *journal, uint64_t key) {
+bool mrac_journal_find(const mrac_journal *journal, uint64_t key, mrac_score *score) {
     const entry *found =
         bsearch(&key, journal->entries, journal->count, sizeof(entry), mrac_by_leading_key);
-    return found ? found->numbers : NULL;
+    if (found)
+        memcpy(score, found->score, sizeof found->score);
+    return found;
 }
 
-void mrac_journal_add(const mrac_journal *journal, uint64_t key,
-                      const double numbers[MRAC_JOURNAL_NUMBERS]) {
+void mrac_journal_add(const mrac_journal *journal, uint64_t key, mrac_score score) {
     entry added = {key};
-    memcpy(added.numbers, numbers, sizeof added.numbers);
+    memcpy(added.score, &score, sizeof added.score);
     added.checksum = checksum(&added);
     int descriptor =
         open(journal->path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, DEFFILEMODE);
