@@ -199,6 +199,10 @@ mrac_texts mrac_comparable_laws(mrac_scope *scope, const mrac_scenario *scenario
         if ((strcmp(all.items[i], "observer") != 0) == measures_state &&
             (is_linear || !needs_linear_reference(scope, scenario, all.items[i])))
             names.items[names.count++] = all.items[i];
+    if (names.count == 0)
+        mrac_fail(scope, MRAC_BAD_INPUT,
+                  "--laws all: no shipped law suits both a sensor.output without the whole state "
+                  "and reference.equations; list laws of your own");
     return names;
 }
 

@@ -90,6 +90,13 @@ def test_all_laws_are_those_that_suit_the_sensor(mrac, brief, root):
     assert cases.keys() == names | {"standard", "no adaptation", "bias only"}
 
 
+def test_all_laws_are_refused_if_none_suits(mrac):
+    scenario = {"plant": {"A": [[0, 1], [-1, -1]], "B": [0, 1]}, "sensor": {"output": ["x1"]},
+                "reference": {"equations": "dxr/dt = -xr + [r; 0]"}}
+    message = mrac.refusal("compare", scenario, "--laws", "all", "--seeds", 2)
+    assert "no shipped law suits" in message
+
+
 def test_a_summary_fits_a_screen_and_has_the_pairs_behind_an_option(mrac, brief):
     words = ["compare", brief, "--activations", "tanh,relu,cos,step", "--seeds", 2, "--force"]
     for more, pairs in [(("--sweep", "adaptation.gain=1,10"), 15),
