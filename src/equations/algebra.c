@@ -47,10 +47,9 @@ static bool is_sparse(mrac_value a, size_t uses) {
 }
 
 static bool goes_by_entries(mrac_value a, mrac_value b) {
-    if (a->rows <= LONGEST_SCALAR_SIDE && a->columns <= LONGEST_SCALAR_SIDE &&
-        b->columns <= LONGEST_SCALAR_SIDE)
-        return true;
-    return (double)mrac_eq_size(a) * (double)b->columns <= MRAC_EQ_SMALL ||
+    bool small = a->rows <= LONGEST_SCALAR_SIDE && a->columns <= LONGEST_SCALAR_SIDE &&
+                 b->columns <= LONGEST_SCALAR_SIDE;
+    return small || (double)mrac_eq_size(a) * (double)b->columns <= MRAC_EQ_SMALL ||
            (!b->numbers && is_sparse(a, b->columns)) || (!a->numbers && is_sparse(b, a->rows));
 }
 
@@ -98,35 +97,33 @@ mrac_value mrac_eq_product(mrac_graph *graph, mrac_value a, mrac_value b) {
                                  b->columns, 2, (mrac_value[]){turned ? turned : a, b}});
 }
 
+/* The cheapest way to multiply a run of matrices. */
+typedef struct {
+    double cost;
+    size_t split; /* the last matrix of the left part */
+    bool diagonal, constant;
+} ordering;
+
 /* The matrices of a product, whose shapes agree, and the product of its scalars. */
 typedef struct {
-    mrac_value matrices[LONGEST_ORDERED_CHAIN];
+    mrac_value matrices[LONGEST_ORDERED_CHAIN], scalar;
     size_t count;
-    mrac_value scalar;
-    /* For matrices i to j: the least work, and the last matrix of the left part that gives it. */
-    struct {
-        double cost;
-        size_t split;
-        bool diagonal, constant;
-    } best[LONGEST_ORDERED_CHAIN][LONGEST_ORDERED_CHAIN];
+    ordering (*best)[LONGEST_ORDERED_CHAIN]; /* for matrices i to j */
 } chain;
 
-static void find_best_split(chain *of, size_t i, size_t j) {
+static ordering cheapest_split(const chain *of, size_t i, size_t j) {
     double rows = (double)of->matrices[i]->rows, columns = (double)of->matrices[j]->columns;
-    of->best[i][j].cost = INFINITY;
-    of->best[i][j].split = i;
-    of->best[i][j].diagonal = of->best[i][i].diagonal && of->best[i + 1][j].diagonal;
-    of->best[i][j].constant = of->best[i][i].constant && of->best[i + 1][j].constant;
+    ordering best = {INFINITY, i};
     for (size_t k = i; k < j; k++) {
-        double work = (of->best[i][k].diagonal ? 1 : rows) * (double)of->matrices[k]->columns *
-                      (of->best[k + 1][j].diagonal ? 1 : columns);
-        double cost = of->best[i][k].cost + of->best[k + 1][j].cost +
-                      work * (of->best[i][j].constant ? CONSTANT_COST : 1);
-        if (cost <= of->best[i][j].cost) {
-            of->best[i][j].cost = cost;
-            of->best[i][j].split = k;
-        }
+        ordering left = of->best[i][k], right = of->best[k + 1][j];
+        bool constant = left.constant && right.constant;
+        double work = (left.diagonal ? 1 : rows) * (double)of->matrices[k]->columns *
+                      (right.diagonal ? 1 : columns);
+        double cost = left.cost + right.cost + work * (constant ? CONSTANT_COST : 1);
+        if (cost <= best.cost)
+            best = (ordering){cost, k, left.diagonal && right.diagonal, constant};
     }
+    return best;
 }
 
 static mrac_value multiply_range(mrac_graph *graph, const chain *of, size_t i, size_t j) {
@@ -140,13 +137,9 @@ static mrac_value multiply_range(mrac_graph *graph, const chain *of, size_t i, s
 static mrac_value multiply_matrices(mrac_graph *graph, chain *of) {
     size_t count = of->count;
     for (size_t i = count; i-- > 0;) {
-        mrac_value a = of->matrices[i];
-        of->best[i][i].cost = 0;
-        of->best[i][i].split = i;
-        of->best[i][i].diagonal = is_diagonal(a);
-        of->best[i][i].constant = !a->varies;
+        of->best[i][i] = (ordering){0, i, is_diagonal(of->matrices[i]), !of->matrices[i]->varies};
         for (size_t j = i + 1; j < count; j++)
-            find_best_split(of, i, j);
+            of->best[i][j] = cheapest_split(of, i, j);
     }
     of->count = 0;
     return multiply_range(graph, of, 0, count - 1);
@@ -161,7 +154,7 @@ static void append(mrac_graph *graph, chain *of, mrac_value factor) {
         refuse_product(graph, of->matrices[0]->rows, of->matrices[of->count - 1]->columns, factor);
     if (is_diagonal(factor) && mrac_eq_is_scalar(factor->operands[0])) {
         of->scalar = mrac_eq_times(graph, of->scalar, factor->operands[0]);
-        factor = mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), factor->rows);
+        factor = mrac_eq_identity(graph, factor->rows);
     }
     of->matrices[of->count++] = factor;
     if ((of->matrices[0]->rows == 1 && factor->columns == 1) || of->count == LONGEST_ORDERED_CHAIN)
@@ -170,9 +163,8 @@ static void append(mrac_graph *graph, chain *of, mrac_value factor) {
 
 /* The scalar goes to the smallest matrix, unless the result is smaller still. */
 mrac_value mrac_eq_product_of(mrac_graph *graph, const mrac_value *factors, size_t count) {
-    chain of;
-    of.count = 0;
-    of.scalar = mrac_eq_number(graph, 1);
+    ordering best[LONGEST_ORDERED_CHAIN][LONGEST_ORDERED_CHAIN];
+    chain of = {.scalar = mrac_eq_number(graph, 1), .best = best};
     for (size_t k = 0; k < count; k++)
         append(graph, &of, factors[k]);
     if (of.count == 0)
@@ -199,42 +191,17 @@ mrac_value mrac_eq_total(mrac_graph *graph, mrac_value a) {
     return mrac_eq_dot(graph, mrac_eq_filled(graph, mrac_eq_size(a), 1, 1), a);
 }
 
-/* p q - r s */
-static mrac_value cross_term(mrac_graph *graph, mrac_value p, mrac_value q, mrac_value r,
-                             mrac_value s) {
-    mrac_value first = mrac_eq_times(graph, p, q);
-    return mrac_eq_subtract(graph, first, mrac_eq_times(graph, r, s));
-}
-
-static void take_entries(mrac_graph *graph, mrac_value a, mrac_value *entries) {
-    for (size_t i = 0; i < mrac_eq_size(a); i++)
-        entries[i] = mrac_eq_entry(graph, a, i);
-}
-
 mrac_value mrac_eq_determinant(mrac_graph *graph, mrac_value a) {
     if (a->rows <= 1)
         return a->rows ? a : mrac_eq_number(graph, 1);
     a = mrac_eq_dense(graph, a);
-    if (a->rows > 2)
-        return mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_DETERMINANT, 1, 1, 1, &a});
-    mrac_value m[4] = {0};
-    take_entries(graph, a, m);
-    return cross_term(graph, m[0], m[3], m[1], m[2]);
+    return a->rows == 2 ? MRAC_FORMULA(graph, "a(1) * a(4) - a(2) * a(3)", a)
+                        : mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_DETERMINANT, 1, 1, 1, &a});
 }
 
-/* Cramer's rule, which for two equations is as accurate as elimination with pivoting. */
-static mrac_value solve_two(mrac_graph *graph, mrac_value a, mrac_value b) {
-    mrac_value m[4] = {0}, *x = mrac_eq_list(graph, mrac_eq_size(b));
-    take_entries(graph, a, m);
-    take_entries(graph, b, x);
-    mrac_value determinant = mrac_eq_determinant(graph, a);
-    for (size_t i = 0; i < mrac_eq_size(b); i += 2) {
-        mrac_value top = x[i], bottom = x[i + 1];
-        x[i] = mrac_eq_divide(graph, cross_term(graph, m[3], top, m[2], bottom), determinant);
-        x[i + 1] = mrac_eq_divide(graph, cross_term(graph, m[0], bottom, m[1], top), determinant);
-    }
-    return mrac_eq_join(graph, 2, b->columns, x, mrac_eq_size(b));
-}
+/* For two equations, Cramer's rule is as accurate as elimination with pivoting. */
+static const char cramers_rule[] = "[(a(4) * b(1, :) - a(3) * b(2, :)) / det(a);"
+                                   " (a(1) * b(2, :) - a(2) * b(1, :)) / det(a)]";
 
 mrac_value mrac_eq_solve(mrac_graph *graph, mrac_value a, mrac_value b) {
     if (mrac_eq_is_scalar(a))
@@ -254,11 +221,11 @@ mrac_value mrac_eq_solve(mrac_graph *graph, mrac_value a, mrac_value b) {
     if (a->numbers && !b->numbers)
         return mrac_eq_product(graph, mrac_eq_inverse(graph, a), b);
     if (a->rows == 2 && !a->numbers && b->columns <= LONGEST_SCALAR_SIDE)
-        return solve_two(graph, a, b);
+        return MRAC_FORMULA(graph, cramers_rule, a, b);
     return mrac_eq_make(
         graph, (mrac_graph_node){MRAC_OP_SOLVE, b->rows, b->columns, 2, (mrac_value[]){a, b}});
 }
 
 mrac_value mrac_eq_inverse(mrac_graph *graph, mrac_value a) {
-    return mrac_eq_solve(graph, a, mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), a->rows));
+    return mrac_eq_solve(graph, a, mrac_eq_identity(graph, a->rows));
 }

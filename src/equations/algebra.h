@@ -15,10 +15,13 @@ static inline mrac_value mrac_eq_outer(mrac_graph *graph, mrac_value a, mrac_val
 /* a * b * ..., multiplied in the order that takes the least work. */
 mrac_value mrac_eq_product_of(mrac_graph *graph, const mrac_value *factors, size_t count);
 
-/* The sum of all entries, and the sum of the products of the entries of two equally large values.
- */
+/* sum(a(:)) and a(:)' * b(:) */
 mrac_value mrac_eq_total(mrac_graph *graph, mrac_value a);
 mrac_value mrac_eq_dot(mrac_graph *graph, mrac_value a, mrac_value b);
+
+static inline mrac_value mrac_eq_identity(mrac_graph *graph, size_t size) {
+    return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), size);
+}
 
 /* a \ b, in the sense of least squares if `a` is tall. */
 mrac_value mrac_eq_solve(mrac_graph *graph, mrac_value a, mrac_value b);
@@ -27,15 +30,12 @@ mrac_value mrac_eq_solve(mrac_graph *graph, mrac_value a, mrac_value b);
 mrac_value mrac_eq_inverse(mrac_graph *graph, mrac_value a);
 mrac_value mrac_eq_determinant(mrac_graph *graph, mrac_value a);
 
-/* ---- In least_squares.c ----
- * Least squares and pseudoinverses whose accuracy does not depend on the units of rows or columns.
- */
+/* ---- In least_squares.c, whose accuracy does not depend on the units of rows or columns ---- */
 
 /* a \ b, for a tall `a`. */
 mrac_value mrac_eq_least_squares(mrac_graph *graph, mrac_value a, mrac_value b);
 
-/* MATLAB's pinv and null, of a finite matrix. Singular values up to `tolerance` count as 0. If that
- * is NaN, MATLAB's default applies, and a matrix whose rank then depends on its units is refused.
- */
+/* MATLAB's pinv and null, of a finite matrix. Singular values up to `tolerance` count as 0. With
+ * NaN, MATLAB's default applies, and a matrix whose rank then depends on its units is refused. */
 mrac_matrix mrac_eq_pseudoinverse(mrac_graph *graph, mrac_matrix a, double tolerance);
 mrac_matrix mrac_eq_null_space(mrac_graph *graph, mrac_matrix a, double tolerance);

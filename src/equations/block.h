@@ -33,10 +33,10 @@ typedef struct {
     mrac_equations_state *states; /* in the order of their lines */
     mrac_names names;             /* the block's own, with the caller's behind them */
     mrac_graph *graph;
-    struct mrac_block_entry *entries; /* [count] the statements, by name */
+    struct mrac_statement **entries; /* [count] the statements, by name and kind */
     size_t count;
-    size_t searches, delayed;        /* counts of searches for loops, and of delayed entries */
-    struct mrac_block_entry *newest; /* the one being built */
+    size_t searches, delayed;      /* counts of searches for loops, and of delayed entries */
+    struct mrac_statement *newest; /* the one being built */
     unsigned state_uses;
 } mrac_equations;
 

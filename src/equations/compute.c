@@ -3,8 +3,6 @@
 #include "equations/lookup.h"
 #include "simd/kernels.h"
 
-#include <string.h>
-
 /* A function such as sin takes about as long as this many multiplications. */
 enum { FUNCTION_COST = 20 };
 
@@ -17,7 +15,7 @@ size_t mrac_eq_room(mrac_value node) {
 }
 
 double mrac_eq_cost(mrac_value node) {
-    if (node->operation == MRAC_OP_PRODUCT || node->operation == MRAC_OP_TRANSPOSED_PRODUCT)
+    if (mrac_is_product(node->operation))
         return (double)mrac_eq_size(node) * (double)node->operands[1]->rows;
     if (eliminates(node))
         return (double)mrac_eq_room(node) * (double)node->operands[0]->rows;
@@ -60,29 +58,18 @@ static void scatter(mrac_value node, const double *from, double *out) {
             out[mrac_eq_offset(&node->detail, i, j)] += *from++;
 }
 
-static void join(mrac_value node, const double *const *parts, double *out) {
-    for (size_t k = 0; k < node->count; k++) {
-        size_t size = mrac_eq_size(node->operands[k]);
-        memcpy(out, parts[k], size * sizeof(double));
-        out += size;
-    }
-}
-
 static void product(mrac_value node, const double *a, const double *b, double *out) {
     const mrac_array_kernels *kernels = mrac_simd_kernels()->arrays;
     size_t inner = node->operands[1]->rows;
-    if (inner == 1) {
+    if (inner == 1)
         kernels->outer_product(a, node->rows, b, node->columns, out);
-        return;
-    }
-    if (node->rows == 1) {
+    else if (node->rows == 1)
         kernels->transposed_product(b, inner, node->columns, a, out);
-        return;
-    }
-    for (size_t j = 0; j < node->columns; j++)
-        if (node->operation == MRAC_OP_PRODUCT)
+    else if (node->operation == MRAC_OP_PRODUCT)
+        for (size_t j = 0; j < node->columns; j++)
             kernels->product(a, node->rows, inner, b + j * inner, out + j * node->rows);
-        else
+    else
+        for (size_t j = 0; j < node->columns; j++)
             kernels->transposed_product(a, inner, node->rows, b + j * inner, out + j * node->rows);
 }
 
@@ -95,7 +82,8 @@ void mrac_eq_compute(mrac_value node, const double *const *operands, double *out
         scatter(node, operands[0], out);
         break;
     case MRAC_OP_JOIN:
-        join(node, operands, out);
+        for (size_t k = 0; k < node->count; out += mrac_eq_size(node->operands[k++]))
+            memcpy(out, operands[k], mrac_eq_size(node->operands[k]) * sizeof *out);
         break;
     case MRAC_OP_PRODUCT:
     case MRAC_OP_TRANSPOSED_PRODUCT:

@@ -18,8 +18,5 @@ void mrac_eq_compute(mrac_value node, const double *const *operands, double *out
 void mrac_eq_compute_each(mrac_value node, const double *const *x, unsigned scalars, double *out,
                           size_t size);
 
-/* ---- In enclose.c ----
- * The ranges of one node's entries from those of its operands: compute.h, on intervals. */
-
-/* For any node that has operands or is a call. `out` has mrac_eq_room(node) entries. */
+/* mrac_eq_compute on intervals, in box.c. It also takes a call, whose result may be anything. */
 void mrac_eq_enclose(mrac_value node, const mrac_range *const *operands, mrac_range *out);

@@ -1,5 +1,4 @@
-/* Reverse mode: each node passes its adjoint, the derivative of the result by it, to its operands.
- */
+/* Reverse mode: each node passes its adjoint, the result's derivative by it, to its operands. */
 #include "equations/derivative.h"
 
 #include "equations/algebra.h"
@@ -79,60 +78,21 @@ static void back_through_join(sweep *in, mrac_value node, mrac_value g) {
     }
 }
 
-static mrac_value back_through_call(mrac_graph *graph, mrac_value call, size_t k, mrac_value g) {
-    mrac_value x = call->operands[k];
-    if (call->detail.native->elementwise)
-        return mrac_eq_times(graph, g, mrac_eq_slope(graph, call, k));
-    mrac_value *entries = mrac_eq_list(graph, mrac_eq_size(x));
-    for (size_t i = 0; i < mrac_eq_size(x); i++)
-        entries[i] = mrac_eq_dot(graph, g, mrac_eq_slope_of_call(graph, call, k, i));
-    return mrac_eq_join(graph, x->rows, x->columns, entries, mrac_eq_size(x));
-}
-
-static mrac_value share_of_matrix_operation(mrac_graph *graph, mrac_value node, size_t k,
-                                            mrac_value g) {
-    mrac_value a = node->operands[0], b = node->operands[node->count > 1];
-    switch (node->operation) {
-    case MRAC_OP_PRODUCT:
-        if (a->rows == 1 && b->columns == 1) /* in norm(v) at 0, g is infinite */
-            return mrac_eq_binary(graph, MRAC_OP_CHAIN, g, mrac_eq_transpose(graph, k ? a : b));
-        return k ? mrac_eq_product(graph, mrac_eq_transpose(graph, a), g)
-                 : mrac_eq_outer(graph, g, b);
-    case MRAC_OP_TRANSPOSED_PRODUCT:
-        return k ? mrac_eq_product(graph, a, g) : mrac_eq_outer(graph, b, g);
-    case MRAC_OP_SOLVE:
-        g = mrac_eq_solve(graph, mrac_eq_transpose(graph, a), g);
-        return k ? g : mrac_eq_unary(graph, MRAC_OP_NEGATE, mrac_eq_outer(graph, g, node));
-    case MRAC_OP_DETERMINANT:
-        return mrac_eq_times(graph, g, mrac_eq_cofactors(graph, a));
-    default:
-        return back_through_call(graph, node, k, g);
-    }
-}
-
-/* What operand k gets from a node whose adjoint is g, or NULL. In a branch that is not taken g is
- * zero, and then no NaN of that branch may come through. */
-static mrac_value share_of(const sweep *in, mrac_value node, size_t k, mrac_value g) {
-    mrac_graph *graph = in->graph;
-    mrac_value to = node->operands[k];
-    if (node->operation == MRAC_OP_SCATTER)
-        return mrac_eq_view(graph, g, to->rows, to->columns, node->detail);
-    if (node->operation >= MRAC_OP_PRODUCT && node->operation <= MRAC_OP_CALL) {
-        mrac_value share = share_of_matrix_operation(graph, node, k, g);
-        return in->branches && node->may_fail ? mrac_eq_select(graph, mrac_eq_dot(graph, g, g),
-                                                               share, mrac_eq_number(graph, 0))
-                                              : share;
-    }
-    mrac_value slope = mrac_eq_slope(graph, node, k);
-    return slope ? mrac_eq_binary(graph, MRAC_OP_CHAIN, g, slope) : NULL;
-}
-
+/* In a branch that is not taken g is zero, and then no NaN of that branch may come through. The
+ * chain rule of an elementwise operation sees to that by itself. */
 static void back_through_operation(sweep *in, mrac_value node, mrac_value g) {
+    mrac_graph *graph = in->graph;
+    bool guarded = in->branches && node->may_fail && node->operation >= MRAC_OP_PRODUCT &&
+                   node->operation <= MRAC_OP_CALL;
     for (size_t k = 0; k < node->count; k++) {
         mrac_value to = node->operands[k];
-        mrac_value term = in->active[to->position] ? share_of(in, node, k, g) : NULL;
-        if (term)
-            pass(in, to, term);
+        mrac_value share =
+            in->active[to->position] ? mrac_eq_share_of_adjoint(graph, node, k, g) : NULL;
+        if (share && guarded)
+            share =
+                mrac_eq_select(graph, mrac_eq_dot(graph, g, g), share, mrac_eq_number(graph, 0));
+        if (share)
+            pass(in, to, share);
     }
 }
 
@@ -149,33 +109,6 @@ static sweep prepare(mrac_graph *graph, mrac_value f, mrac_value by) {
         in.branches |= in.nodes.items[i]->operation == MRAC_OP_SELECT;
     }
     return in;
-}
-
-mrac_value mrac_eq_rebuild(mrac_graph *graph, mrac_value node, const mrac_value *operands) {
-    if (mrac_is_elementwise(node->operation))
-        return mrac_eq_apply(graph, node->operation, operands, node->count);
-    if (node->operation == MRAC_OP_VIEW)
-        return mrac_eq_view(graph, operands[0], node->rows, node->columns, node->detail);
-    return mrac_eq_make(graph, (mrac_graph_node){node->operation, node->rows, node->columns,
-                                                 node->count, operands, .detail = node->detail});
-}
-
-/* `changed` gives, by position, what replaces some of the nodes. This fills in what follows. */
-static void carry_forward(mrac_graph *graph, mrac_value_list nodes, mrac_value *changed) {
-    for (size_t i = 0; i < nodes.count; i++) {
-        mrac_value node = nodes.items[i];
-        bool follows = false;
-        for (size_t k = 0; k < node->count; k++)
-            follows |= changed[node->operands[k]->position] != NULL;
-        if (!follows)
-            continue;
-        mrac_value *operands = mrac_eq_list(graph, node->count);
-        for (size_t k = 0; k < node->count; k++) {
-            mrac_value replacement = changed[node->operands[k]->position];
-            operands[k] = replacement ? replacement : node->operands[k];
-        }
-        changed[i] = mrac_eq_rebuild(graph, node, operands);
-    }
 }
 
 /* `by` picks entries of inputs, and the gradient picks the same ones from their adjoints. */
@@ -198,9 +131,10 @@ static mrac_value run(sweep *in, mrac_value f, mrac_value by, mrac_value seed) {
         mrac_value node = in->nodes.items[i], g = node->count ? collect(in, node) : NULL;
         if (g && node->operation == MRAC_OP_VIEW)
             back_through_view(in, node, g);
+        else if (g && node->operation == MRAC_OP_JOIN)
+            back_through_join(in, node, g);
         else if (g)
-            (node->operation == MRAC_OP_JOIN ? back_through_join : back_through_operation)(in, node,
-                                                                                           g);
+            back_through_operation(in, node, g);
     }
     return pick(in, by);
 }
@@ -223,15 +157,32 @@ mrac_value mrac_eq_jacobian(mrac_graph *graph, mrac_value f, mrac_value by) {
     return mrac_eq_transpose(graph, mrac_eq_join(graph, mrac_eq_size(by), count, rows, count));
 }
 
-mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value *inputs,
-                              const mrac_value *replacements, size_t count) {
-    f = mrac_eq_dense(graph, f);
-    mrac_value_list nodes = mrac_eq_walk(graph, &f, 1);
-    mrac_value *changed = mrac_eq_list(graph, nodes.count);
-    for (size_t k = 0; k < count; k++)
-        if (inputs[k]->walk == graph->walks)
-            changed[inputs[k]->position] = mrac_eq_reshape(
-                graph, mrac_eq_dense(graph, replacements[k]), inputs[k]->rows, inputs[k]->columns);
-    carry_forward(graph, nodes, changed);
-    return changed[f->position] ? changed[f->position] : f;
+/* ---- Affine values ---- */
+
+/* Whether the node is affine if its operands are. An operation that is not listed is not. */
+static bool keeps_affine(mrac_value node, unsigned uses) {
+    const mrac_value *x = node->operands;
+    switch (node->operation) {
+    case MRAC_OP_MULTIPLY:
+    case MRAC_OP_PRODUCT:
+    case MRAC_OP_TRANSPOSED_PRODUCT:
+        return !(x[0]->uses & uses) || !(x[1]->uses & uses);
+    case MRAC_OP_DIVIDE:
+        return !(x[1]->uses & uses);
+    case MRAC_OP_SOLVE:
+    case MRAC_OP_SELECT:
+        return !(x[0]->uses & uses);
+    case MRAC_OP_INPUT:
+        return true;
+    default:
+        return mrac_is_linear(node->operation);
+    }
+}
+
+bool mrac_eq_is_affine(mrac_graph *graph, mrac_value value, unsigned uses) {
+    mrac_value_list nodes = mrac_eq_walk(graph, &value, 1);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->uses & uses && !keeps_affine(nodes.items[i], uses))
+            return false;
+    return true;
 }

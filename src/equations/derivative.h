@@ -14,6 +14,13 @@ mrac_value mrac_eq_gradient(mrac_graph *graph, mrac_value f, mrac_value by, mrac
  * each entry of f, so it is for hundreds of entries, not thousands. */
 mrac_value mrac_eq_jacobian(mrac_graph *graph, mrac_value f, mrac_value by);
 
+/* Whether the value is built from the inputs with the bits `uses` by linear operations alone. Its
+ * coefficients may be any function of the other inputs. A constant derivative does not show this,
+ * since the derivative of a jump is 0. */
+bool mrac_eq_is_affine(mrac_graph *graph, mrac_value value, unsigned uses);
+
+/* ---- In lower.c ---- */
+
 /* f with each of `inputs` replaced by a value of the same shape. With constants for all of its
  * inputs, and no calls or draws, the result is a constant. */
 mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value *inputs,
@@ -22,15 +29,7 @@ mrac_value mrac_eq_substitute(mrac_graph *graph, mrac_value f, const mrac_value 
 /* A node like `node` with other operands, simplified anew. */
 mrac_value mrac_eq_rebuild(mrac_graph *graph, mrac_value node, const mrac_value *operands);
 
-/* ---- Recognises values that are affine in some of their inputs, in affine.c ---- */
-
-/* Whether the value is built from the inputs with the bits `uses` by linear operations alone. Its
- * coefficients may be any function of the other inputs. A constant derivative does not show this,
- * since the derivative of a jump is 0. */
-bool mrac_eq_is_affine(mrac_graph *graph, mrac_value value, unsigned uses);
-
-/* ---- In time_derivative.c ----
- * der(z): the derivative by time, through the rates of the graph's inputs. */
+/* ---- der(z), the derivative by time through the inputs' rates, in derivative_functions.c ---- */
 
 /* The rate of an input, or NULL if it is not one of the owner's. It may refuse the input. */
 typedef mrac_value mrac_rate_finder(mrac_graph *graph, void *owner, mrac_value input);

@@ -1,6 +1,7 @@
 /* gradient, jacobian and der. */
 #include "equations/algebra.h"
 #include "equations/derivative.h"
+#include "equations/lower.h"
 #include "equations/slopes.h"
 
 /* Up to this many entries of W, each takes a pass of its own where corners are coupled. */
@@ -92,6 +93,61 @@ static mrac_value jacobian(mrac_graph *graph, const mrac_function *self, mrac_va
     mrac_value ones = mrac_eq_filled(graph, f->rows, f->columns, 1);
     mrac_value transposed = mrac_eq_jacobian(graph, mrac_eq_gradient(graph, f, by, s), s);
     return mrac_eq_substitute(graph, mrac_eq_transpose(graph, transposed), &s, &ones, 1);
+}
+
+/* ---- der ---- */
+
+typedef struct mrac_rate_source {
+    mrac_rate_finder *find;
+    void *owner;
+    const struct mrac_rate_source *older;
+} rate_source;
+
+void mrac_eq_add_rates(mrac_graph *graph, mrac_rate_finder *find, void *owner) {
+    graph->rate_sources = MRAC_KEEP(graph->scope, rate_source, find, owner, graph->rate_sources);
+}
+
+static mrac_value rate_of_input(mrac_graph *graph, mrac_value input) {
+    mrac_value rate = strcmp(input->name, "t") == 0 ? mrac_eq_number(graph, 1) : NULL;
+    for (const rate_source *source = graph->rate_sources; source && !rate; source = source->older)
+        rate = source->find(graph, source->owner, input);
+    if (!rate)
+        mrac_eq_refuse(
+            graph,
+            "der needs the rate of %.100s, which is not known here. Write that rate out, or "
+            "estimate it in the equations with tf([1 0], [T 1], z)",
+            input->name);
+    return mrac_eq_is_all(rate, 0) ? NULL
+                                   : mrac_eq_spread(graph, rate, input->rows, input->columns);
+}
+
+static mrac_value rate_of_node(mrac_graph *graph, mrac_value node, const mrac_value *rates) {
+    const mrac_native *call = node->operation == MRAC_OP_CALL ? node->detail.native : NULL;
+    if (call && (call->uses || call->clip))
+        mrac_eq_refuse(graph, "der cannot go through %s(); write it out", call->name);
+    mrac_value *own = mrac_eq_list(graph, node->count);
+    for (size_t k = 0; k < node->count; k++)
+        own[k] = rates[node->operands[k]->position];
+    return mrac_eq_rate(graph, node, own);
+}
+
+/* Once it is lowered to scalars, a value depends only on the entries that it really uses. So a
+ * second-order filter's output has two derivatives without any of its input. */
+mrac_value mrac_eq_der(mrac_graph *graph, mrac_value value) {
+    value = mrac_eq_dense(graph, value);
+    mrac_lowering lowering = mrac_lowering_new(graph, NULL, NULL);
+    value = mrac_eq_lower(&lowering, value);
+    mrac_value_list nodes = mrac_eq_walk(graph, &value, 1);
+    mrac_value *rates = mrac_eq_list(graph, nodes.count); /* NULL stands for zero */
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->operation == MRAC_OP_INPUT && nodes.items[i]->varies)
+            rates[i] = rate_of_input(graph, nodes.items[i]);
+    mrac_eq_walk(graph, &value, 1); /* finding those rates may have changed the positions */
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->count)
+            rates[i] = rate_of_node(graph, nodes.items[i], rates);
+    mrac_value rate = rates[nodes.count - 1];
+    return rate ? rate : mrac_eq_filled(graph, value->rows, value->columns, 0);
 }
 
 static mrac_value der(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {

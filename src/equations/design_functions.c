@@ -74,10 +74,10 @@ static mrac_value sqrtm(mrac_graph *graph, const mrac_function *self, mrac_value
 
 /* NaN if none is given. */
 static double tolerance(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    mrac_value given = x.items[x.count - 1];
-    if (x.count > 1 && !(given->numbers && mrac_eq_is_scalar(given) && given->numbers[0] >= 0))
+    double given = x.count > 1 ? mrac_eq_as_number(x.items[1]) : NAN;
+    if (x.count > 1 && !(given >= 0))
         mrac_eq_refuse(graph, "the tolerance of %s must be one constant, from 0 up", self->name);
-    return x.count > 1 ? given->numbers[0] : NAN;
+    return given;
 }
 
 static mrac_value pinv(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
@@ -87,7 +87,7 @@ static mrac_value pinv(mrac_graph *graph, const mrac_function *self, mrac_value_
 
 static mrac_value null_space(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     if (mrac_eq_size(x.items[0]) == 0)
-        return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), x.items[0]->columns);
+        return mrac_eq_identity(graph, x.items[0]->columns);
     mrac_matrix A = constant(graph, self, x.items[0]);
     return mrac_eq_matrix(graph, mrac_eq_null_space(graph, A, tolerance(graph, self, x)));
 }
@@ -107,31 +107,27 @@ static mrac_value euclidean_norm(mrac_graph *graph, mrac_value a) {
     return mrac_eq_unary(graph, MRAC_OP_SQRT, squares);
 }
 
-static mrac_value largest_entry(mrac_graph *graph, mrac_value a) {
-    mrac_value largest = mrac_eq_number(graph, 0);
-    for (size_t i = 0; i < mrac_eq_size(a); i++)
-        largest = i ? mrac_eq_binary(graph, MRAC_OP_MAX, largest, mrac_eq_entry(graph, a, i))
-                    : mrac_eq_entry(graph, a, i);
-    return largest;
-}
-
 static const char *const norm_options[] = {"fro", NULL};
 
 static mrac_value norm(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    mrac_value a = x.items[0], kind = x.count > 1 ? x.items[1] : mrac_eq_number(graph, 2);
+    mrac_value a = x.items[0];
+    double p = x.count > 1 ? mrac_eq_as_number(x.items[1]) : 2;
     if (self->code && x.count > 1)
         mrac_eq_refuse(graph, "norm takes a number or 'fro', but not both");
     if (self->code)
         a = mrac_eq_reshape(graph, a, mrac_eq_size(a), 1);
-    if (mrac_eq_is_number(kind, 2) && !mrac_eq_is_scalar(a))
+    if (p == 2 && !mrac_eq_is_scalar(a))
         return mrac_eq_is_vector(a) || mrac_eq_size(a) == 0 ? euclidean_norm(graph, a)
                                                             : spectral_norm(graph, self, a);
-    bool largest = mrac_eq_is_number(kind, INFINITY);
-    if (!mrac_eq_is_vector(a) ||
-        !(largest || mrac_eq_is_number(kind, 1) || mrac_eq_is_number(kind, 2)))
+    if (!mrac_eq_is_vector(a) || !(p == 1 || p == 2 || p == INFINITY))
         mrac_eq_refuse(graph, "norm takes 1, 2 or inf for a vector, and 2 or 'fro' for a matrix");
     a = mrac_eq_unary(graph, MRAC_OP_ABS, a);
-    return largest ? largest_entry(graph, a) : mrac_eq_total(graph, a);
+    if (p < INFINITY || mrac_eq_size(a) == 0)
+        return mrac_eq_total(graph, a);
+    mrac_value largest = mrac_eq_entry(graph, a, 0);
+    for (size_t i = 1; i < mrac_eq_size(a); i++)
+        largest = mrac_eq_binary(graph, MRAC_OP_MAX, largest, mrac_eq_entry(graph, a, i));
+    return largest;
 }
 
 const mrac_function mrac_design_functions[] = {{"norm", 1, 2, norm, .options = norm_options},

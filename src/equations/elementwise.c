@@ -11,7 +11,7 @@ static mrac_value simpler_sum(mrac_graph *graph, mrac_value a, mrac_value b, boo
     if (mrac_eq_is_all(b, 0))
         return a;
     if (mrac_eq_is_all(a, 0) && !(subtracts && graph->is_matlab)) /* 0 - 0 is not -0 */
-        return subtracts ? mrac_eq_unary(graph, MRAC_OP_NEGATE, b) : b;
+        return subtracts ? mrac_eq_negate(graph, b) : b;
     if (is_negation(b))
         return mrac_eq_binary(graph, subtracts ? MRAC_OP_ADD : MRAC_OP_SUBTRACT, a, b->operands[0]);
     return is_negation(a) && !subtracts ? mrac_eq_subtract(graph, b, a->operands[0]) : NULL;
@@ -22,18 +22,15 @@ static mrac_value simpler_product(mrac_graph *graph, mrac_value factor, mrac_val
     if (mrac_eq_is_all(factor, 1))
         return other;
     if (mrac_eq_is_number(factor, -1))
-        return mrac_eq_unary(graph, MRAC_OP_NEGATE, other);
+        return mrac_eq_negate(graph, other);
     return !other->may_fail && mrac_eq_is_all(factor, 0) ? factor : NULL;
-}
-
-static bool is_finite_number(mrac_value a) {
-    return a->numbers && mrac_eq_is_scalar(a) && !a->may_fail;
 }
 
 static mrac_value simpler_chain(mrac_graph *graph, mrac_value a, mrac_value b) {
     if (mrac_eq_is_number(a, 0) || mrac_eq_is_number(b, 0))
         return mrac_eq_number(graph, 0);
-    bool plain = (!a->may_fail && !b->may_fail) || is_finite_number(a) || is_finite_number(b);
+    bool plain = (!a->may_fail && !b->may_fail) || isfinite(mrac_eq_as_number(a)) ||
+                 isfinite(mrac_eq_as_number(b));
     return plain ? mrac_eq_times(graph, a, b) : NULL;
 }
 
@@ -50,9 +47,9 @@ static mrac_value simpler(mrac_graph *graph, mrac_operation operation, const mra
     case MRAC_OP_CHAIN:
         return simpler_chain(graph, x[0], x[1]);
     case MRAC_OP_DIVIDE:
-        return mrac_eq_is_all(x[1], 1) ? x[0]
-               : graph->is_matlab      ? NULL
-                                       : mrac_eq_quotient_as_sign(graph, x[0], x[1]);
+        if (mrac_eq_is_all(x[1], 1))
+            return x[0];
+        return graph->is_matlab ? NULL : mrac_eq_quotient_as_sign(graph, x[0], x[1]);
     case MRAC_OP_POWER:
         if (mrac_eq_is_number(x[1], 2))
             return mrac_eq_times(graph, x[0], x[0]);
@@ -69,21 +66,19 @@ static mrac_value simpler(mrac_graph *graph, mrac_operation operation, const mra
 /* Sums and multiples of diagonal matrices stay diagonal. Returns NULL for anything else. */
 static mrac_value on_diagonals(mrac_graph *graph, mrac_value node) {
     mrac_operation operation = node->operation;
-    if (operation > MRAC_OP_NEGATE)
+    if (operation > MRAC_OP_NEGATE || mrac_eq_is_scalar(node))
         return NULL;
     mrac_value entries[2];
-    size_t diagonals = 0;
     for (size_t k = 0; k < node->count; k++) {
         mrac_value x = node->operands[k];
-        bool diagonal = x->operation == MRAC_OP_DIAGONAL;
-        bool scales = operation == MRAC_OP_MULTIPLY || (operation == MRAC_OP_DIVIDE && k == 1);
-        if (diagonal ? operation == MRAC_OP_DIVIDE && k == 1 : !(scales && mrac_eq_is_scalar(x)))
+        bool divides = operation == MRAC_OP_DIVIDE && k == 1;
+        if (x->operation == MRAC_OP_DIAGONAL && !divides)
+            entries[k] = x->operands[0];
+        else if (mrac_eq_is_scalar(x) && (divides || operation == MRAC_OP_MULTIPLY))
+            entries[k] = x;
+        else
             return NULL;
-        entries[k] = diagonal ? x->operands[0] : x;
-        diagonals += diagonal;
     }
-    if (!diagonals)
-        return NULL;
     return mrac_eq_diagonal(graph, mrac_eq_apply(graph, operation, entries, node->count),
                             node->rows);
 }
@@ -118,8 +113,7 @@ static mrac_value common_shape(const mrac_graph *graph, mrac_operation operation
         mrac_value next = operands[k];
         if (mrac_eq_is_scalar(shape))
             shape = next;
-        if (!mrac_eq_is_scalar(next) &&
-            (next->rows != shape->rows || next->columns != shape->columns))
+        if (!mrac_eq_is_scalar(next) && !mrac_eq_same_shape(next, shape))
             mrac_eq_refuse(graph, "'%s' needs equal shapes or a scalar, but has %s and %s",
                            mrac_operations[operation].name, mrac_eq_shape(graph, shape),
                            mrac_eq_shape(graph, next));
@@ -136,8 +130,7 @@ static mrac_value expanded(mrac_graph *graph, mrac_value a, mrac_value other) {
     return mrac_eq_view(graph, a, rows, columns, (mrac_node_detail){0, a->rows != 1, a->rows == 1});
 }
 
-/* Here NaN also stands for a complex number, so a comparison cannot pass over it as MATLAB's does.
- */
+/* NaN also stands for a complex number, so a comparison cannot ignore it as MATLAB's does. */
 static void refuse_compared_nan(const mrac_graph *graph, mrac_operation operation, mrac_value a) {
     bool compares =
         operation == MRAC_OP_EQUAL || (operation >= MRAC_OP_LESS && operation <= MRAC_OP_MAX);
@@ -148,26 +141,25 @@ static void refuse_compared_nan(const mrac_graph *graph, mrac_operation operatio
 
 mrac_value mrac_eq_apply(mrac_graph *graph, mrac_operation operation, const mrac_value *operands,
                          size_t count) {
-    mrac_value alike[3] = {0};
-    for (size_t k = 0; k < count && graph->is_matlab; k++) {
-        refuse_compared_nan(graph, operation, operands[k]);
-        alike[k] = expanded(graph, expanded(graph, operands[k], operands[(k + 1) % count]),
-                            operands[(k + 2) % count]);
+    mrac_value x[3] = {operands[0]};
+    for (size_t k = 0; k < count; k++) {
+        x[k] = operands[k];
+        if (graph->is_matlab)
+            refuse_compared_nan(graph, operation, x[k]);
+        for (size_t other = 1; graph->is_matlab && other < count; other++)
+            x[k] = expanded(graph, x[k], operands[(k + other) % count]);
     }
-    operands = graph->is_matlab ? alike : operands;
-    mrac_value shape = common_shape(graph, operation, operands, count);
-    mrac_value dense[3] = {shape, shape, shape};
-    mrac_value result = on_diagonals(
-        graph, &(mrac_graph_node){operation, shape->rows, shape->columns, count, operands});
+    mrac_value shape = common_shape(graph, operation, x, count);
+    mrac_graph_node node = {operation, shape->rows, shape->columns, count, x};
+    mrac_value result = on_diagonals(graph, &node);
     if (result)
         return result;
     bool constant = true;
     for (size_t k = 0; k < count; k++) {
-        dense[k] = mrac_eq_dense(graph, operands[k]);
-        constant &= dense[k]->numbers != NULL;
+        x[k] = mrac_eq_dense(graph, x[k]);
+        constant &= x[k]->numbers != NULL;
     }
-    mrac_graph_node node = {operation, shape->rows, shape->columns, count, dense};
-    if ((!constant || graph->keeps_form) && (result = simpler(graph, operation, dense)))
+    if ((!constant || graph->keeps_form) && (result = simpler(graph, operation, x)))
         return mrac_eq_spread(graph, result, node.rows, node.columns);
     if (!constant && !graph->keeps_form && !mrac_eq_is_scalar(&node) && goes_by_entries(&node))
         return by_entries(graph, &node);
@@ -180,6 +172,10 @@ mrac_value mrac_eq_unary(mrac_graph *graph, mrac_operation operation, mrac_value
 
 mrac_value mrac_eq_binary(mrac_graph *graph, mrac_operation operation, mrac_value a, mrac_value b) {
     return mrac_eq_apply(graph, operation, (mrac_value[]){a, b}, 2);
+}
+
+mrac_value mrac_eq_negate(mrac_graph *graph, mrac_value a) {
+    return mrac_eq_unary(graph, MRAC_OP_NEGATE, a);
 }
 
 mrac_value mrac_eq_add(mrac_graph *graph, mrac_value a, mrac_value b) {
@@ -203,18 +199,18 @@ mrac_value mrac_eq_affine(mrac_graph *graph, double factor, mrac_value a, double
     return mrac_eq_add(graph, scaled, mrac_eq_number(graph, offset));
 }
 
+static mrac_value opposite(mrac_graph *graph, mrac_value truth) {
+    mrac_value zero = mrac_eq_number(graph, 0), one = mrac_eq_number(graph, 1);
+    return mrac_eq_apply(graph, MRAC_OP_SELECT, (mrac_value[]){truth, zero, one}, 3);
+}
+
 mrac_value mrac_eq_not(mrac_graph *graph, mrac_value a) {
-    mrac_value zero = mrac_eq_number(graph, 0);
-    return a->is_truth ? mrac_eq_select(graph, a, zero, mrac_eq_number(graph, 1))
-                       : mrac_eq_binary(graph, MRAC_OP_EQUAL, a, zero);
+    return a->is_truth ? opposite(graph, a)
+                       : mrac_eq_binary(graph, MRAC_OP_EQUAL, a, mrac_eq_number(graph, 0));
 }
 
 mrac_value mrac_eq_truth(mrac_graph *graph, mrac_value a) {
-    if (a->is_truth)
-        return a;
-    mrac_value zero = mrac_eq_number(graph, 0), is_zero = mrac_eq_not(graph, a);
-    return mrac_eq_apply(graph, MRAC_OP_SELECT,
-                         (mrac_value[]){is_zero, zero, mrac_eq_number(graph, 1)}, 3);
+    return a->is_truth ? a : opposite(graph, mrac_eq_not(graph, a));
 }
 
 mrac_value mrac_eq_select(mrac_graph *graph, mrac_value condition, mrac_value taken,

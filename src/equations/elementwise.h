@@ -7,6 +7,7 @@
 mrac_value mrac_eq_unary(mrac_graph *graph, mrac_operation operation, mrac_value a);
 mrac_value mrac_eq_binary(mrac_graph *graph, mrac_operation operation, mrac_value a, mrac_value b);
 
+mrac_value mrac_eq_negate(mrac_graph *graph, mrac_value a);
 mrac_value mrac_eq_add(mrac_graph *graph, mrac_value a, mrac_value b);
 mrac_value mrac_eq_subtract(mrac_graph *graph, mrac_value a, mrac_value b);
 mrac_value mrac_eq_times(mrac_graph *graph, mrac_value a, mrac_value b);

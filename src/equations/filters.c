@@ -1,7 +1,6 @@
 /* The states and the outputs of tf(num, den, z) and delay(z, tau, before). */
 #include "equations/algebra.h"
-#include "equations/shorthand.h"
-#include "equations/translate.h"
+#include "equations/statements.h"
 
 static const mrac_syntax *argument_tree(const mrac_syntax *call, size_t index) {
     const mrac_syntax *tree = call->first;
@@ -11,8 +10,8 @@ static const mrac_syntax *argument_tree(const mrac_syntax *call, size_t index) {
 }
 
 static mrac_value argument(mrac_equations *block, const mrac_syntax *call, size_t index) {
-    return mrac_eq_dense(
-        block->graph, mrac_eq_translate(block->graph, argument_tree(call, index), &block->names));
+    mrac_value value = mrac_eq_translate(block->graph, argument_tree(call, index), &block->names);
+    return mrac_eq_dense(block->graph, value);
 }
 
 /* A value with the shape of an argument. One that depends on the filter's output cannot be built
@@ -92,7 +91,7 @@ mrac_value mrac_tf_first(mrac_equations *block, const mrac_syntax *call) {
 mrac_value mrac_tf_rate(mrac_equations *block, const mrac_syntax *call) {
     mrac_graph *graph = block->graph;
     realisation form = realise(block, call);
-    mrac_value state = mrac_eq_find(graph, &block->names, call->name), z = argument(block, call, 2);
+    mrac_value state = mrac_equations_value(block, call->name), z = argument(block, call, 2);
     size_t count = mrac_eq_size(z);
     if (mrac_eq_size(state) != count * form.order)
         mrac_eq_refuse(graph,
@@ -114,17 +113,17 @@ mrac_value mrac_tf_output(mrac_equations *block, const mrac_syntax *call) {
     mrac_graph *graph = block->graph;
     realisation form = realise(block, call);
     mrac_value z = form.direct ? argument(block, call, 2) : NULL;
-    mrac_value w = mrac_eq_find(graph, &block->names, call->name), y = mrac_eq_number(graph, 0);
-    size_t rows = z ? z->rows : w->rows,
-           columns = z ? z->columns : w->columns / (size_t)fmax((double)form.order, 1);
+    mrac_value w = mrac_equations_value(block, call->name), y = mrac_eq_number(graph, 0);
+    size_t rows = z ? z->rows : w->rows;
+    size_t columns = z ? z->columns : w->columns / (size_t)fmax((double)form.order, 1);
     if (form.order)
         y = mrac_eq_outer(graph,
                           mrac_eq_reshape(graph, w, mrac_eq_size(w) / form.order, form.order),
                           form.output);
-    if (z)
-        y = mrac_eq_add(
-            graph, y,
-            mrac_eq_outer(graph, mrac_eq_reshape(graph, z, rows * columns, 1), form.direct));
+    if (z) {
+        z = mrac_eq_reshape(graph, z, rows * columns, 1);
+        y = mrac_eq_add(graph, y, mrac_eq_outer(graph, z, form.direct));
+    }
     return y->columns == 1 ? mrac_eq_reshape(graph, y, rows, columns)
                            : mrac_eq_reshape(graph, y, mrac_eq_size(y), 1);
 }
@@ -159,9 +158,8 @@ mrac_value mrac_delay_first(mrac_equations *block, const mrac_syntax *call) {
         mrac_eq_refuse(graph, "what is delayed depends on the delay's output, so it has no first "
                               "value. Give its value before t = 0, as in delay(z, tau, 0)");
     mrac_value like = shape_of(block, call, 0);
-    mrac_value before = call->count == 2 ? like
-                                         : mrac_eq_spread(graph, argument(block, call, 2),
-                                                          like->rows, like->columns);
+    mrac_value before = call->count == 2 ? like : argument(block, call, 2);
+    before = mrac_eq_spread(graph, before, like->rows, like->columns);
     size_t copies = count_copies(block, call);
     mrac_value all =
         mrac_eq_view(graph, before, mrac_eq_size(before), copies, (mrac_node_detail){0, 1, 0});
@@ -170,19 +168,18 @@ mrac_value mrac_delay_first(mrac_equations *block, const mrac_syntax *call) {
 
 mrac_value mrac_delay_update(mrac_equations *block, const mrac_syntax *call) {
     mrac_graph *graph = block->graph;
-    mrac_value state = mrac_eq_find(graph, &block->names, call->name), z = argument(block, call, 0);
+    mrac_value state = mrac_equations_value(block, call->name), z = argument(block, call, 0);
     if (z->rows != state->rows || z->columns * count_copies(block, call) != state->columns)
         mrac_eq_refuse(graph, "in delay(z, tau, before), z is %s, so give `before` that shape",
                        mrac_eq_shape(graph, z));
-    return mrac_eq_beside(
-        graph, (mrac_value[]){z, mrac_eq_columns(graph, state, 0, state->columns - z->columns)}, 2);
+    mrac_value kept = mrac_eq_columns(graph, state, 0, state->columns - z->columns);
+    return mrac_eq_beside(graph, (mrac_value[]){z, kept}, 2);
 }
 
 /* The state cannot pass z on within one evaluation, so a delay of 0 goes round it. */
 mrac_value mrac_delay_output(mrac_equations *block, const mrac_syntax *call) {
     mrac_graph *graph = block->graph;
-    mrac_value tau = seconds_of(block, call),
-               state = mrac_eq_find(graph, &block->names, call->name);
+    mrac_value tau = seconds_of(block, call), state = mrac_equations_value(block, call->name);
     size_t columns = state->columns / count_copies(block, call);
     mrac_value delayed = mrac_eq_columns(graph, state, state->columns - columns, columns);
     if (tau->numbers && tau->numbers[0] > 0)

@@ -14,7 +14,8 @@ mrac_graph *mrac_graph_new(mrac_scope *scope) {
     return MRAC_KEEP(scope, mrac_graph, scope);
 }
 
-static _Noreturn void refuse(mrac_scope *scope, mrac_text_place place, const char *message) {
+void mrac_eq_refuse_at(mrac_scope *scope, mrac_text_place place, const char *format, ...) {
+    const char *message = MRAC_FORMATTED(scope, format);
     if (place.quote) {
         size_t length = strnlen(place.quote, LONGEST_QUOTE), line = strcspn(place.quote, "\r\n");
         message = mrac_format(scope, "in \"%.*s%s\": %s", (int)(line < length ? line : length),
@@ -29,11 +30,7 @@ static _Noreturn void refuse(mrac_scope *scope, mrac_text_place place, const cha
 }
 
 void mrac_eq_refuse(const mrac_graph *graph, const char *format, ...) {
-    refuse(graph->scope, graph->place, MRAC_FORMATTED(graph->scope, format));
-}
-
-void mrac_eq_refuse_at(mrac_scope *scope, mrac_text_place place, const char *format, ...) {
-    refuse(scope, place, MRAC_FORMATTED(scope, format));
+    mrac_eq_refuse_at(graph->scope, graph->place, "%s", MRAC_FORMATTED(graph->scope, format));
 }
 
 const char *mrac_eq_shape(const mrac_graph *graph, mrac_value value) {
@@ -110,8 +107,8 @@ static bool same_bytes(const void *a, const void *b, size_t bytes) {
 }
 
 static bool same(mrac_value a, mrac_value b) {
-    return a->operation == b->operation && a->rows == b->rows && a->columns == b->columns &&
-           a->count == b->count && same_bytes(&a->detail, &b->detail, sizeof a->detail) &&
+    return a->operation == b->operation && mrac_eq_same_shape(a, b) && a->count == b->count &&
+           same_bytes(&a->detail, &b->detail, sizeof a->detail) &&
            same_bytes(a->operands, b->operands, a->count * sizeof(void *)) &&
            (!a->numbers || same_bytes(a->numbers, b->numbers, mrac_eq_size(a) * sizeof(double)));
 }
@@ -133,15 +130,15 @@ static void enlarge_table(mrac_graph *graph) {
     mrac_poll(graph->scope);
 }
 
+/* Whether the node itself can turn operands of ordinary size into NaN or infinity. */
 static bool is_partial(mrac_value node) {
-    mrac_value last = node->count ? node->operands[node->count - 1] : node;
-    double number = last->numbers && mrac_eq_is_scalar(last) ? last->numbers[0] : NAN;
+    double b = node->count == 2 ? mrac_eq_as_number(node->operands[1]) : NAN;
     if (node->operation == MRAC_OP_POWER)
-        return !(number >= 0 && number == floor(number));
+        return !(b >= 0 && b == floor(b));
+    if (node->operation == MRAC_OP_DIVIDE)
+        return !(fabs(b) > 0);
     if (node->operation == MRAC_OP_CALL)
         return !node->detail.native->fixed;
-    if (node->operation == MRAC_OP_DIVIDE)
-        return !(fabs(number) > 0);
     return mrac_operations[node->operation].partial;
 }
 
@@ -210,29 +207,23 @@ static bool keeps_operands(mrac_value node) {
            (named && mrac_is_elementwise(node->operation) && mrac_eq_is_scalar(node));
 }
 
-static mrac_value folded_with_form(mrac_graph *graph, mrac_graph_node node, const double *numbers) {
+static mrac_value fold(mrac_graph *graph, mrac_graph_node node) {
+    const mrac_value *x = node.operands;
+    mrac_eq_spend(graph, mrac_eq_cost(&node));
+    const double **operands = take(graph, node.count);
+    for (size_t k = 0; k < node.count; k++)
+        operands[k] = x[k]->numbers;
+    double *numbers = take(graph, mrac_eq_room(&node));
+    mrac_eq_compute(&node, operands, numbers);
     node.numbers = numbers;
-    if (keeps_operands(&node))
+    if (graph->keeps_form && keeps_operands(&node))
         return intern(graph, &node);
     mrac_value constant = mrac_eq_constant(graph, node.rows, node.columns, numbers);
-    if (node.operation == MRAC_OP_PRODUCT && node.operands[0]->name && node.operands[1]->name)
-        mrac_eq_name(constant, mrac_format(graph->scope, "%s_times_%s", node.operands[0]->name,
-                                           node.operands[1]->name));
-    if (node.operation == MRAC_OP_NEGATE && node.operands[0]->name)
-        mrac_eq_name(constant, mrac_format(graph->scope, "minus_%s", node.operands[0]->name));
+    if (graph->keeps_form && node.operation == MRAC_OP_PRODUCT && x[0]->name && x[1]->name)
+        mrac_eq_name(constant, mrac_format(graph->scope, "%s_times_%s", x[0]->name, x[1]->name));
+    if (graph->keeps_form && node.operation == MRAC_OP_NEGATE && x[0]->name)
+        mrac_eq_name(constant, mrac_format(graph->scope, "minus_%s", x[0]->name));
     return constant;
-}
-
-static mrac_value fold(mrac_graph *graph, mrac_value node) {
-    mrac_eq_spend(graph, mrac_eq_cost(node));
-    const double **operands = take(graph, node->count);
-    for (size_t k = 0; k < node->count; k++)
-        operands[k] = node->operands[k]->numbers;
-    double *numbers = take(graph, mrac_eq_room(node));
-    mrac_eq_compute(node, operands, numbers);
-    if (graph->keeps_form)
-        return folded_with_form(graph, *node, numbers);
-    return mrac_eq_constant(graph, node->rows, node->columns, numbers);
 }
 
 mrac_value mrac_eq_make(mrac_graph *graph, mrac_graph_node model) {
@@ -247,7 +238,7 @@ mrac_value mrac_eq_make(mrac_graph *graph, mrac_graph_node model) {
         model.varies = !model.detail.native->fixed;
         model.uses = model.detail.native->uses;
     }
-    return folds(&model) ? fold(graph, &model) : intern(graph, &model);
+    return folds(&model) ? fold(graph, model) : intern(graph, &model);
 }
 
 mrac_value mrac_eq_filled(mrac_graph *graph, size_t rows, size_t columns, double number) {
@@ -278,33 +269,23 @@ mrac_matrix mrac_eq_to_matrix(mrac_scope *scope, mrac_value constant) {
     return matrix;
 }
 
-/* A constant with unreadable columns is known by its numbers, which its named copies share. */
-struct mrac_partial_constant {
-    const double *numbers; /* NaN in those columns */
-    const char *const *problems;
-    const struct mrac_partial_constant *older;
-};
-
 mrac_value mrac_eq_with_unreadable(mrac_graph *graph, mrac_value constant,
                                    const char *const *problems) {
     double *numbers = mrac_eq_reserve(graph, constant->rows, constant->columns);
     for (size_t i = 0; i < mrac_eq_size(constant); i++)
         numbers[i] = problems[i / constant->rows] ? NAN : constant->numbers[i];
     constant = mrac_eq_constant(graph, constant->rows, constant->columns, numbers);
-    graph->partial = MRAC_KEEP(graph->scope, struct mrac_partial_constant, constant->numbers,
-                               problems, graph->partial);
+    ((mrac_graph_node *)constant)->problems = problems;
     return constant;
 }
 
 const char *const *mrac_eq_unreadable(const mrac_graph *graph, mrac_value value) {
-    for (const struct mrac_partial_constant *each = graph->partial; each; each = each->older)
-        if (each->numbers == value->numbers)
-            return each->problems;
-    return NULL;
+    (void)graph;
+    return value->problems;
 }
 
 void mrac_eq_check_readable(const mrac_graph *graph, mrac_value value, mrac_value view) {
-    const char *const *problems = mrac_eq_unreadable(graph, value);
+    const char *const *problems = value->problems;
     for (size_t i = 0; problems && i < mrac_eq_size(view ? view : value); i++) {
         size_t at = view ? mrac_eq_offset(&view->detail, i % view->rows, i / view->rows) : i;
         if (problems[at / value->rows])
@@ -313,21 +294,18 @@ void mrac_eq_check_readable(const mrac_graph *graph, mrac_value value, mrac_valu
     }
 }
 
-static mrac_value input(mrac_graph *graph, const char *name, size_t rows, size_t columns,
-                        unsigned uses, bool varies) {
-    return mrac_eq_make(graph,
-                        (mrac_graph_node){MRAC_OP_INPUT, rows, columns, .name = name, .uses = uses,
-                                          .varies = varies, .detail.first = graph->inputs++});
-}
-
 mrac_value mrac_eq_input(mrac_graph *graph, const char *name, size_t rows, size_t columns,
                          unsigned uses) {
-    return input(graph, name, rows, columns, uses, true);
+    return mrac_eq_make(graph,
+                        (mrac_graph_node){MRAC_OP_INPUT, rows, columns, .name = name, .uses = uses,
+                                          .varies = true, .detail.first = graph->inputs++});
 }
 
 mrac_value mrac_eq_fixed_input(mrac_graph *graph, const char *name, size_t rows, size_t columns,
                                unsigned uses) {
-    return input(graph, name, rows, columns, uses, false);
+    mrac_value input = mrac_eq_input(graph, name, rows, columns, uses);
+    ((mrac_graph_node *)input)->varies = false;
+    return input;
 }
 
 void mrac_eq_name(mrac_value value, const char *name) {

@@ -56,10 +56,9 @@ typedef struct mrac_graph {
     const char *first_value_of; /* the state whose first value is being built, or NULL */
     size_t draws;               /* calls of rand and randn in that first value so far */
     size_t nodes, inputs, walks, depth;
-    double numbers, arithmetic;                  /* spent on constants so far */
-    mrac_eq_budget *budget;                      /* NULL if only the limits for one graph apply */
-    const struct mrac_partial_constant *partial; /* those that have unreadable columns */
-    mrac_value *table;                           /* [capacity] the nodes, by their hash */
+    double numbers, arithmetic; /* spent on constants so far */
+    mrac_eq_budget *budget;     /* NULL if only the limits for one graph apply */
+    mrac_value *table;          /* [capacity] the nodes, by their hash */
     size_t capacity;
 } mrac_graph;
 

@@ -172,10 +172,9 @@ static mrac_value grown_places(mrac_graph *graph, const char *name, mrac_value a
     size_t sides[] = {a->rows, a->columns};
     for (size_t k = 0; k < 2 && indices.count == 2; k++) {
         mrac_value own = indices.items[k], other = indices.items[1 - k];
+        size_t given = k ? b->columns : b->rows;
         if (!own && !a->rows && !a->columns)
-            sides[k] = other && mrac_eq_is_scalar(other) ? mrac_eq_size(b)
-                       : k                               ? b->columns
-                                                         : b->rows;
+            sides[k] = other && mrac_eq_is_scalar(other) ? mrac_eq_size(b) : given;
         sides[k] = reach(graph, name, own, sides[k]);
     }
     size_t size = indices.count == 1 ? reach(graph, name, indices.items[0], 0) : 0;

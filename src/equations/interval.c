@@ -56,13 +56,9 @@ mrac_range mrac_range_subtract(mrac_range a, mrac_range b) {
     return mrac_range_add(a, negate(b));
 }
 
-static double times(double a, double b) {
-    return a == 0 || b == 0 ? 0 : a * b;
-}
-
 mrac_range mrac_range_multiply(mrac_range a, mrac_range b) {
-    double p = times(a.low, b.low), q = times(a.low, b.high);
-    double r = times(a.high, b.low), s = times(a.high, b.high);
+    double p = mrac_chain_rule(a.low, b.low), q = mrac_chain_rule(a.low, b.high);
+    double r = mrac_chain_rule(a.high, b.low), s = mrac_chain_rule(a.high, b.high);
     return outward(least(least(p, q), least(r, s)), most(most(p, q), most(r, s)), ROUNDING,
                    a.maybe_nan || b.maybe_nan || (is_unbounded(a) && mrac_range_has(b, 0)) ||
                        (is_unbounded(b) && mrac_range_has(a, 0)));
@@ -153,7 +149,7 @@ static mrac_range rising(mrac_operation operation, mrac_range a, mrac_range b, d
 }
 
 static mrac_range select_branch(const mrac_range *x) {
-    mrac_range result = x[0].low == 1 ? x[1] : x[0].high == 0 ? x[2] : mrac_range_hull(x[1], x[2]);
+    mrac_range result = mrac_range_hull(x[0].high == 0 ? x[2] : x[1], x[0].low == 1 ? x[1] : x[2]);
     result.maybe_nan |= x[0].maybe_nan;
     return result;
 }
@@ -175,36 +171,6 @@ static mrac_range chain(mrac_range a, mrac_range b) {
     mrac_range result = mrac_range_multiply(a, b);
     result.maybe_nan = !zero && (a.maybe_nan || b.maybe_nan);
     return result.maybe_nan ? mrac_range_hull(result, (mrac_range){0}) : result;
-}
-
-static mrac_range apply_function(mrac_operation operation, mrac_range a) {
-    switch (operation) {
-    case MRAC_OP_NEGATE:
-        return negate(a);
-    case MRAC_OP_ABS:
-        return mrac_range_abs(a);
-    case MRAC_OP_SIN:
-    case MRAC_OP_COS:
-        return wave(operation, a, operation == MRAC_OP_SIN ? M_PI_2 : 0, 2 * M_PI);
-    case MRAC_OP_SIND:
-        return wave(operation, a, 90, 360);
-    case MRAC_OP_TAN:
-        if (is_unbounded(a) || passes(a, M_PI_2, M_PI))
-            return (mrac_range){-INFINITY, INFINITY, a.maybe_nan || is_unbounded(a)};
-        return monotonic(operation, a);
-    case MRAC_OP_COSH:
-    case MRAC_OP_SECH:
-        return monotonic(operation, mrac_range_abs(a));
-    case MRAC_OP_TANH:
-    case MRAC_OP_ERF:
-        return within(monotonic(operation, a), -1, 1);
-    case MRAC_OP_SIGMOID:
-    case MRAC_OP_SOFTPLUS:
-        a = monotonic(operation, a);
-        return (mrac_range){a.low, a.high + KERNEL_FLOOR, a.maybe_nan};
-    default:
-        return monotonic(operation, a);
-    }
 }
 
 mrac_range mrac_range_apply(mrac_operation operation, const mrac_range *x) {
@@ -243,7 +209,30 @@ mrac_range mrac_range_apply(mrac_operation operation, const mrac_range *x) {
                             maybe_nan};
     case MRAC_OP_IS_FINITE:
         return (mrac_range){!a.maybe_nan && !is_unbounded(a), 1};
+    case MRAC_OP_NEGATE:
+        return negate(a);
+    case MRAC_OP_ABS:
+        return mrac_range_abs(a);
+    case MRAC_OP_SIN:
+    case MRAC_OP_COS:
+        return wave(operation, a, operation == MRAC_OP_SIN ? M_PI_2 : 0, 2 * M_PI);
+    case MRAC_OP_SIND:
+        return wave(operation, a, 90, 360);
+    case MRAC_OP_TAN:
+        if (is_unbounded(a) || passes(a, M_PI_2, M_PI))
+            return (mrac_range){-INFINITY, INFINITY, a.maybe_nan || is_unbounded(a)};
+        return monotonic(operation, a);
+    case MRAC_OP_COSH:
+    case MRAC_OP_SECH:
+        return monotonic(operation, mrac_range_abs(a));
+    case MRAC_OP_TANH:
+    case MRAC_OP_ERF:
+        return within(monotonic(operation, a), -1, 1);
+    case MRAC_OP_SIGMOID:
+    case MRAC_OP_SOFTPLUS:
+        a = monotonic(operation, a);
+        return (mrac_range){a.low, a.high + KERNEL_FLOOR, a.maybe_nan};
     default:
-        return apply_function(operation, a);
+        return monotonic(operation, a);
     }
 }

@@ -124,25 +124,21 @@ mrac_matrix mrac_eq_null_space(mrac_graph *graph, mrac_matrix a, double toleranc
  * of multipliers, and back substitution goes through those. */
 static mrac_value orthogonalise(mrac_graph *graph, mrac_value a, mrac_value b) {
     size_t n = a->columns;
-    mrac_value rest = mrac_eq_beside(graph, (mrac_value[]){a, b}, 2),
-               *rows = mrac_eq_list(graph, n);
+    mrac_value rest = MRAC_FORMULA(graph, "[a, b]", a, b), *rows = mrac_eq_list(graph, n);
     for (size_t k = 0; k < n; k++) {
         mrac_value q = mrac_eq_columns(graph, rest, 0, 1);
         rest = mrac_eq_columns(graph, rest, 1, rest->columns - 1);
         rows[k] = mrac_eq_number(graph, 0);
         for (int pass = 0; pass < 2; pass++) {
-            mrac_value shares = mrac_eq_product(graph, mrac_eq_transpose(graph, q), rest);
-            shares = mrac_eq_divide(graph, shares, mrac_eq_dot(graph, q, q));
+            mrac_value shares = MRAC_FORMULA(graph, "(q' * rest) / (q' * q)", q, rest);
             rest = mrac_eq_subtract(graph, rest, mrac_eq_product(graph, q, shares));
             rows[k] = mrac_eq_add(graph, rows[k], shares);
         }
     }
     mrac_value x = rows[n - 1];
     for (size_t k = n - 1; k-- > 0;) {
-        mrac_value known = mrac_eq_product(graph, mrac_eq_columns(graph, rows[k], 0, x->rows), x);
-        mrac_value top =
-            mrac_eq_subtract(graph, mrac_eq_columns(graph, rows[k], x->rows, b->columns), known);
-        x = mrac_eq_stack(graph, (mrac_value[]){top, x}, 2);
+        mrac_value row = rows[k];
+        x = MRAC_FORMULA(graph, "[row(size(x, 1) + 1:end) - row(1:size(x, 1)) * x; x]", row, x);
     }
     return x;
 }

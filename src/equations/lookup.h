@@ -3,6 +3,7 @@
  * then the entries [y knots, x knots]. A table with one axis has a single y knot. */
 #pragma once
 
+#include "equations/interval.h"
 #include "equations/value.h"
 
 enum { MRAC_TABLE_ARGUMENT, MRAC_TABLE_SEGMENT, MRAC_TABLE_KNOTS, MRAC_TABLE_PER_AXIS };
@@ -16,14 +17,7 @@ enum {
 
 /* How many of the knots are at or below z. */
 double mrac_table_segment(mrac_value knots, double z);
-
-/* The table's value is the sum of weights[k] times its entry number entries[k]. */
-typedef struct {
-    size_t entries[4];
-    double weights[4];
-} mrac_table_cell;
-
-/* At the point z [2], on the lines of the given segments [2] even if z is outside them. */
-mrac_table_cell mrac_table_cell_at(mrac_value table, const size_t *segments, const double *z);
+mrac_range mrac_table_segments(mrac_value knots, mrac_range z);
 
 double mrac_table_value(mrac_value table, const double *const *operands);
+mrac_range mrac_table_range(mrac_value table, const mrac_range *const *operands);

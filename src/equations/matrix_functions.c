@@ -37,7 +37,7 @@ static mrac_value filled(mrac_graph *graph, const mrac_function *self, mrac_valu
 static mrac_value eye(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     shape size = read_shape(graph, self, x);
     if (size.rows == size.columns)
-        return mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), size.rows);
+        return mrac_eq_identity(graph, size.rows);
     double *numbers = mrac_eq_reserve(graph, size.rows, size.columns);
     for (size_t i = 0; i < size.rows && i < size.columns; i++)
         numbers[i + i * size.rows] = 1;
@@ -68,24 +68,6 @@ static mrac_value reshape(mrac_graph *graph, const mrac_function *self, mrac_val
 }
 
 /* The k-th diagonal is the main one of the matrix less its first k columns or its first -k rows. */
-static mrac_value off_diagonal(mrac_graph *graph, mrac_value a, size_t right, size_t down) {
-    if (!mrac_eq_is_vector(a)) {
-        if (right >= a->columns || down >= a->rows)
-            mrac_eq_refuse(graph, "a %s matrix has no such diagonal", mrac_eq_shape(graph, a));
-        return mrac_eq_diagonal_of(
-            graph, mrac_eq_view(graph, mrac_eq_dense(graph, a), a->rows - down, a->columns - right,
-                                (mrac_node_detail){right * a->rows + down, 1, a->rows}));
-    }
-    size_t count = mrac_eq_size(a), side = count + right + down;
-    mrac_eq_check_size(graph, side, side);
-    mrac_value *entries = mrac_eq_list(graph, side * side);
-    for (size_t i = 0; i < side * side; i++)
-        entries[i] = mrac_eq_number(graph, 0);
-    for (size_t i = 0; i < count; i++)
-        entries[(i + right) * side + i + down] = mrac_eq_entry(graph, a, i);
-    return mrac_eq_join(graph, side, side, entries, side * side);
-}
-
 static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
     mrac_value a = x.items[0];
     if (a->rows == 0 && a->columns == 0 && x.count == 1)
@@ -95,8 +77,20 @@ static mrac_value diag(mrac_graph *graph, const mrac_function *self, mrac_value_
                                     : mrac_eq_diagonal_of(graph, a);
     if (!mrac_eq_is_scalar(x.items[1]))
         mrac_eq_refuse(graph, "diag(v, k) needs one number k; for two entries, write diag([a, b])");
-    size_t k = whole_number(graph, self, mrac_eq_unary(graph, MRAC_OP_ABS, x.items[1]), 0);
-    return x.items[1]->numbers[0] > 0 ? off_diagonal(graph, a, k, 0) : off_diagonal(graph, a, 0, k);
+    mrac_value k = mrac_eq_unary(graph, MRAC_OP_ABS, x.items[1]);
+    size_t offset = whole_number(graph, self, k, 0);
+    bool above = x.items[1]->numbers[0] > 0;
+    if (mrac_eq_is_vector(a))
+        return MRAC_FORMULA(graph,
+                            above ? "[zeros(numel(a), k), diag(a); zeros(k, numel(a) + k)]"
+                                  : "[zeros(k, numel(a) + k); diag(a), zeros(numel(a), k)]",
+                            a, k);
+    size_t right = above ? offset : 0, down = above ? 0 : offset;
+    if (right >= a->columns || down >= a->rows)
+        mrac_eq_refuse(graph, "a %s matrix has no such diagonal", mrac_eq_shape(graph, a));
+    mrac_node_detail corner = {right * a->rows + down, 1, a->rows};
+    a = mrac_eq_view(graph, a, a->rows - down, a->columns - right, corner);
+    return mrac_eq_diagonal_of(graph, a);
 }
 
 static bool is_along_rows(mrac_graph *graph, const mrac_function *self, mrac_value dimension) {
@@ -177,42 +171,29 @@ static mrac_value linspace(mrac_graph *graph, const mrac_function *self, mrac_va
                         share, k, first, last);
 }
 
-static mrac_value square(mrac_graph *graph, const mrac_function *self, mrac_value a) {
+enum { TRACE, INVERSE, DETERMINANT };
+
+static mrac_value of_square(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
+    mrac_value a = x.items[0];
     if (a->rows != a->columns)
         mrac_eq_refuse(graph, "%s needs a square matrix, but has a %s one", self->name,
                        mrac_eq_shape(graph, a));
-    return a;
+    if (self->code == TRACE)
+        return mrac_eq_total(graph, mrac_eq_diagonal_of(graph, a));
+    return self->code == INVERSE ? mrac_eq_inverse(graph, a) : mrac_eq_determinant(graph, a);
 }
 
-static mrac_value trace(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    return mrac_eq_total(graph, mrac_eq_diagonal_of(graph, square(graph, self, x.items[0])));
-}
+enum { DOT, CROSS };
 
-static mrac_value inverse(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    return mrac_eq_inverse(graph, square(graph, self, x.items[0]));
-}
-
-static mrac_value determinant(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    return mrac_eq_determinant(graph, square(graph, self, x.items[0]));
-}
-
-static void need_vectors(mrac_graph *graph, const mrac_function *self, mrac_value_list x,
-                         size_t length) {
+static mrac_value of_vectors(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
+    mrac_value a = x.items[0], b = x.items[1];
+    size_t length = self->code == CROSS ? 3 : mrac_eq_size(a);
     for (size_t k = 0; k < 2; k++)
         if (!mrac_eq_is_vector(x.items[k]) || mrac_eq_size(x.items[k]) != length)
             mrac_eq_refuse(graph, "%s needs two vectors of %zu entries, but has %s and %s",
-                           self->name, length, mrac_eq_shape(graph, x.items[0]),
-                           mrac_eq_shape(graph, x.items[1]));
-}
-
-static mrac_value dot(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    need_vectors(graph, self, x, mrac_eq_size(x.items[0]));
-    return mrac_eq_dot(graph, x.items[0], x.items[1]);
-}
-
-static mrac_value cross(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    need_vectors(graph, self, x, 3);
-    mrac_value a = x.items[0], b = x.items[1];
+                           self->name, length, mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
+    if (self->code == DOT)
+        return mrac_eq_dot(graph, a, b);
     mrac_value column = MRAC_FORMULA(
         graph, "[a(2)*b(3) - a(3)*b(2); a(3)*b(1) - a(1)*b(3); a(1)*b(2) - a(2)*b(1)]", a, b);
     return a->rows == 3 && b->rows == 3 ? column : mrac_eq_transpose(graph, column);
@@ -246,10 +227,10 @@ const mrac_function mrac_matrix_functions[] = {
     {"mean", 1, 2, sum, .code = MEAN},
     {"diff", 1, 3, diff},
     {"linspace", 2, 3, linspace},
-    {"trace", 1, 1, trace},
-    {"inv", 1, 1, inverse},
-    {"det", 1, 1, determinant},
-    {"dot", 2, 2, dot},
-    {"cross", 2, 2, cross},
+    {"trace", 1, 1, of_square, .code = TRACE},
+    {"inv", 1, 1, of_square, .code = INVERSE},
+    {"det", 1, 1, of_square, .code = DETERMINANT},
+    {"dot", 2, 2, of_vectors, .code = DOT},
+    {"cross", 2, 2, of_vectors, .code = CROSS},
     {"kron", 2, 2, kron},
     {0}};

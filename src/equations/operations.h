@@ -94,3 +94,13 @@ extern const mrac_operation_info mrac_operations[MRAC_OP_COUNT];
 static inline bool mrac_is_elementwise(mrac_operation operation) {
     return operation >= MRAC_OP_ADD;
 }
+
+static inline bool mrac_is_product(mrac_operation operation) {
+    return operation == MRAC_OP_PRODUCT || operation == MRAC_OP_TRANSPOSED_PRODUCT;
+}
+
+/* Whether it only adds, negates or rearranges the entries of its operands. */
+static inline bool mrac_is_linear(mrac_operation operation) {
+    return (operation >= MRAC_OP_VIEW && operation <= MRAC_OP_DIAGONAL) ||
+           operation == MRAC_OP_ADD || operation == MRAC_OP_SUBTRACT || operation == MRAC_OP_NEGATE;
+}

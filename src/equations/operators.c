@@ -6,17 +6,16 @@ static mrac_value over(mrac_graph *graph, mrac_value a, mrac_value b) {
     if (mrac_eq_is_scalar(b))
         return mrac_eq_divide(graph, a, b);
     if (a->columns != b->columns || b->rows > b->columns || b->rows == 1)
-        mrac_eq_refuse(
-            graph,
-            "'/' cannot divide a %s value by a %s one; ./ divides entry by entry, and inv "
-            "inverts",
-            mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
+        mrac_eq_refuse(graph,
+                       "'/' cannot divide a %s value by a %s one; ./ divides entry by entry, and "
+                       "inv inverts",
+                       mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
     mrac_value turned = mrac_eq_transpose(graph, b);
     return mrac_eq_transpose(graph, mrac_eq_solve(graph, turned, mrac_eq_transpose(graph, a)));
 }
 
 static mrac_value matrix_power(mrac_graph *graph, mrac_value a, double exponent) {
-    mrac_value result = mrac_eq_diagonal(graph, mrac_eq_number(graph, 1), a->rows);
+    mrac_value result = mrac_eq_identity(graph, a->rows);
     a = exponent < 0 ? mrac_eq_inverse(graph, a) : a;
     for (int k = 0; k < fabs(exponent); k++)
         result = mrac_eq_product(graph, result, a);
@@ -25,7 +24,7 @@ static mrac_value matrix_power(mrac_graph *graph, mrac_value a, double exponent)
 
 /* A square root has one form, so that the solver knows (s'*s)^0.5 for a norm. */
 static mrac_value power(mrac_graph *graph, mrac_value a, mrac_value b) {
-    double exponent = b->numbers && mrac_eq_is_scalar(b) ? b->numbers[0] : NAN;
+    double exponent = mrac_eq_as_number(b);
     if (graph->is_matlab && a->rows > 1 && a->rows == a->columns && exponent == floor(exponent) &&
         fabs(exponent) <= LARGEST_MULTIPLIED_POWER)
         return matrix_power(graph, a, exponent);
@@ -34,10 +33,8 @@ static mrac_value power(mrac_graph *graph, mrac_value a, mrac_value b) {
                        "'^' takes scalars, but has %s and %s; write .^ for each entry, or A*A or "
                        "inv(A)",
                        mrac_eq_shape(graph, a), mrac_eq_shape(graph, b));
-    if (a->varies && mrac_eq_is_number(b, 0.5))
-        return mrac_eq_unary(graph, MRAC_OP_SQRT, a);
-    if (a->varies && mrac_eq_is_number(b, -0.5))
-        return over(graph, mrac_eq_number(graph, 1), mrac_eq_unary(graph, MRAC_OP_SQRT, a));
+    if (a->varies && fabs(exponent) == 0.5)
+        return MRAC_FORMULA(graph, exponent > 0 ? "sqrt(a)" : "1 / sqrt(a)", a);
     return mrac_eq_binary(graph, MRAC_OP_POWER, a, b);
 }
 
@@ -58,12 +55,9 @@ static mrac_value combine(mrac_graph *graph, mrac_joint joint, mrac_value a, mra
         [MRAC_JOINT_EQUAL] = MRAC_OP_EQUAL,    [MRAC_JOINT_PLUS] = MRAC_OP_ADD,
         [MRAC_JOINT_MINUS] = MRAC_OP_SUBTRACT, [MRAC_JOINT_TIMES] = MRAC_OP_MULTIPLY,
         [MRAC_JOINT_DIVIDE] = MRAC_OP_DIVIDE,  [MRAC_JOINT_EACH_POWER] = MRAC_OP_POWER};
-    switch (joint) {
-    case MRAC_JOINT_OR:
-    case MRAC_JOINT_AND:
-    case MRAC_JOINT_EACH_OR:
-    case MRAC_JOINT_EACH_AND:
+    if (joint <= MRAC_JOINT_EACH_AND)
         return connect(graph, joint, a, b);
+    switch (joint) {
     case MRAC_JOINT_GREATER:
         return mrac_eq_binary(graph, MRAC_OP_LESS, b, a);
     case MRAC_JOINT_GREATER_EQUAL:
@@ -81,8 +75,7 @@ static mrac_value combine(mrac_graph *graph, mrac_joint joint, mrac_value a, mra
     }
 }
 
-/* The result so far takes the place of the last child used, so that a run of factors is one list.
- */
+/* The result so far replaces the last child used, so that a run of factors is one list. */
 mrac_value mrac_eq_chain(mrac_graph *graph, const mrac_syntax *chain, mrac_value *children) {
     for (const mrac_syntax *next = chain->first->next; next;) {
         size_t factors = 1;
@@ -112,7 +105,7 @@ static _Noreturn void refuse_ragged(const mrac_graph *graph, size_t row, size_t 
                    row + 1, length, first);
 }
 
-/* Every cell is a constant number, so no node is made for it. */
+/* Every cell is a constant number, so the children only fill the gaps among the typed numbers. */
 static mrac_value numeric_matrix(mrac_graph *graph, const mrac_syntax *matrix,
                                  const mrac_value *children) {
     const mrac_typed_cells *cells = matrix->cells;
@@ -120,15 +113,9 @@ static mrac_value numeric_matrix(mrac_graph *graph, const mrac_syntax *matrix,
     for (size_t row = 1; row < cells->rows; row++)
         if (row_length(cells, row) != columns)
             refuse_ragged(graph, row, row_length(cells, row), columns);
-    double *numbers = mrac_eq_reserve(graph, cells->rows, columns);
-    const mrac_syntax *child = matrix->first;
-    for (size_t i = 0, cell = 0; i < cells->rows; i++)
-        for (size_t j = 0; j < columns; j++, cell++) {
-            bool typed = !child || child->cell != cell;
-            numbers[i + j * cells->rows] = typed ? cells->numbers[cell] : (*children++)->numbers[0];
-            child = typed ? child : child->next;
-        }
-    return mrac_eq_constant(graph, cells->rows, columns, numbers);
+    for (const mrac_syntax *child = matrix->first; child; child = child->next)
+        cells->numbers[child->cell] = (*children++)->numbers[0];
+    return mrac_eq_matrix(graph, (mrac_matrix){cells->rows, columns, cells->numbers});
 }
 
 /* A row that goes on over a line break is several rows to MATLAB, if those are equally long. */

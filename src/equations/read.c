@@ -41,8 +41,7 @@ const char *mrac_after_common_factor(const char *text) {
     return *text == '*' ? text + 1 : NULL;
 }
 
-/* On a line of its own, the factor is common. On the line of the entries it could be the first's.
- */
+/* On a line of its own, the factor is common. Beside the entries, it could be the first one's. */
 static double take_common_factor(mrac_scanner *in) {
     const char *factor = in->at + strspn(in->at, SPACES), *rest = mrac_after_common_factor(factor);
     if (!rest)
@@ -60,8 +59,7 @@ static double take_common_factor(mrac_scanner *in) {
     return 1;
 }
 
-/* "1,5" and "0,5 1,5" could be written with decimal commas. "1, 5", "1,5,2" and "1,-5" could not.
- */
+/* "1,5" and "0,5 1,5" could have decimal commas. "1, 5", "1,5,2" and "1,-5" could not. */
 static void refuse_decimal_commas(const mrac_scanner *in) {
     const char *text = in->at, *comma = strchr(text, ',');
     if (!comma || text[strcspn(text, ".([")])
@@ -99,7 +97,7 @@ static void collect_cells(mrac_scope *scope, mrac_source source, mrac_texts *tex
     mrac_scanner in = start(scope, source);
     const mrac_syntax *tree = mrac_parse_cells(&in, true), *child = tree->first;
     for (size_t cell = 0; cell < tree->cells->count; cell++) {
-        const char *text = tree->cells->texts[cell];
+        const char *text = tree->cells->texts.items[cell];
         bool is_child = child && child->cell == cell;
         if (is_child && child->kind == MRAC_SYNTAX_MATRIX && *text == '[') {
             source.text = mrac_copy_text(scope, text + 1, strlen(text) - 2);

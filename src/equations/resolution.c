@@ -1,7 +1,7 @@
 #include "equations/resolution.h"
 
-#include "equations/compute.h"
-#include "equations/lookup.h"
+#include "base/random.h"
+#include "equations/watch.h"
 
 /* A power of a signal has no narrow peak of its own up to this degree. */
 static const double highest_smooth_degree = 8;
@@ -11,70 +11,50 @@ static const double widest_ratio = 20;
 static const double tail_share = 0.02;
 /* A change below this share of a value is rounding, and one below the second figure is nothing. */
 static const double rounding = 64 * DBL_EPSILON, negligible = 1e-30;
+/* A solve is resolved while its determinant changes by less than this factor. */
+static const double widest_determinant_ratio = 3;
+/* This stands for an infinite change, and times zero it is still zero. */
+static const double huge_change = 1e100;
 
 enum { DEGREE = 6 };
 
 /* ---- Which steps can be unresolved ---- */
 
-static double whole_exponent(mrac_value power) {
-    mrac_value b = power->operands[1];
-    double exponent = b->numbers && mrac_eq_is_scalar(b) ? b->numbers[0] : NAN;
-    return exponent >= 0 && exponent == floor(exponent) ? exponent : NAN;
-}
-
 /* The step's degree as a polynomial in the inputs and in the results of other operations, or NaN
  * if its own operation is no polynomial. A held jump and a C function count as inputs. */
 static double degree_of(const mrac_program_step *step, const double *degrees) {
     mrac_value node = step->node;
+    if (node->unwatched)
+        return 1;
     double most = 0, sum = 0;
     for (size_t k = 0; k < node->count; k++) {
         most = fmax(most, degrees[step->operands[k]]);
         sum += degrees[step->operands[k]];
     }
-    switch (node->operation) {
-    case MRAC_OP_MULTIPLY:
-    case MRAC_OP_CHAIN:
-    case MRAC_OP_PRODUCT:
-    case MRAC_OP_TRANSPOSED_PRODUCT:
+    mrac_operation operation = node->operation;
+    if (operation == MRAC_OP_MULTIPLY || operation == MRAC_OP_CHAIN || mrac_is_product(operation))
         return sum;
-    case MRAC_OP_POWER:
-        return most * whole_exponent(node);
-    case MRAC_OP_DIVIDE:
-        return node->operands[1]->varies ? NAN : most;
-    case MRAC_OP_ADD:
-    case MRAC_OP_SUBTRACT:
-    case MRAC_OP_NEGATE:
-    case MRAC_OP_SELECT:
-    case MRAC_OP_MODULO:
-    case MRAC_OP_SNAP:
-    case MRAC_OP_VIEW:
-    case MRAC_OP_JOIN:
-        return most;
-    case MRAC_OP_TABLE:
-    case MRAC_OP_ATAN2:
-        return NAN;
-    case MRAC_OP_SIDE:
-        return 1;
-    default:
-        return mrac_is_elementwise(node->operation) &&
-                       mrac_operations[node->operation].corner != MRAC_JUMP
-                   ? NAN
-                   : 1;
+    if (operation == MRAC_OP_POWER) {
+        double exponent = mrac_eq_as_number(node->operands[1]);
+        return exponent >= 0 && exponent == floor(exponent) ? most * exponent : NAN;
     }
-}
-
-static bool is_square(mrac_value node) {
-    return node->operation == MRAC_OP_MULTIPLY && node->operands[0] == node->operands[1];
+    if (operation == MRAC_OP_DIVIDE)
+        return node->operands[1]->varies ? NAN : most;
+    if (mrac_is_linear(operation) || operation == MRAC_OP_SELECT || operation == MRAC_OP_MODULO ||
+        operation == MRAC_OP_SNAP)
+        return most;
+    if (operation == MRAC_OP_TABLE || operation == MRAC_OP_ATAN2)
+        return NAN;
+    bool jumps = mrac_operations[operation].corner == MRAC_JUMP || operation == MRAC_OP_SIDE;
+    return jumps || !mrac_is_elementwise(operation) ? 1 : NAN;
 }
 
 void mrac_place_nudges(mrac_graph *graph, mrac_program *program) {
     double *degrees = mrac_allocate_small(graph->scope, program->step_count * sizeof *degrees);
     for (size_t i = 0; i < program->step_count; i++) {
         mrac_program_step *step = &program->steps[i];
-        bool power = step->node->operation == MRAC_OP_POWER || is_square(step->node);
-        double degree = !step->node->varies     ? 0
-                        : step->node->unwatched ? 1
-                                                : degree_of(step, degrees);
+        bool power = step->node->operation == MRAC_OP_POWER || mrac_eq_is_squaring(step->node);
+        double degree = step->node->varies ? degree_of(step, degrees) : 0;
         degrees[i] = isnan(degree) ? 1 : degree;
         if (!isnan(degree) && !(power && degree > highest_smooth_degree))
             continue;
@@ -117,75 +97,156 @@ static double spread_if_smooth(const mrac_operation_info *info, const mrac_range
     return decays && isfinite(tail) ? most - least : NAN;
 }
 
-/* The interval also shows a peak that lies between all the samples. */
+/* The interval `image` also shows a peak that lies between all the samples. `after_unresolved` says
+ * that an earlier operation of the program is unresolved. */
 static bool is_resolved(mrac_value node, const mrac_range *x, mrac_range image,
-                        bool follows_doubt) {
+                        bool after_unresolved) {
     mrac_range size = mrac_range_abs(image);
     double width = image.high - image.low, spread = 0;
     if (isfinite(width) && width <= rounding * size.high + negligible)
         return true;
-    if (is_square(node))
+    if (mrac_eq_is_squaring(node))
         return size.high <= widest_ratio * size.low;
     /* 0/0 is smooth or a jump, on the scale of its operands: sin(z)/z is as narrow as sin(z). */
     if (node->operation == MRAC_OP_DIVIDE && mrac_range_has(x[0], 0) && mrac_range_has(x[1], 0))
-        return !follows_doubt;
+        return !after_unresolved;
     for (size_t k = 0; k < 2; k++)
         if (x[k].low < x[k].high)
             spread += spread_if_smooth(&mrac_operations[node->operation], x, k);
     return width <= 4 * spread;
 }
 
-double mrac_unresolved_change(mrac_value node, const mrac_range *x, double value,
-                              bool follows_doubt) {
+/* The change that takes one entry furthest from its `value` on the ranges x [3] of its operands,
+ * or 0 if it is resolved. */
+static double unresolved_change(mrac_value node, const mrac_range *x, double value,
+                                bool after_unresolved) {
     if (x[0].low == x[0].high && x[1].low == x[1].high)
         return 0;
     /* The cut of atan2 is held as a jump, so the left half-plane is as smooth as the right. */
     if (node->operation == MRAC_OP_ATAN2 && x[1].high < 0) {
         mrac_range mirrored[3] = {x[0], mrac_range_abs(x[1])};
-        return mrac_unresolved_change(node, mirrored, atan2(x[0].low, -x[1].low), follows_doubt);
+        return unresolved_change(node, mirrored, atan2(x[0].low, -x[1].low), after_unresolved);
     }
     /* A divisor that changes by less than half is far from its pole. */
     if (node->operation == MRAC_OP_DIVIDE &&
         2 * (x[1].high - x[1].low) < fmax(x[1].low, -x[1].high))
         return 0;
     mrac_range image =
-        is_square(node) ? mrac_range_square(x[0]) : mrac_range_apply(node->operation, x);
-    if (is_resolved(node, x, image, follows_doubt))
+        mrac_eq_is_squaring(node) ? mrac_range_square(x[0]) : mrac_range_apply(node->operation, x);
+    if (is_resolved(node, x, image, after_unresolved))
         return 0;
-    double up = fmin(image.high - value, MRAC_HUGE_CHANGE),
-           down = fmin(value - image.low, MRAC_HUGE_CHANGE);
+    double up = fmin(image.high - value, huge_change), down = fmin(value - image.low, huge_change);
     return up >= down ? up : -down;
 }
 
 /* The width of a table's range, or that of its slope along an axis. */
 static double table_width(mrac_value node, size_t flags, const mrac_range *const *operands) {
     mrac_graph_node copy = *node;
-    mrac_range range;
     copy.detail.first |= flags;
-    mrac_eq_enclose(&copy, operands, &range);
+    mrac_range range = mrac_table_range(&copy, operands);
     return range.high - range.low;
 }
 
-/* The table leaves the line of its first or its last segment by at most the change in slope, times
- * the distance from the knot where that segment ends. */
-double mrac_unresolved_table(mrac_value node, const mrac_range *at, const mrac_range *entries) {
+/* On the ranges `at` [2] of its arguments, a table leaves the line of its first or its last segment
+ * by at most the change in slope, times the distance from the knot where that segment ends. */
+static double unresolved_table(mrac_value node, const mrac_range *at, const mrac_range *entries) {
     const mrac_range *all[MRAC_TABLE_OPERANDS] = {[MRAC_TABLE_ENTRIES] = entries};
     mrac_range segments[2];
     double reach[2] = {0}, change = 0;
     for (size_t axis = 0, own = 0; axis < 2; axis++, own += MRAC_TABLE_PER_AXIS) {
         mrac_value knots = node->operands[own + MRAC_TABLE_KNOTS];
         mrac_range z = *(all[own + MRAC_TABLE_ARGUMENT] = &at[axis]);
-        double first = mrac_table_segment(knots, z.low), last = mrac_table_segment(knots, z.high);
-        segments[axis] = (mrac_range){first, last};
+        segments[axis] = mrac_table_segments(knots, z);
         all[own + MRAC_TABLE_SEGMENT] = &segments[axis];
+        size_t first = (size_t)segments[axis].low, last = (size_t)segments[axis].high;
         if (first < last)
-            reach[axis] = fmin(z.high - knots->numbers[(size_t)first],
-                               knots->numbers[(size_t)last - 1] - z.low);
+            reach[axis] = fmin(z.high - knots->numbers[first], knots->numbers[last - 1] - z.low);
     }
     for (size_t axis = 0; axis < 2; axis++)
         if (reach[axis] > 0)
             change += node->detail.first
                           ? table_width(node, 0, all)
                           : reach[axis] * table_width(node, MRAC_TABLE_SLOPE << axis, all);
-    return fmin(change, MRAC_HUGE_CHANGE);
+    return fmin(change, huge_change);
+}
+
+/* ---- Nudges ---- */
+
+/* Each nudge has its own factor between 1/2 and 1, so that those of a difference do not cancel. */
+static size_t set_nudge(const mrac_workspace *work, size_t index, double change) {
+    work->nudges[index] = change == 0 ? 0 : change * (1 + mrac_uniform(0, index)) / 2;
+    return change != 0;
+}
+
+/* A kink leaves the line of one side by about how far its argument reaches to the other. The nudge
+ * keeps to the side on which sqrt(max(x, 0)) is defined. */
+static size_t nudge_kink(const mrac_workspace *work, const mrac_suspect *own,
+                         const mrac_bounds *bounds) {
+    const mrac_program_step *step = own->step;
+    double factor = (step->node->operation == MRAC_OP_MIN ? -2 : 2) * fabs(step->form.factor);
+    const mrac_bounds *argument = bounds + own->quantities[0];
+    size_t count = 0, size = mrac_eq_size(step->node);
+    for (size_t i = 0; i < size; i++) {
+        double reach = -argument[i].low < argument[i].high ? -argument[i].low : argument[i].high;
+        double change = reach > 0 ? factor * fmin(reach, huge_change) : 0;
+        count += set_nudge(work, step->nudge + i, change);
+    }
+    return count;
+}
+
+/* The change for one entry of a table or of an elementwise function. */
+static double entry_change(const mrac_workspace *work, const mrac_suspect *own,
+                           const mrac_bounds *bounds, size_t entry, bool after_unresolved) {
+    const mrac_program_step *step = own->step;
+    mrac_range x[3] = {{0}};
+    for (size_t k = 0; k < 2 && k < step->node->count; k++) {
+        size_t operand = mrac_suspect_operand(own, k);
+        size_t i = mrac_eq_is_scalar(step->node->operands[operand]) ? 0 : entry;
+        x[k] = own->quantities[k] == MRAC_NO_STEP
+                   ? mrac_range_at(work->values[step->operands[operand]][i])
+                   : mrac_range_of_bounds(bounds[own->quantities[k] + i]);
+        if (x[k].maybe_nan)
+            return 0;
+    }
+    if (own->entries)
+        return unresolved_table(step->node, x, own->entries);
+    return unresolved_change(step->node, x, work->registers[step->offset + entry],
+                             after_unresolved);
+}
+
+/* Slightly wider bounds can make a function's nudge many times larger, as on the flank of a
+ * Gaussian. So that this is probed again, a nudge counts once more for each factor of 16. */
+static size_t nudge_function(const mrac_workspace *work, const mrac_suspect *own,
+                             const mrac_bounds *bounds, size_t enough, bool after_unresolved) {
+    double width = mrac_resolved_width(own->step->node->operation);
+    const mrac_bounds *argument = bounds + (width > 0 ? own->quantities[0] : 0);
+    size_t count = 0, size = mrac_eq_size(own->step->node);
+    for (size_t i = 0; i < size && count < enough; i++) {
+        bool known = width > 0 && argument[i].high - argument[i].low <= width;
+        double change = known ? 0 : entry_change(work, own, bounds, i, after_unresolved);
+        if (set_nudge(work, own->step->nudge + i, change))
+            count += 1 + (size_t)(fmax(log2(fabs(change)) - DBL_MIN_EXP, 0) / 4);
+    }
+    return count;
+}
+
+size_t mrac_watch_find_unresolved(const mrac_watch *self, const mrac_bounds *bounds,
+                                  size_t enough) {
+    for (size_t k = 0; k < self->solve_count; k++) {
+        mrac_bounds determinant = bounds[self->solves[k].quantities[0]];
+        if (determinant.high > widest_determinant_ratio * determinant.low)
+            return MRAC_BEYOND_NUDGING;
+    }
+    size_t count = 0;
+    for (size_t k = 0; k < self->suspect_count && count < enough; k++) {
+        const mrac_suspect *own = &self->suspects[k];
+        if (own->entries)
+            count += set_nudge(self->work, own->step->nudge,
+                               entry_change(self->work, own, bounds, 0, false));
+        else if (mrac_operations[own->step->node->operation].corner == MRAC_KINK)
+            count += nudge_kink(self->work, own, bounds);
+        else
+            count += nudge_function(self->work, own, bounds, enough - count, count > 0);
+    }
+    return count;
 }

@@ -10,21 +10,8 @@
 #include "equations/interval.h"
 #include "equations/program.h"
 
-/* This stands for an infinite change, and times zero it is still zero. */
-#define MRAC_HUGE_CHANGE 1e100
-
 /* For the compiler: gives a place among the nudges to each step that can be unresolved. */
 void mrac_place_nudges(mrac_graph *graph, mrac_program *program);
 
 /* An operation of one operand is known to be resolved on any range up to this wide. It may be 0. */
 double mrac_resolved_width(mrac_operation operation);
-
-/* One entry of an elementwise node, whose operands have the ranges x [3] and which is now `value`.
- * Returns 0 if it is resolved, and otherwise the change that takes it furthest within its range.
- * `follows_doubt` says that an earlier operation of the program is unresolved. */
-double mrac_unresolved_change(mrac_value node, const mrac_range *x, double value,
-                              bool follows_doubt);
-
-/* How far a table can be from a straight line, where the ranges `at` [2] of its arguments hold
- * knots. */
-double mrac_unresolved_table(mrac_value node, const mrac_range *at, const mrac_range *entries);

@@ -25,11 +25,9 @@ static mrac_value extreme_of_columns(mrac_graph *graph, mrac_operation pick, mra
     a = a->rows == 1 ? mrac_eq_transpose(graph, a) : a;
     while (a->rows > 1) {
         size_t half = (a->rows + 1) / 2;
-        mrac_value top =
-            mrac_eq_view(graph, a, half, a->columns, (mrac_node_detail){0, 1, a->rows});
-        mrac_value bottom = mrac_eq_view(graph, a, half, a->columns,
-                                         (mrac_node_detail){a->rows - half, 1, a->rows});
-        a = mrac_eq_binary(graph, pick, top, bottom);
+        mrac_node_detail first = {0, 1, a->rows}, last = {a->rows - half, 1, a->rows};
+        mrac_value top = mrac_eq_view(graph, a, half, a->columns, first);
+        a = mrac_eq_binary(graph, pick, top, mrac_eq_view(graph, a, half, a->columns, last));
     }
     return a;
 }

@@ -3,8 +3,15 @@
 #include <ctype.h>
 
 mrac_scanner mrac_scan_start(mrac_scope *scope, const mrac_source *source, bool is_block) {
-    return (mrac_scanner){scope, source, source->text, is_block,
-                          is_block || strchr(source->text, '\n')};
+    bool has_lines = is_block || strchr(source->text, '\n');
+    return (mrac_scanner){scope,    source,    source->text,
+                          is_block, has_lines, .place = {source, is_block, source->text}};
+}
+
+mrac_text_place mrac_scan_mark(mrac_scanner *in) {
+    for (; in->place.quote < in->at; in->place.quote++)
+        in->place.line += *in->place.quote == '\n';
+    return in->place;
 }
 
 void mrac_scan_refuse(const mrac_scanner *in, const char *format, ...) {
@@ -13,10 +20,8 @@ void mrac_scan_refuse(const mrac_scanner *in, const char *format, ...) {
     while (!*in->at && end > place.quote && isspace((unsigned char)end[-1]))
         end--;
     for (const char *c = place.quote; in->is_block && c < end; c++)
-        if (*c == '\n') {
-            place.line++;
-            place.quote = c + 1;
-        }
+        if (*c == '\n')
+            place = (mrac_text_place){in->source, place.line + 1, c + 1};
     place.quote += strspn(place.quote, " \t\r\n");
     mrac_eq_refuse_at(in->scope, place, "%s", MRAC_FORMATTED(in->scope, format));
 }
@@ -84,26 +89,22 @@ static const char *after_block_comment(const mrac_scanner *in, const char *start
     return line;
 }
 
-static const char *after_comment(const mrac_scanner *in, const char *c) {
-    const char *before = c;
+/* Passes blanks and comments. In a text of one line, a comment must follow a ] or a semicolon. */
+static const char *after_spaces(const mrac_scanner *in, const char *c) {
+    for (c = after_blanks(c); opens_block_comment(in, c);)
+        c = after_blanks(after_block_comment(in, c));
     if (*c != '%' && *c != '#')
         return c;
+    const char *before = c;
     while (before > in->source->text && before[-1] == ' ')
         before--;
     bool after_matrix = before > in->source->text && strchr("];", before[-1]);
     return in->has_lines || after_matrix ? c + strcspn(c, "\n") : c;
 }
 
-static const char *after_spaces(const mrac_scanner *in, const char *c) {
-    for (c = after_blanks(c); opens_block_comment(in, c);)
-        c = after_blanks(after_block_comment(in, c));
-    return after_comment(in, c);
-}
-
 /* Text after "..." is a comment only in a function, because YAML may have joined the lines. */
 const char *mrac_scan_gap(const mrac_scanner *in, bool *line_break) {
-    const char *c = after_spaces(in, in->at);
-    for (;; c = after_spaces(in, c)) {
+    for (const char *c = after_spaces(in, in->at);; c = after_spaces(in, c)) {
         if (*c == '.' && strncmp(c, "...", 3) == 0) {
             c = in->is_matlab ? c + strcspn(c, "\n") : after_spaces(in, c + 3);
             c += *c == '\n';

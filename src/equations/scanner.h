@@ -11,9 +11,13 @@ typedef struct {
     bool has_lines; /* so % starts a comment, and is not a mistaken percentage or remainder */
     size_t cells;   /* of matrices, so far */
     bool is_matlab; /* this is the text of a function */
+    mrac_text_place place; /* of the latest statement */
 } mrac_scanner;
 
 mrac_scanner mrac_scan_start(mrac_scope *scope, const mrac_source *source, bool is_block);
+
+/* Notes that a statement starts here, and gives its place. */
+mrac_text_place mrac_scan_mark(mrac_scanner *in);
 
 /* Points at the whole of a single value, or at the scanner's line in a block. */
 _Noreturn void mrac_scan_refuse(const mrac_scanner *in, const char *format, ...) MRAC_PRINTF(2, 3);

@@ -1,17 +1,13 @@
-/* The derivative of each operation by its operands. */
+/* The derivative of each operation by its operands, forward and backward. */
 #pragma once
 
 #include "equations/graph.h"
 
-/* The derivative of each entry of y by that of its operand k, or NULL if it is zero. That
- * node is a table, or is elementwise. */
-mrac_value mrac_eq_slope(mrac_graph *graph, mrac_value y, size_t k);
+/* The rate of a node, from the `rates` of its operands. Throughout, NULL stands for zero. */
+mrac_value mrac_eq_rate(mrac_graph *graph, mrac_value node, const mrac_value *rates);
 
-/* The derivative of a call of a C function by entry i of its argument k. */
-mrac_value mrac_eq_slope_of_call(mrac_graph *graph, mrac_value call, size_t k, size_t i);
-
-/* The derivative of det(a) by each entry of `a`, which may be singular. */
-mrac_value mrac_eq_cofactors(mrac_graph *graph, mrac_value a);
+/* What a node whose adjoint is g adds to that of its operand k, or NULL. It is no view or join. */
+mrac_value mrac_eq_share_of_adjoint(mrac_graph *graph, mrac_value node, size_t k, mrac_value g);
 
 /* A constant with the shape of `shape`, whose entry i is 1 and whose others are 0. */
 mrac_value mrac_eq_unit(mrac_graph *graph, mrac_value shape, size_t i);

@@ -22,13 +22,12 @@ double mrac_switch_threshold(const mrac_switch *of, double branch) {
 }
 
 static bool is_factor(mrac_value a) {
-    return a->numbers && mrac_eq_is_scalar(a) && !a->may_fail && a->numbers[0] != 0;
+    return isfinite(mrac_eq_as_number(a)) && !mrac_eq_is_number(a, 0);
 }
 
 static bool is_even(mrac_value a) {
-    return a->operation == MRAC_OP_ABS ||
-           (a->operation == MRAC_OP_SQRT && is_even(a->operands[0])) ||
-           (a->operation == MRAC_OP_MULTIPLY && a->operands[0] == a->operands[1]);
+    return a->operation == MRAC_OP_ABS || mrac_eq_is_squaring(a) ||
+           (a->operation == MRAC_OP_SQRT && is_even(a->operands[0]));
 }
 
 /* a - b, without the signs and constant factors that do not move its zero. */
@@ -50,7 +49,7 @@ static mrac_value difference(mrac_graph *graph, mrac_value a, mrac_value b, doub
             b = x[1];
         } else if (operation == MRAC_OP_ADD && (x[0]->numbers || x[1]->numbers)) {
             a = x[x[0]->numbers != NULL];
-            b = mrac_eq_unary(graph, MRAC_OP_NEGATE, x[x[0]->numbers == NULL]);
+            b = mrac_eq_negate(graph, x[x[0]->numbers == NULL]);
         } else if (operation == MRAC_OP_NEGATE) {
             a = x[0];
             *factor = -*factor;
@@ -93,12 +92,11 @@ mrac_value mrac_switch_key(mrac_graph *graph, mrac_value corner, mrac_corner_for
 }
 
 mrac_switch mrac_switch_from_key(mrac_value key) {
-    mrac_switch result = {key->operands[0]};
-    if (key->operation == MRAC_OP_SEGMENT)
-        result.knots = key->operands[1];
-    result.thresholds = result.knots                      ? MRAC_AT_KNOTS
-                        : key->operation == MRAC_OP_SIGN  ? MRAC_AT_ZERO
-                        : key->operation == MRAC_OP_FLOOR ? MRAC_AT_WHOLE_NUMBERS
-                                                          : MRAC_AT_HALVES;
-    return result;
+    static const mrac_thresholds thresholds[MRAC_OP_COUNT] = {[MRAC_OP_SIGN] = MRAC_AT_ZERO,
+                                                              [MRAC_OP_FLOOR] =
+                                                                  MRAC_AT_WHOLE_NUMBERS,
+                                                              [MRAC_OP_ROUND] = MRAC_AT_HALVES,
+                                                              [MRAC_OP_SEGMENT] = MRAC_AT_KNOTS};
+    return (mrac_switch){key->operands[0], thresholds[key->operation],
+                         key->operation == MRAC_OP_SEGMENT ? key->operands[1] : NULL};
 }

@@ -118,13 +118,6 @@ static mrac_syntax *parse_text(parser p) {
     return tree;
 }
 
-static mrac_syntax *parse_argument(parser p) {
-    skip_lines(p.in);
-    if (mrac_scan_take(p.in, ":"))
-        return new_tree(p, MRAC_SYNTAX_ALL, NULL);
-    return is_quote(*p.in->at) ? parse_text(p) : parse_condition(p);
-}
-
 static bool is_elementary(mrac_scope *scope, const char *name) {
     return strcasestr(mrac_format(scope, " %s ", elementary_functions),
                       mrac_format(scope, " %s ", name));
@@ -149,7 +142,11 @@ static mrac_syntax *parse_name(parser p) {
         return tree;
     mrac_syntax **link = &tree->first;
     do {
-        *link = parse_argument(inner);
+        skip_lines(p.in);
+        if (mrac_scan_take(p.in, ":"))
+            *link = new_tree(p, MRAC_SYNTAX_ALL, NULL);
+        else
+            *link = is_quote(*p.in->at) ? parse_text(p) : parse_condition(inner);
         link = &(*link)->next;
         tree->count++;
     } while (take_operator(inner, ","));
@@ -183,11 +180,10 @@ static mrac_syntax *parse_signed(parser p, mrac_syntax *(*parse_operand)(parser)
     if (!sign || !strchr("+-~!", sign))
         return parse_operand(p);
     p.in->at++;
-    return new_tree(p,
-                    sign == '+'   ? MRAC_SYNTAX_PLUS
-                    : sign == '-' ? MRAC_SYNTAX_NEGATE
-                                  : MRAC_SYNTAX_NOT,
-                    parse_signed(deeper(p), parse_operand));
+    mrac_syntax *operand = parse_signed(deeper(p), parse_operand);
+    if (sign == '+' || sign == '-')
+        return new_tree(p, sign == '+' ? MRAC_SYNTAX_PLUS : MRAC_SYNTAX_NEGATE, operand);
+    return new_tree(p, MRAC_SYNTAX_NOT, operand);
 }
 
 static mrac_syntax *parse_transposes(parser p, mrac_syntax *tree) {
@@ -198,26 +194,21 @@ static mrac_syntax *parse_transposes(parser p, mrac_syntax *tree) {
     return tree;
 }
 
-static const infix *peek_power(parser p) {
-    const infix *next = peek_infix(p);
-    return next && next->level == POWER ? next : NULL;
-}
-
 /* Powers and transposes apply from left to right, so M.^2' is (M.^2)'. MATLAB reads a^b^c as
  * (a^b)^c and mathematics as a^(b^c), so it is refused. */
 static mrac_syntax *parse_power(parser p) {
     mrac_syntax *tree = parse_transposes(p, parse_primary(p));
-    const infix *next = peek_power(p);
-    if (!next)
-        return tree;
-    take_operator(p, next->symbol);
-    tree->next = parse_signed(deeper(p), parse_primary);
-    tree->next->joint = next->joint;
-    tree = new_tree(p, MRAC_SYNTAX_CHAIN, tree);
-    tree->count = 2;
-    tree = parse_transposes(p, tree);
-    if (peek_power(p))
-        mrac_scan_refuse(p.in, "a power of a power needs brackets; write (a^b)^c or a^(b^c)");
+    for (const infix *next, *last = NULL; (next = peek_infix(p)) && next->level == POWER;
+         last = next) {
+        if (last)
+            mrac_scan_refuse(p.in, "a power of a power needs brackets; write (a^b)^c or a^(b^c)");
+        take_operator(p, next->symbol);
+        tree->next = parse_signed(deeper(p), parse_primary);
+        tree->next->joint = next->joint;
+        tree = new_tree(p, MRAC_SYNTAX_CHAIN, tree);
+        tree->count = 2;
+        tree = parse_transposes(p, tree);
+    }
     return tree;
 }
 
@@ -295,10 +286,9 @@ static void parse_cell(matrix_parser *m) {
         m->tree->count++;
         m->listed_rows += cell->kind == MRAC_SYNTAX_MATRIX && cell->cells->rows == 1;
     }
-    if (m->keep_texts) {
-        cells->texts = mrac_grow(in->scope, cells->texts, cells->count, sizeof(char *));
-        cells->texts[cells->count] = mrac_copy_text(in->scope, start, (size_t)(in->at - start));
-    }
+    if (m->keep_texts)
+        MRAC_APPEND(in->scope, cells->texts.items, cells->texts.count,
+                    mrac_copy_text(in->scope, start, (size_t)(in->at - start)));
     cells->count++;
     m->in_row++;
     if (mrac_scan_gap(in, &(bool){0}) == in->at && *in->at && !strchr(",;[]}", *in->at))
@@ -316,20 +306,14 @@ static void end_row(matrix_parser *m) {
 
 static void end_line(matrix_parser *m) {
     mrac_typed_cells *cells = m->tree->cells;
-    if (cells->count == (cells->lines ? cells->line_ends[cells->lines - 1] : 0))
-        return;
-    MRAC_APPEND(m->p.in->scope, cells->line_ends, cells->lines, cells->count);
+    if (cells->count > (cells->lines ? cells->line_ends[cells->lines - 1] : 0))
+        MRAC_APPEND(m->p.in->scope, cells->line_ends, cells->lines, cells->count);
 }
 
 /* In a block a line break always ends a row, as in MATLAB. But programs that write YAML fold long
  * lines, so in a single value it does not after a comma, or if semicolons come between the rows. */
 static bool lines_end_rows(const mrac_scanner *in, char closer) {
-    const char *c = in->at;
-    if (!in->has_lines)
-        return true;
-    for (c += strcspn(c, "];"); !closer && *c == ']'; c += strcspn(c, "];"))
-        c++;
-    return *c != ';';
+    return !in->has_lines || in->at[strcspn(in->at, closer ? "];" : ";")] != ';';
 }
 
 /* After "...", a line of comment ends the row in MATLAB but not in Octave. */

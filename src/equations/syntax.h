@@ -48,9 +48,9 @@ typedef enum {
  * that a matrix of millions of them stays small. The other cells are the matrix's children. */
 typedef struct {
     size_t count, rows;
-    double *numbers;    /* [count] */
-    size_t *row_ends;   /* [rows] how many cells there are up to the end of each */
-    const char **texts; /* [count] if they were asked for */
+    double *numbers;  /* [count] */
+    size_t *row_ends; /* [rows] how many cells there are up to the end of each */
+    mrac_texts texts; /* of the cells, if they were asked for */
     /* The rows that MATLAB would see, where every line break ends one. */
     size_t lines;
     size_t *line_ends; /* [lines] */
@@ -83,35 +83,3 @@ mrac_syntax *mrac_parse_labels(mrac_scanner *in);
 
 /* Refuses whatever stopped an expression, where its end was expected. */
 _Noreturn void mrac_parse_refuse_rest(const mrac_scanner *in);
-
-/* ---- The grammar of a block: one statement on each line, in statements.c ---- */
-
-typedef enum {
-    MRAC_DEFINITION,  /* name = ... or name(k) = ... */
-    MRAC_FIRST_VALUE, /* name(0) = ..., or name(-1) = ... for the state name(k-1) */
-    MRAC_RATE,        /* dname/dt = ... */
-    MRAC_UPDATE       /* next(name, period) = ... or name(k+1) = ... */
-} mrac_statement_kind;
-
-typedef mrac_value mrac_statement_builder(mrac_equations *block, const mrac_syntax *tree);
-
-typedef struct {
-    mrac_statement_kind kind;
-    const char *name;
-    mrac_text_place place;
-    const mrac_syntax *tree, *period;
-    mrac_update_timing timing;
-    bool has_tick; /* its left side is in a textbook's notation */
-    /* The rest is for the statements that shorthand.h adds. */
-    bool unnamed;
-    bool breaks_loops;             /* its value need not wait for all that its tree names */
-    mrac_statement_builder *build; /* in place of translating the tree; or NULL */
-} mrac_statement;
-
-typedef struct {
-    size_t count;
-    mrac_statement *items;
-    struct mrac_matlab_function *functions;
-} mrac_statements;
-
-mrac_statements mrac_parse_statements(mrac_scope *scope, const mrac_source *source);

@@ -22,23 +22,18 @@ static mrac_value checked_knots(mrac_graph *graph, const char *function, mrac_va
 static mrac_value look_up(mrac_graph *graph, const mrac_value *knots, mrac_value entries,
                           const mrac_value *at, bool are_indices) {
     mrac_value shape = mrac_eq_is_scalar(at[0]) ? at[1] : at[0];
-    if (!mrac_eq_is_scalar(at[1]) &&
-        (at[1]->rows != shape->rows || at[1]->columns != shape->columns))
+    if (!mrac_eq_is_scalar(at[1]) && !mrac_eq_same_shape(at[1], shape))
         mrac_eq_refuse(graph, "interp2 needs x and y of equal shapes, but has %s and %s",
                        mrac_eq_shape(graph, at[0]), mrac_eq_shape(graph, at[1]));
     mrac_value *results = mrac_eq_list(graph, mrac_eq_size(shape));
     mrac_value operands[MRAC_TABLE_OPERANDS] = {[MRAC_TABLE_ENTRIES] = entries};
     for (size_t i = 0; i < mrac_eq_size(shape); i++) {
         for (size_t axis = 0; axis < 2; axis++) {
-            mrac_value *own = operands + axis * MRAC_TABLE_PER_AXIS,
-                       z = mrac_eq_entry(graph, at[axis], i);
-            own[MRAC_TABLE_ARGUMENT] = z;
+            mrac_value *own = operands + axis * MRAC_TABLE_PER_AXIS;
+            mrac_value z = own[MRAC_TABLE_ARGUMENT] = mrac_eq_entry(graph, at[axis], i);
+            mrac_graph_node search = {MRAC_OP_SEGMENT, 1, 1, 2, (mrac_value[]){z, knots[axis]}};
+            own[MRAC_TABLE_SEGMENT] = are_indices && axis == 0 ? z : mrac_eq_make(graph, search);
             own[MRAC_TABLE_KNOTS] = knots[axis];
-            own[MRAC_TABLE_SEGMENT] =
-                are_indices && axis == 0
-                    ? z
-                    : mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_SEGMENT, 1, 1, 2,
-                                                            (mrac_value[]){z, knots[axis]}});
         }
         results[i] = mrac_eq_make(
             graph, (mrac_graph_node){MRAC_OP_TABLE, 1, 1, MRAC_TABLE_OPERANDS, operands});
@@ -58,22 +53,13 @@ static mrac_value look_along(mrac_graph *graph, mrac_value knots, mrac_value ent
  * solver follows one switch, however long the table is. The ramp ends between whole numbers. */
 static mrac_value staircase(mrac_graph *graph, mrac_value knots, mrac_value entries, mrac_value z,
                             bool nearest) {
-    size_t count = mrac_eq_size(knots);
-    const double *x = knots->numbers;
-    double *edges = mrac_eq_reserve(graph, 1, count + 1),
-           *ramp = mrac_eq_reserve(graph, 1, count + 1);
-    double *indices = mrac_eq_reserve(graph, 1, count);
-    for (size_t i = 0; i < count; i++) {
-        edges[i] = nearest && i > 0 ? (x[i - 1] + x[i]) / 2 : x[i];
-        ramp[i] = indices[i] = (double)(i + 1);
-    }
-    edges[count] = x[count - 1] + (x[count - 1] - x[0]);
-    ramp[0] = 1.5;
-    ramp[count] = (double)count + 0.5;
-    mrac_value height = look_along(graph, mrac_eq_constant(graph, 1, count + 1, edges),
-                                   mrac_eq_constant(graph, 1, count + 1, ramp), z, false);
-    return look_along(graph, mrac_eq_constant(graph, 1, count, indices), entries,
-                      mrac_eq_unary(graph, MRAC_OP_FLOOR, height), true);
+    mrac_value x = mrac_eq_reshape(graph, knots, 1, mrac_eq_size(knots));
+    mrac_value jumps = MRAC_FORMULA(graph, nearest ? "(x(1:end-1) + x(2:end)) / 2" : "x(2:end)", x);
+    mrac_value edges = MRAC_FORMULA(graph, "[x(1), jumps, x(end) + (x(end) - x(1))]", x, jumps);
+    mrac_value ramp = MRAC_FORMULA(graph, "[1.5, 2:numel(x), numel(x) + 0.5]", x);
+    mrac_value index =
+        mrac_eq_unary(graph, MRAC_OP_FLOOR, look_along(graph, edges, ramp, z, false));
+    return look_along(graph, MRAC_FORMULA(graph, "1:numel(x)", x), entries, index, true);
 }
 
 /* What the lines of the first and the last segment add beyond their ends. */
@@ -124,11 +110,10 @@ static mrac_value interp2(mrac_graph *graph, const mrac_function *self, mrac_val
     size_t columns = mrac_eq_size(checked_knots(graph, self->name, x.items[0]));
     size_t rows = mrac_eq_size(checked_knots(graph, self->name, x.items[1]));
     if (x.items[2]->rows != rows || x.items[2]->columns != columns)
-        mrac_eq_refuse(
-            graph,
-            "interp2(X, Y, Z, x, y) needs a row of Z for each Y and a column for each X, "
-            "so %zu by %zu, but Z is %s",
-            rows, columns, mrac_eq_shape(graph, x.items[2]));
+        mrac_eq_refuse(graph,
+                       "interp2(X, Y, Z, x, y) needs a row of Z for each Y and a column for each "
+                       "X, so %zu by %zu, but Z is %s",
+                       rows, columns, mrac_eq_shape(graph, x.items[2]));
     mrac_value z = look_up(graph, x.items, mrac_eq_dense(graph, x.items[2]), x.items + 3, false);
     for (size_t k = 0; k < 2 && graph->is_matlab; k++)
         z = filled_outside(graph, x.items[k], x.items[3 + k], z, mrac_eq_number(graph, NAN));

@@ -75,6 +75,7 @@ static mrac_value named_constant(mrac_graph *graph, mrac_value value, const char
         return value;
     return mrac_eq_make(graph, (mrac_graph_node){MRAC_OP_CONSTANT, value->rows, value->columns,
                                                  .numbers = value->numbers, .name = name,
+                                                 .problems = value->problems,
                                                  .detail.first = (size_t)mrac_stream(0, name),
                                                  .detail.across = mrac_eq_is_logical(value)});
 }
@@ -145,13 +146,6 @@ static _Noreturn void refuse_unknown(translator in, const mrac_syntax *tree) {
                    tree->name, mrac_suggest(scope, tree->name, functions.items, functions.count));
 }
 
-static mrac_value_list build_children(translator in, const mrac_syntax *tree) {
-    mrac_value_list values = {0, mrac_eq_list(in.graph, tree->count)};
-    for (const mrac_syntax *child = tree->first; child; child = child->next)
-        values.items[values.count++] = build(in, child);
-    return values;
-}
-
 static mrac_value_list build_indices(translator in, const mrac_syntax *tree, mrac_value a) {
     mrac_value_list indices = {0, mrac_eq_list(in.graph, tree->count)};
     for (const mrac_syntax *child = tree->first; child; child = child->next) {
@@ -196,13 +190,12 @@ static unsigned read_option(mrac_graph *graph, const mrac_function *function, co
 }
 
 static void check_count(const mrac_graph *graph, const mrac_function *function, size_t count) {
+    size_t limit = count < function->fewest ? function->fewest : function->most;
+    const char *side = count < limit ? "at least " : "at most ";
     if (count < function->fewest || count > function->most)
         mrac_eq_refuse(graph, "%s has the wrong number of arguments: it takes %s%zu, not %zu",
-                       function->name,
-                       function->fewest == function->most ? ""
-                       : count < function->fewest         ? "at least "
-                                                          : "at most ",
-                       count < function->fewest ? function->fewest : function->most, count);
+                       function->name, function->fewest == function->most ? "" : side, limit,
+                       count);
 }
 
 mrac_value mrac_eq_formula(mrac_graph *graph, const char *text, const char *names,
@@ -265,24 +258,46 @@ static mrac_value build_name(translator in, const mrac_syntax *tree) {
     return build_call(in, tree, *function);
 }
 
-static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_value_list children) {
-    mrac_value *x = children.items;
+/* In a function, what follows a constant that decides && or || may have no meaning, as in
+ * nargin < 3 || isempty(u). That constant then stands in for it. */
+static mrac_value *build_children(translator in, const mrac_syntax *tree) {
+    mrac_value *x = mrac_eq_list(in.graph, tree->count), *next = x, last = NULL;
+    bool may_skip = in.graph->is_matlab && tree->kind == MRAC_SYNTAX_CHAIN;
+    for (const mrac_syntax *child = tree->first; child; child = child->next) {
+        bool decided =
+            may_skip && last && child->joint <= MRAC_JOINT_AND &&
+            mrac_eq_is_number(mrac_eq_truth(in.graph, last), child->joint == MRAC_JOINT_OR);
+        last = *next++ = decided ? last : build(in, child);
+    }
+    return x;
+}
+
+/* Also tells whether the result is logical, so that as an index it is a mask. */
+static mrac_value operate(mrac_graph *graph, const mrac_syntax *tree, mrac_value *x,
+                          bool *logical) {
     switch (tree->kind) {
     case MRAC_SYNTAX_PLUS:
         return x[0];
     case MRAC_SYNTAX_NEGATE:
-        return mrac_eq_unary(graph, MRAC_OP_NEGATE, x[0]);
+        return mrac_eq_negate(graph, x[0]);
     case MRAC_SYNTAX_NOT:
+        *logical = true;
         return mrac_eq_not(graph, x[0]);
     case MRAC_SYNTAX_TRANSPOSE:
+        *logical = are_logical(x, 1);
         return mrac_eq_transpose(graph, x[0]);
     case MRAC_SYNTAX_CHAIN:
+        *logical =
+            tree->count == 1 ? are_logical(x, 1) : tree->first->next->joint <= MRAC_JOINT_UNEQUAL;
         return mrac_eq_chain(graph, tree, x);
     case MRAC_SYNTAX_RANGE:
-        return mrac_eq_range(graph, children);
+        return mrac_eq_range(graph, (mrac_value_list){tree->count, x});
     case MRAC_SYNTAX_CONDITION:
+        *logical = are_logical(x + 1 + mrac_eq_is_number(x[0], 0),
+                               x[0]->numbers && mrac_eq_is_scalar(x[0]) ? 1 : 2);
         return mrac_eq_select(graph, x[0], x[1], x[2]);
     case MRAC_SYNTAX_MATRIX:
+        *logical = tree->count == tree->cells->count && are_logical(x, tree->count);
         return mrac_eq_brackets(graph, tree, x);
     default:
         mrac_eq_refuse(graph,
@@ -290,44 +305,10 @@ static mrac_value build_from(mrac_graph *graph, const mrac_syntax *tree, mrac_va
     }
 }
 
-static bool gives_logical(const mrac_syntax *tree, mrac_value_list children) {
-    const mrac_value *x = children.items;
-    switch (tree->kind) {
-    case MRAC_SYNTAX_CHAIN:
-        return children.count == 1 ? mrac_eq_is_logical(x[0])
-                                   : tree->first->next->joint <= MRAC_JOINT_UNEQUAL;
-    case MRAC_SYNTAX_CONDITION:
-        return are_logical(x + 1 + mrac_eq_is_number(x[0], 0),
-                           x[0]->numbers && mrac_eq_is_scalar(x[0]) ? 1 : 2);
-    case MRAC_SYNTAX_MATRIX:
-        return children.count == tree->cells->count && are_logical(x, children.count);
-    case MRAC_SYNTAX_TRANSPOSE:
-        return mrac_eq_is_logical(x[0]);
-    default:
-        return tree->kind == MRAC_SYNTAX_NOT;
-    }
-}
-
-/* In a function, what follows a constant that decides && or || may have no meaning, as in
- * nargin < 3 || isempty(u). That constant then stands in for it. */
-static mrac_value_list build_operands(translator in, const mrac_syntax *tree) {
-    if (!in.graph->is_matlab || tree->kind != MRAC_SYNTAX_CHAIN || tree->count < 2 ||
-        tree->first->next->joint > MRAC_JOINT_AND)
-        return build_children(in, tree);
-    mrac_value_list x = {0, mrac_eq_list(in.graph, tree->count)};
-    double deciding = tree->first->next->joint == MRAC_JOINT_OR;
-    for (const mrac_syntax *child = tree->first; child; child = child->next, x.count++) {
-        mrac_value last = x.count ? x.items[x.count - 1] : NULL;
-        bool decided = last && mrac_eq_is_number(mrac_eq_truth(in.graph, last), deciding);
-        x.items[x.count] = decided ? last : build(in, child);
-    }
-    return x;
-}
-
 static mrac_value build_operator(translator in, const mrac_syntax *tree) {
-    mrac_value_list children = build_operands(in, tree);
-    bool logical = gives_logical(tree, children);
-    return mrac_eq_as_logical(in.graph, build_from(in.graph, tree, children), logical);
+    bool logical = false;
+    mrac_value value = operate(in.graph, tree, build_children(in, tree), &logical);
+    return mrac_eq_as_logical(in.graph, value, logical);
 }
 
 void mrac_eq_descend(mrac_graph *graph) {
@@ -345,9 +326,8 @@ static mrac_value build(translator in, const mrac_syntax *tree) {
     if (value)
         return value;
     mrac_eq_descend(in.graph);
-    value = tree->kind == MRAC_SYNTAX_NAME || tree->kind == MRAC_SYNTAX_CALL
-                ? build_name(in, tree)
-                : build_operator(in, tree);
+    bool named = tree->kind == MRAC_SYNTAX_NAME || tree->kind == MRAC_SYNTAX_CALL;
+    value = named ? build_name(in, tree) : build_operator(in, tree);
     in.graph->depth--;
     return value;
 }

@@ -4,8 +4,7 @@
 #include "equations/names.h"
 #include "equations/syntax.h"
 
-/* Refusals point at graph->place. The result may be a diagonal matrix that is not formed in full.
- */
+/* Refusals point at graph->place. The result may be a diagonal that is not formed in full. */
 mrac_value mrac_eq_translate(mrac_graph *graph, const mrac_syntax *tree, const mrac_names *names);
 
 /* The value that a name has, or NULL. */

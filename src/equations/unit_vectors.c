@@ -8,10 +8,9 @@ static const double tiny = 1e-6;
 
 /* The s of abs(s) or sqrt(s^2), or NULL. */
 static mrac_value inside_abs(mrac_value a) {
-    mrac_value inner = a->count ? a->operands[0] : a;
-    if (a->operation == MRAC_OP_SQRT && inner->operation == MRAC_OP_MULTIPLY)
-        return inner->operands[0] == inner->operands[1] ? inner->operands[0] : NULL;
-    return a->operation == MRAC_OP_ABS ? inner : NULL;
+    if (a->operation == MRAC_OP_SQRT && mrac_eq_is_squaring(a->operands[0]))
+        return a->operands[0]->operands[0];
+    return a->operation == MRAC_OP_ABS ? a->operands[0] : NULL;
 }
 
 /* Looks among the factors of `a` for one that makes a sign with the divisor. */
@@ -19,9 +18,8 @@ static mrac_value with_sign(mrac_graph *graph, mrac_value a, mrac_value divisor,
     mrac_value above = inside_abs(a), below = inside_abs(divisor);
     if ((below && below == a) || (above && above == divisor))
         return mrac_eq_unary(graph, MRAC_OP_SIGN, below == a ? a : divisor);
-    size_t factors = a->operation == MRAC_OP_MULTIPLY
-                         ? 2
-                         : a->operation == MRAC_OP_DIVIDE || a->operation == MRAC_OP_NEGATE;
+    bool has_one = a->operation == MRAC_OP_DIVIDE || a->operation == MRAC_OP_NEGATE;
+    size_t factors = a->operation == MRAC_OP_MULTIPLY ? 2 : has_one;
     for (size_t k = 0; k < factors && depth < DEEPEST_FACTOR; k++) {
         mrac_value operands[] = {a->operands[0], a->operands[a->count - 1]};
         if ((operands[k] = with_sign(graph, operands[k], divisor, depth + 1)))

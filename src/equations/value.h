@@ -43,6 +43,7 @@ typedef struct mrac_graph_node {
     const mrac_value *operands; /* [count] */
     const double *numbers;      /* of a constant; otherwise NULL */
     mrac_node_detail detail;
+    const char *const *problems; /* see mrac_eq_with_unreadable; otherwise NULL */
     const char *name;      /* of the input, or of the first definition that gave it; or NULL */
     unsigned uses;         /* the caller's bits, of all the inputs that it depends on */
     bool varies;           /* it can change within a run */
@@ -65,8 +66,22 @@ static inline bool mrac_eq_is_vector(mrac_value value) {
     return value->rows == 1 || value->columns == 1;
 }
 
+static inline bool mrac_eq_same_shape(mrac_value a, mrac_value b) {
+    return a->rows == b->rows && a->columns == b->columns;
+}
+
+/* The number of a constant scalar, and NaN for any other value. */
+static inline double mrac_eq_as_number(mrac_value value) {
+    return value->numbers && mrac_eq_is_scalar(value) ? value->numbers[0] : NAN;
+}
+
 static inline bool mrac_eq_is_number(mrac_value value, double number) {
-    return value->numbers && mrac_eq_is_scalar(value) && value->numbers[0] == number;
+    return mrac_eq_as_number(value) == number;
+}
+
+/* Whether it is a .* a, which is also how a.^2 is built. */
+static inline bool mrac_eq_is_squaring(mrac_value value) {
+    return value->operation == MRAC_OP_MULTIPLY && value->operands[0] == value->operands[1];
 }
 
 /* Whether it is a constant with that number in every entry. */

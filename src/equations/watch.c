@@ -25,13 +25,9 @@ typedef struct {
     mrac_watch watch;
 } builder;
 
-static bool is_product(mrac_value node) {
-    return node->operation == MRAC_OP_PRODUCT || node->operation == MRAC_OP_TRANSPOSED_PRODUCT;
-}
-
 static bool stops_intervals(const builder *in, const mrac_program_step *step) {
     mrac_value node = step->node;
-    for (size_t k = 0; is_product(node) && k < node->count; k++) {
+    for (size_t k = 0; mrac_is_product(node->operation) && k < node->count; k++) {
         size_t size = mrac_eq_size(node->operands[k]);
         origin from = in->origins[step->operands[k]];
         if (from != FIXED && (mrac_eq_cost(node) > MOST_MIXED * (double)size ||
@@ -68,13 +64,8 @@ static mrac_range *need_range(builder *in, size_t step) {
 /* Entries of a step that follow on from the last ones watched extend those. */
 static void watch_entries(builder *in, size_t step, size_t entry, size_t count, size_t quantity) {
     mrac_watch *own = &in->watch;
-    bool enclosed = in->origins[step] == ENCLOSED;
-    mrac_watched item = {&own->work->values[step],
-                         entry,
-                         count,
-                         quantity,
-                         enclosed ? need_range(in, step) + entry : NULL,
-                         enclosed};
+    mrac_range *ranges = in->origins[step] == ENCLOSED ? need_range(in, step) + entry : NULL;
+    mrac_watched item = {&own->work->values[step], entry, count, quantity, ranges, ranges != NULL};
     mrac_watched *last = own->watched_count ? &own->watched[own->watched_count - 1] : NULL;
     if (last && last->array == item.array && last->entry + last->count == entry &&
         last->quantity + last->count == quantity)
@@ -100,21 +91,20 @@ static size_t watch_step(builder *in, size_t step) {
     return in->quantities[step] - 1;
 }
 
-/* A quotient is linear in its numerator, so the values that this takes are enough. */
-static size_t watch_numerator(builder *in, size_t step) {
-    if (in->origins[step] != ENCLOSED || in->quantities[step])
-        return watch_step(in, step);
+/* Watches a step's own values, which are also the start of `ranges` unless that is NULL. */
+static size_t watch_values(builder *in, size_t step, mrac_range *ranges) {
     size_t size = mrac_eq_size(in->steps[step].node);
-    mrac_watched item = {&in->watch.work->values[step], 0, size, take_quantities(in, size)};
-    MRAC_APPEND(in->scope, in->watch.watched, in->watch.watched_count, item);
-    return item.quantity;
+    mrac_watched item = {&in->watch.work->values[step], 0, size, take_quantities(in, size), ranges};
+    return MRAC_APPEND(in->scope, in->watch.watched, in->watch.watched_count, item).quantity;
 }
 
-static void add_table(builder *in, mrac_suspect *table) {
-    const size_t *operands = table->step->operands;
-    for (size_t axis = 0, own = 0; axis < 2; axis++, own += MRAC_TABLE_PER_AXIS)
-        table->quantities[axis] = watch_step(in, operands[own + MRAC_TABLE_ARGUMENT]);
-    table->entries = need_range(in, operands[MRAC_TABLE_ENTRIES]);
+/* A quotient is linear in its numerator, so the values that this takes are enough. */
+static size_t watch_operand(builder *in, const mrac_program_step *of, size_t k) {
+    size_t step = of->operands[k];
+    if (of->node->operation == MRAC_OP_DIVIDE && k == 0 && in->origins[step] == ENCLOSED &&
+        !in->quantities[step])
+        return watch_values(in, step, NULL);
+    return watch_step(in, step);
 }
 
 static void add_suspect(builder *in, const mrac_program_step *step) {
@@ -127,42 +117,32 @@ static void add_suspect(builder *in, const mrac_program_step *step) {
     if (step->nudge == MRAC_NO_STEP)
         return;
     if (node->operation == MRAC_OP_TABLE)
-        add_table(in, &suspect);
-    else if (mrac_operations[node->operation].corner == MRAC_KINK)
+        suspect.entries = need_range(in, step->operands[MRAC_TABLE_ENTRIES]);
+    if (mrac_operations[node->operation].corner == MRAC_KINK)
         suspect.quantities[0] = watch_step(in, step->argument);
     else
-        for (size_t k = 0; k < node->count; k++)
-            suspect.quantities[k] =
-                (k == 0 && node->operation == MRAC_OP_DIVIDE ? watch_numerator
-                                                             : watch_step)(in, step->operands[k]);
+        for (size_t k = 0; k < 2 && k < node->count; k++)
+            suspect.quantities[k] = watch_operand(in, step, mrac_suspect_operand(&suspect, k));
     MRAC_APPEND(in->scope, in->watch.suspects, in->watch.suspect_count, suspect);
 }
 
-/* ---- The intervals ---- */
-
-static void add_enclosure(builder *in, size_t index) {
-    const mrac_program_step *step = &in->steps[index];
-    mrac_enclosure enclosure = {step->node,
-                                mrac_allocate_small(in->scope, step->node->count * sizeof(void *)),
-                                in->ranges[index]};
-    for (size_t k = 0; k < step->node->count; k++)
-        enclosure.operands[k] = in->ranges[step->operands[k]];
-    MRAC_APPEND(in->scope, in->watch.enclosures, in->watch.enclosure_count, enclosure);
-}
-
 /* Says where a range that is needed comes from. */
-static void supply_range(builder *in, size_t step) {
-    const double *const *values = &in->watch.work->values[step];
-    size_t size = mrac_eq_size(in->steps[step].node);
-    in->watch.has_ranges |= in->origins[step] != FIXED;
-    if (in->origins[step] >= AFFINE) {
-        add_enclosure(in, step);
-    } else if (in->origins[step] == READ) {
-        mrac_watched source = {values, 0, size, take_quantities(in, size), in->ranges[step]};
-        MRAC_APPEND(in->scope, in->watch.watched, in->watch.watched_count, source);
+static void supply_range(builder *in, size_t index) {
+    const mrac_program_step *step = &in->steps[index];
+    mrac_range *range = in->ranges[index];
+    in->watch.has_ranges |= in->origins[index] != FIXED;
+    if (in->origins[index] == FIXED) {
+        for (size_t i = 0; i < mrac_eq_size(step->node); i++)
+            range[i] = mrac_range_at(in->watch.work->values[index][i]);
+    } else if (in->origins[index] == READ) {
+        watch_values(in, index, range);
     } else {
-        for (size_t i = 0; i < size; i++)
-            in->ranges[step][i] = mrac_range_at((*values)[i]);
+        const mrac_range **operands =
+            mrac_allocate_small(in->scope, step->node->count * sizeof(void *));
+        for (size_t k = 0; k < step->node->count; k++)
+            operands[k] = in->ranges[step->operands[k]];
+        MRAC_APPEND(in->scope, in->watch.enclosures, in->watch.enclosure_count,
+                    (mrac_enclosure){step->node, operands, range});
     }
 }
 
@@ -179,25 +159,79 @@ static void supply_ranges(builder *in, size_t count) {
 mrac_watch mrac_watch_new(mrac_scope *scope, mrac_workspace *work, mrac_quantity_counts *next) {
     const mrac_program *program = work->program;
     size_t count = program->step_count;
-    builder in = {scope,
-                  program->steps,
-                  mrac_allocate_small(scope, count * sizeof(origin)),
-                  mrac_allocate_small(scope, count * sizeof(void *)),
-                  mrac_allocate_small(scope, count * sizeof(size_t)),
-                  next,
-                  {work}};
+    builder in = {scope, program->steps, .next = next, {work}};
+    in.origins = mrac_allocate_small(scope, count * sizeof(origin));
+    in.ranges = mrac_allocate_small(scope, count * sizeof(void *));
+    in.quantities = mrac_allocate_small(scope, count * sizeof(size_t));
     for (size_t i = 0; i < count; i++) {
         in.origins[i] = find_origin(&in, &program->steps[i]);
         if (program->steps[i].floor != MRAC_NO_STEP)
             watch_entries(&in, i, 0, 1, next->norm + program->steps[i].floor);
     }
     next->norm += program->floor_count;
-    for (const mrac_switch *own = program->switches;
-         own && own < program->switches + program->switch_count; own++)
-        if (own->jumps)
-            watch_entries(&in, own->step, own->entry, 1, next->argument++);
+    const mrac_switch *switches = program->switches;
+    for (size_t i = 0; i < program->switch_count; i++)
+        if (switches[i].jumps)
+            watch_entries(&in, switches[i].step, switches[i].entry, 1, next->argument++);
     for (size_t i = 0; i < count; i++)
         add_suspect(&in, &program->steps[i]);
     supply_ranges(&in, count);
     return in.watch;
+}
+
+/* ---- At each step of the solver ---- */
+
+/* The pivots are on the diagonal of the triangle that follows the solution. */
+static double size_of_determinant(const mrac_workspace *work, const mrac_program_step *solve) {
+    size_t n = solve->node->rows;
+    const double *upper = work->registers + solve->offset + mrac_eq_size(solve->node);
+    double product = 1;
+    for (size_t k = 0; k < n; k++)
+        product *= upper[k + k * n];
+    return fabs(product);
+}
+
+void mrac_watch_read(const mrac_watch *self, double *values) {
+    for (size_t k = 0; k < self->watched_count; k++) {
+        const mrac_watched *own = &self->watched[k];
+        if (own->count == 1)
+            values[own->quantity] = (*own->array)[own->entry];
+        else
+            memcpy(values + own->quantity, *own->array + own->entry, own->count * sizeof *values);
+    }
+    for (size_t k = 0; k < self->solve_count; k++)
+        values[self->solves[k].quantities[0]] =
+            size_of_determinant(self->work, self->solves[k].step);
+}
+
+/* An entry whose operands stand still has one value. Its interval would be wide however short the
+ * step: that of 1/x at x = 0 is everything. */
+static void enclose(const mrac_enclosure *own) {
+    mrac_value node = own->node;
+    mrac_eq_enclose(node, own->operands, own->result);
+    const mrac_operation_info *info = &mrac_operations[node->operation];
+    if (!info->unary && !info->binary)
+        return;
+    size_t last = node->count - 1;
+    for (size_t i = 0; i < mrac_eq_size(node); i++) {
+        mrac_range a = own->operands[0][mrac_eq_is_scalar(node->operands[0]) ? 0 : i],
+                   b = own->operands[last][mrac_eq_is_scalar(node->operands[last]) ? 0 : i];
+        if (a.low == a.high && b.low == b.high && !a.maybe_nan && !b.maybe_nan)
+            own->result[i] =
+                mrac_range_at(info->unary ? info->unary(a.low) : info->binary(a.low, b.low));
+    }
+}
+
+void mrac_watch_enclose(const mrac_watch *self, mrac_bounds *bounds) {
+    const mrac_watched *end =
+        self->watched_count ? self->watched + self->watched_count : self->watched;
+    for (const mrac_watched *own = self->watched; own < end; own++)
+        for (size_t i = 0; own->ranges && !own->enclosed && i < own->count; i++)
+            own->ranges[i] = mrac_range_of_bounds(bounds[own->quantity + i]);
+    for (size_t k = 0; k < self->enclosure_count; k++)
+        enclose(&self->enclosures[k]);
+    for (const mrac_watched *own = self->watched; own < end; own++)
+        for (size_t i = 0; own->ranges && own->enclosed && i < own->count; i++)
+            if (!isnan(bounds[own->quantity + i].low))
+                bounds[own->quantity + i] = (mrac_bounds){own->ranges[i].low, own->ranges[i].high};
 }

@@ -6,7 +6,7 @@
  * entries or sums a long input. What comes out of those is watched in their place. */
 #pragma once
 
-#include "equations/interval.h"
+#include "equations/lookup.h"
 #include "equations/workspace.h"
 
 /* Consecutive entries of one step, which are consecutive among the guards' quantities. */
@@ -32,6 +32,15 @@ typedef struct {
     const mrac_range *entries; /* of a table; otherwise NULL */
 } mrac_suspect;
 
+/* The operand that quantities[k] belongs to. A table's are the arguments of its axes. */
+static inline size_t mrac_suspect_operand(const mrac_suspect *own, size_t k) {
+    return own->entries ? k * MRAC_TABLE_PER_AXIS + MRAC_TABLE_ARGUMENT : k;
+}
+
+static inline mrac_range mrac_range_of_bounds(mrac_bounds bounds) {
+    return bounds.low <= bounds.high ? (mrac_range){bounds.low, bounds.high} : MRAC_ANYTHING;
+}
+
 typedef struct {
     mrac_workspace *work;
     size_t watched_count, enclosure_count, suspect_count, solve_count;
@@ -50,7 +59,7 @@ typedef struct {
  * argument for each switch that jumps, and a norm for each floor, both in their order. */
 mrac_watch mrac_watch_new(mrac_scope *scope, mrac_workspace *work, mrac_quantity_counts *next);
 
-/* These three are those of ode/guards.h. They are in watch_checks.c. */
+/* These three are those of ode/guards.h. The last is in resolution.c. */
 void mrac_watch_read(const mrac_watch *self, double *values);
 void mrac_watch_enclose(const mrac_watch *self, mrac_bounds *bounds);
 size_t mrac_watch_find_unresolved(const mrac_watch *self, const mrac_bounds *bounds, size_t enough);

@@ -119,17 +119,12 @@ static void check_call(const mrac_frame *frame, signature own, size_t inputs, si
 static void call(mrac_graph *graph, const mrac_names *names, const mrac_matlab_function *function,
                  const mrac_syntax *tree, mrac_variables *results, size_t count) {
     const mrac_frame *caller = frame_of(names);
-    mrac_text_place outer = graph->place,
-                    head = {function->head.source, function->line, function->head.at};
-    mrac_frame frame = {{find_variable, list_variables, &frame},
-                        graph,
-                        function,
-                        caller,
-                        caller ? caller->outer : names,
-                        function->head,
-                        head,
-                        caller ? caller->nesting : 0,
-                        .now.reached = mrac_eq_number(graph, 1)};
+    mrac_text_place outer = graph->place;
+    mrac_frame frame = {{find_variable, list_variables, &frame}, graph, function, caller};
+    frame.in = function->head;
+    frame.outer = caller ? caller->outer : names;
+    frame.nesting = caller ? caller->nesting : 0;
+    frame.now.reached = mrac_eq_number(graph, 1);
     frame.in.scope = graph->scope;
     signature own = read_signature(&frame.in);
     check_call(&frame, own, tree->count, count);
@@ -142,7 +137,7 @@ static void call(mrac_graph *graph, const mrac_names *names, const mrac_matlab_f
                                *mrac_matlab_results(graph, names, argument, 1));
     graph->is_matlab = true;
     mrac_run_function(&frame);
-    graph->place = head;
+    graph->place = function->head.place;
     for (k = 0; k < count; k++)
         if (!(results[k] = named_value(graph, &frame.names, own.outputs.items[k]->name)).count)
             mrac_eq_refuse(graph, "the result '%.100s' is never assigned",

@@ -51,7 +51,7 @@ mrac_value mrac_compare_texts(mrac_frame *frame, const mrac_syntax *tree) {
 static double third_index(mrac_graph *graph, const mrac_names *names, const mrac_syntax *tree) {
     const mrac_syntax *third = tree->first->next->next;
     mrac_value k = third->kind == MRAC_SYNTAX_ALL ? NULL : mrac_eq_translate(graph, third, names);
-    double number = k && k->numbers && mrac_eq_is_scalar(k) ? *k->numbers : 0;
+    double number = k ? mrac_eq_as_number(k) : NAN;
     if (!(number >= 1 && number <= 1e5 && number == floor(number)))
         mrac_eq_refuse(graph, "the third index must be one constant from 1 to 100000, as in "
                               "R(:, :, k) inside a for loop");
@@ -89,8 +89,8 @@ void mrac_check_page(mrac_frame *frame, const char *name, mrac_value page) {
     for (size_t i = 0; i < frame->now.count; i++) {
         const char *part = mrac_field_part(frame->now.items[i].name, name);
         mrac_value other = frame->now.items[i].value;
-        if (part && (!other || (*part ? other->rows != page->rows || other->columns != page->columns
-                                      : other->rows + other->columns > 0)))
+        if (part && (!other ||
+                     (*part ? !mrac_eq_same_shape(other, page) : other->rows + other->columns > 0)))
             mrac_eq_refuse(frame->graph, "first set '%.100s' to zeros(rows, columns, pages)", name);
     }
 }

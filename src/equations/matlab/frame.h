@@ -26,8 +26,7 @@ typedef struct mrac_frame {
     const struct mrac_frame *caller; /* or NULL */
     const mrac_names *outer;         /* those of the outermost call, which have the functions */
     mrac_scanner in;
-    mrac_text_place place; /* of the latest statement */
-    size_t nesting;        /* of blocks and calls */
+    size_t nesting; /* of blocks and calls */
     mrac_variables now;
     mrac_variables returned, *after_loop, *after_pass; /* where return, break and continue go */
 } mrac_frame;

@@ -9,15 +9,13 @@ typedef struct mrac_matlab_function {
     const char *name;
     const char *public_name; /* for callers outside its text; NULL for a file's local function */
     mrac_scanner head;       /* at the word `function` */
-    unsigned line;           /* of that word */
     size_t length;           /* of its text */
     bool has_end, has_nested;
     struct mrac_matlab_function *older;
 } mrac_matlab_function;
 
 /* Passes the function at the scanner, and puts it in front of a list. */
-mrac_matlab_function *mrac_matlab_define(mrac_scanner *in, unsigned line,
-                                         mrac_matlab_function *older);
+mrac_matlab_function *mrac_matlab_define(mrac_scanner *in, mrac_matlab_function *older);
 
 /* The same for all the functions of a file, whose name without .m is `stem`. */
 mrac_matlab_function *mrac_matlab_define_file(mrac_scope *scope, const mrac_source *file,

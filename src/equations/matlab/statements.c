@@ -22,12 +22,9 @@ static void run_block(mrac_frame *frame);
 /* Goes to the next statement, at which refusals then point. */
 static void next_statement(mrac_frame *frame) {
     mrac_scanner *in = &frame->in;
-    mrac_text_place *place = &frame->place;
     while (*(in->at = mrac_scan_gap(in, NULL)) && strchr(",;\n", *in->at))
         in->at++;
-    for (; place->quote < in->at; place->quote++)
-        place->line += *place->quote == '\n';
-    frame->graph->place = *place;
+    frame->graph->place = mrac_scan_mark(in);
 }
 
 static mrac_value evaluate(mrac_frame *frame) {
@@ -205,7 +202,7 @@ static void run_loop(mrac_frame *frame) {
     const mrac_frame outer = *frame;
     mrac_variables after_loop = {0};
     mrac_skip_block(&frame->in);
-    mrac_matlab_charge(graph, (double)all->columns * (double)(frame->in.at - outer.place.quote));
+    mrac_matlab_charge(graph, (double)all->columns * (double)(frame->in.at - outer.in.place.quote));
     mrac_set_matrix(frame, counter.name, all);
     for (size_t j = 0; all->rows && j < all->columns && mrac_is_reached(frame->now); j++) {
         mrac_value_list indices = {2, (mrac_value[]){NULL, mrac_eq_number(graph, (double)j + 1)}};
@@ -213,7 +210,6 @@ static void run_loop(mrac_frame *frame) {
                                                mrac_eq_is_logical(all));
         mrac_set_matrix(frame, counter.name, column);
         frame->in = outer.in;
-        frame->place = outer.place;
         frame->after_loop = &after_loop;
         frame->after_pass = &(mrac_variables){0};
         run_block(frame);
@@ -236,7 +232,7 @@ static bool is_command(const mrac_frame *frame, const char *words) {
 
 static void run_statement(mrac_frame *frame) {
     mrac_scanner *in = &frame->in;
-    mrac_text_place place = frame->place;
+    mrac_text_place place = in->place;
     bool is_block = mrac_is_word(in->at, "if switch for parfor");
     for (size_t i = 0; i < MRAC_LENGTH(refused); i++)
         if (is_command(frame, refused[i].words))

@@ -68,10 +68,10 @@ static const char *function_name(mrac_scanner in) {
     return name;
 }
 
-mrac_matlab_function *mrac_matlab_define(mrac_scanner *in, unsigned line,
-                                         mrac_matlab_function *older) {
-    mrac_matlab_function *own = mrac_allocate_small(in->scope, sizeof *own);
-    *own = (mrac_matlab_function){.head = *in, line, .older = older};
+mrac_matlab_function *mrac_matlab_define(mrac_scanner *in, mrac_matlab_function *older) {
+    mrac_scan_mark(in);
+    mrac_matlab_function *own =
+        MRAC_KEEP(in->scope, mrac_matlab_function, .head = *in, .older = older);
     own->head.is_matlab = true;
     mrac_scanner body = own->head;
     mrac_scan_name(&body);
@@ -83,7 +83,7 @@ mrac_matlab_function *mrac_matlab_define(mrac_scanner *in, unsigned line,
     for (size_t count = 1; older && older->head.source == in->source; older = older->older) {
         if (strcmp(older->name, own->name) == 0)
             mrac_scan_refuse(&own->head, "line %u defines this function too; keep one",
-                             older->line);
+                             older->head.place.line);
         if (++count > MRAC_EQ_MAX_FUNCTIONS)
             mrac_scan_refuse(&own->head, "there are more than %d functions", MRAC_EQ_MAX_FUNCTIONS);
         older->has_nested |= own->has_end && !older->has_end;
@@ -96,12 +96,10 @@ mrac_matlab_function *mrac_matlab_define_file(mrac_scope *scope, const mrac_sour
                                               const char *stem, mrac_matlab_function *older) {
     mrac_scanner in = mrac_scan_start(scope, file, true);
     in.is_matlab = true;
-    const char *first = mrac_scan_gap(&in, &(bool){0}), *counted = in.at;
-    for (unsigned line = 1; *(in.at = mrac_scan_gap(&in, NULL));) {
-        for (; counted < in.at; counted++)
-            line += *counted == '\n';
+    const char *first = mrac_scan_gap(&in, &(bool){0});
+    while (*(in.at = mrac_scan_gap(&in, NULL))) {
         if (mrac_is_word(in.at, "function")) {
-            older = mrac_matlab_define(&in, line, older);
+            older = mrac_matlab_define(&in, older);
             older->public_name = older->head.at == first ? stem : NULL;
         } else {
             pass_token(&in);

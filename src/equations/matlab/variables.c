@@ -63,7 +63,7 @@ bool mrac_is_reached(mrac_variables list) {
 
 /* The entries that both branches share do not come to depend on the condition. */
 static mrac_value choose(mrac_graph *graph, mrac_value condition, mrac_value a, mrac_value b) {
-    if (a == b || !a || !b || a->rows != b->rows || a->columns != b->columns)
+    if (a == b || !a || !b || !mrac_eq_same_shape(a, b))
         return a == b ? a : NULL;
     mrac_value *entries = mrac_eq_list(graph, mrac_eq_size(a));
     for (size_t i = 0; i < mrac_eq_size(a); i++) {
