@@ -130,6 +130,7 @@ mrac_value mrac_tf_output(mrac_equations *block, const mrac_syntax *call) {
 
 /* ---- delay ---- */
 
+/* Only a plant's tau may differ between runs. The graphs of a controller keep their form. */
 static mrac_value seconds_of(mrac_equations *block, const mrac_syntax *call) {
     mrac_value tau = argument(block, call, 1);
     if (tau->varies || !mrac_eq_is_scalar(tau) ||
@@ -137,6 +138,9 @@ static mrac_value seconds_of(mrac_equations *block, const mrac_syntax *call) {
         mrac_eq_refuse(block->graph,
                        "in delay(z, tau), tau must be one number of seconds, which is "
                        "not negative and does not change during a run");
+    if (!tau->numbers && block->graph->keeps_form)
+        mrac_eq_refuse(block->graph, "in a controller, the tau of delay(z, tau) must be the same "
+                                     "for every seed, so it cannot come from a network");
     return tau;
 }
 

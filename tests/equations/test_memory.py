@@ -138,6 +138,7 @@ def test_a_discrete_plant_gets_that_ticks_input(mrac, equations, late):
 
 
 TICKS = {"controller": {"period": 0.1}}
+NETWORK = {"networks": {"net": {"inputs": 1, "width": 1}}}
 
 
 @pytest.mark.parametrize("kind, lines, keys, advice", [
@@ -149,6 +150,8 @@ TICKS = {"controller": {"period": 0.1}}
     ("law", "w = tf(1, [1 1], [1; 2] - w)", {}, "Filter each entry"),
     ("law", "w = delay(t, -1)", {}, "not negative"),
     ("plant", "w = delay(x, 1 + t)", {}, "does not change"),
+    ("law", "w = delay(t, abs(net(1)))", NETWORK, "the same for every seed"),
+    ("law", "w = delay(t, abs(net(1)))", {**NETWORK, **TICKS}, "the same for every seed"),
     ("law", "w = 1 + delay(w, 1)", {}, "delay(z, tau, 0)"),
     ("law", "w = der(delay(t, 1))", {}, "delay(der(z), tau, 0)"),
     ("law", "w = delay(t*ones(300, 1), 1)", {}, "the limit is 256"),
