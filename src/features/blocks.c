@@ -79,7 +79,7 @@ void mrac_ridges_copy(const mrac_ridges *from, size_t j, const mrac_ridges *to, 
 void mrac_ridges_evaluate(const mrac_ridges *ridges, const double *x,
                           const mrac_activation_type *sigma, double alpha, double scale,
                           double *phi) {
-    enum { CHUNK = 512 }; /* stays in the first-level cache between the two passes */
+    enum { CHUNK = 128 }; /* so short that its loads overlap the activation of the one before */
     const mrac_kernels *kernels = mrac_simd_kernels();
     for (size_t i = 0; i < ridges->inputs.count; i++)
         ridges->point[i] = x[ridges->inputs.states[i]];

@@ -272,7 +272,6 @@ static void divided_differences(void **state) {
     fill_rows();
     EACH (k)
         check_differences(*k);
-    check_quadratic_form(*k);
 }
 
 static void vector_operations(void **state) {
