@@ -42,6 +42,7 @@ static int cvode_rate(double local, N_Vector y, N_Vector rate, void *data) {
 
 static bool weights_are_stale(mrac_integrator *self, N_Vector y, const double *wide_squares) {
     mrac_solver *solver = &self->solvers[self->method];
+    mrac_spare_norm_of_solution(y);
     mrac_tolerance_update(&self->tolerance, self->t, self->statistics.steps, mrac_entries(y),
                           wide_squares);
     bool stale = solver->version != self->tolerance.version;
@@ -59,7 +60,6 @@ static int full_weights(N_Vector y, N_Vector weights, void *data) {
 static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
     mrac_integrator *self = data;
     const mrac_tolerance *tolerance = &self->tolerance;
-    self->basis->space->solution = y;
     double square =
         mrac_moving_basis_note_solution(self->basis, mrac_entries(y) + self->system->small_padded);
     if (weights_are_stale(self, y, &square)) {
@@ -124,7 +124,7 @@ static void add_cvode(mrac_scope *scope, mrac_integrator *self, mrac_method meth
 }
 
 static mrac_solver vectors_for(mrac_space *space) {
-    mrac_correct_order_lowering(space);
+    mrac_rely_on_internals(space);
     return (mrac_solver){.y = mrac_vector_new(space),
                          .small = mrac_small_vector_new(space),
                          .whole = mrac_vector_new(space),

@@ -18,7 +18,8 @@ static const double least_lifetime = 0.02;
 /* An oscillating error stays in the weights as a bias when they freeze. So for one lifetime before
  * the freeze, the tolerance is up to this many times tighter. */
 static const double freeze_factor = 5;
-enum { STEPS_PER_REVIEW = 8 };
+/* A wide variable's norm costs a pass, and a late size only makes the tolerance tighter. */
+enum { STEPS_PER_REVIEW = 8, STEPS_PER_NORM = 4 };
 
 mrac_tolerance mrac_tolerance_new(mrac_scope *scope, const mrac_system *system,
                                   const mrac_ode_options *options) {
@@ -85,7 +86,8 @@ void mrac_tolerance_update(mrac_tolerance *tolerance, double t, size_t steps, co
         tolerance->peak[k] = mrac_larger(tolerance->peak[k], fabs(z[k]));
         changed |= tolerance->peak[k] > hysteresis * tolerance->size[k];
     }
-    for (size_t v = 0, k = system->small_padded; v < system->wide_count; v++, k++) {
+    size_t norms = changed || wide_squares || steps % STEPS_PER_NORM == 0 ? system->wide_count : 0;
+    for (size_t v = 0, k = system->small_padded; v < norms; v++, k++) {
         double square = wide_squares ? wide_squares[v] : wide_square(&system->wide[v], z);
         double room = tolerance->peak[k] + (hysteresis - 1) * tolerance->size[k];
         changed |= square > room * room;

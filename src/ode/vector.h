@@ -17,11 +17,12 @@ typedef struct mrac_space {
     /* If set, this gives the weighted square of everything after the small states. */
     double (*wide_square)(void *owner, const double *wide);
     void *owner;
-    N_Vector solution; /* CVODE's own, whose norm it does not need; or NULL */
     size_t count;
     double *members[MRAC_MOST_VECTORS]; /* the values of every vector */
-    /* For shortcuts/cvode_internals.c: a ring of the latest steps, and the last one's order. */
-    double steps[MRAC_STEPS_KEPT];
+    /* The rest is for shortcuts/cvode_internals.h. */
+    bool is_tested;
+    N_Vector solution; /* CVODE's own, whose norm it does not need; or NULL */
+    double steps[MRAC_STEPS_KEPT]; /* a ring of the latest ones */
     int newest_step, order;
 } mrac_space;
 

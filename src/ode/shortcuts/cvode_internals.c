@@ -82,7 +82,7 @@ static int scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vect
     return mrac_simd_kernels()->vectors->nvscaleaddmulti(count, lowers ? exact : a, x, y, z);
 }
 
-void mrac_correct_order_lowering(mrac_space *space) {
-    if (mrac_sundials_is_tested())
+void mrac_rely_on_internals(mrac_space *space) {
+    if ((space->is_tested = mrac_sundials_is_tested()))
         space->operations.nvscaleaddmulti = scale_add_multi;
 }

@@ -18,11 +18,17 @@ bool mrac_sundials_is_tested(void);
 /* Relies on 1: zeroes one coordinate in every vector of the space. */
 void mrac_erase_from_history(const mrac_space *space, size_t index);
 
+/* Relies on 2: has the norm of that vector given as 0. */
+static inline void mrac_spare_norm_of_solution(N_Vector solution) {
+    mrac_space *space = mrac_space_of(solution);
+    space->solution = space->is_tested ? solution : NULL;
+}
+
 /* Relies on 3: a vector into which CVODE interpolates the small states alone. */
 N_Vector mrac_small_vector_new(mrac_space *space);
 
-/* Relies on 4: makes the space's vectors correct that. */
-void mrac_correct_order_lowering(mrac_space *space);
+/* Lets the space's vectors rely on 2, and correct 4, if the SUNDIALS is a tested one. */
+void mrac_rely_on_internals(mrac_space *space);
 
 /* For 4: call it after each step in the space. The order is 0 for a step of BDF. */
 void mrac_note_adams_step(mrac_space *space, double step, int order);
