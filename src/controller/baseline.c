@@ -27,12 +27,6 @@ const mrac_key mrac_baseline_keys[] = {
     {"parameters", MRAC_KEY_OPEN, .help = "Named constants for those equations."},
     {0}};
 
-const char *mrac_baseline_text(mrac_scope *scope, mrac_symbols *symbols) {
-    const char *equations;
-    mrac_read_section(scope, symbols, "baseline", mrac_baseline_keys, (void *)&equations);
-    return equations;
-}
-
 mrac_controller_spec mrac_controller_spec_read(mrac_scope *scope, mrac_symbols *symbols,
                                                double duration) {
     mrac_controller_spec spec;
@@ -56,31 +50,19 @@ void mrac_assume_effectiveness(mrac_scope *scope, const mrac_controller_spec *sp
     design->B_pinv = mrac_pseudoinverse(scope, B);
 }
 
-static mrac_matching feedback_problem(const mrac_design *design) {
-    return (mrac_matching){design->A, design->effective_B, design->Ar, "reference.A", "Kx"};
-}
-
-static mrac_matching feedforward_problem(const mrac_design *design) {
-    return (mrac_matching){design->Bc, design->effective_B, design->Br, "reference.B", "Kr"};
-}
-
-static mrac_matrix read_gain(mrac_scope *scope, mrac_matrix given, mrac_matching problem) {
-    if (!given.rows)
-        return mrac_closest_gain(scope, problem.have, problem.B, problem.want);
-    return mrac_as_matrix(scope, given, problem.B.columns, problem.want.columns,
-                          mrac_path(scope, "controller", problem.gain));
-}
-
 void mrac_choose_gains(mrac_scope *scope, const mrac_controller_spec *spec, mrac_design *design) {
-    design->Kx = read_gain(scope, spec->Kx, feedback_problem(design));
-    design->Kr = read_gain(scope, spec->Kr, feedforward_problem(design));
+    mrac_matrix Kx = spec->Kx, Kr = spec->Kr, B = design->effective_B;
+    design->Kx = Kx.rows ? mrac_as_matrix(scope, Kx, B.columns, design->states, "controller.Kx")
+                         : mrac_closest_gain(scope, design->A, B, design->Ar);
+    design->Kr = Kr.rows ? mrac_as_matrix(scope, Kr, B.columns, design->commands, "controller.Kr")
+                         : mrac_closest_gain(scope, design->Bc, B, design->Br);
 }
 
 void mrac_require_matching(mrac_scope *scope, const mrac_controller_spec *spec,
                            const mrac_design *design) {
-    mrac_matching feedback = feedback_problem(design), feedforward = feedforward_problem(design);
+    mrac_matrix B = design->effective_B;
     if (!spec->Kx.rows)
-        mrac_matching_gain(scope, &feedback);
+        mrac_matching_gain(scope, &(mrac_matching){design->A, B, design->Ar, "reference.A", "Kx"});
     if (!spec->Kr.rows)
-        mrac_matching_gain(scope, &feedforward);
+        mrac_matching_gain(scope, &(mrac_matching){design->Bc, B, design->Br, "reference.B", "Kr"});
 }

@@ -13,10 +13,8 @@ typedef struct {
     int method; /* mrac_digital_method */
 } mrac_controller_spec;
 
+/* The second fills one text, which is the equations. */
 extern const mrac_key mrac_controller_keys[], mrac_baseline_keys[];
-
-/* baseline.equations, or NULL. */
-const char *mrac_baseline_text(mrac_scope *scope, mrac_symbols *symbols);
 
 mrac_controller_spec mrac_controller_spec_read(mrac_scope *scope, mrac_symbols *symbols,
                                                double duration);

@@ -9,6 +9,7 @@ typedef struct {
     lqr_spec lqr;
     const char *equations;
     mrac_texts error;
+    bool is_baseline; /* that word stands in place of the keys */
 } reference_spec;
 
 #define OWNER lqr_spec
@@ -89,50 +90,38 @@ static mrac_matrix read_input_matrix(mrac_scope *scope, mrac_matrix given, bool 
     return mrac_as_matrix(scope, given, design->states, commands, "reference.B");
 }
 
-static bool is_baseline(mrac_scope *scope) {
-    const mrac_node *node = mrac_node_entry(scope->root, "reference");
-    bool is_word = node && node->kind == MRAC_SCALAR;
-    if (is_word && strcasecmp(node->text, "baseline") != 0)
+static reference_spec read_spec(mrac_scope *scope, mrac_symbols *symbols) {
+    const mrac_node *node = mrac_given(scope, "reference");
+    reference_spec spec = {.is_baseline = node && node->kind == MRAC_SCALAR};
+    if (spec.is_baseline && strcasecmp(node->text, "baseline") != 0)
         mrac_refuse(scope, "reference",
                     "must be a map of keys, such as A and B, or the word baseline");
-    return is_word;
-}
-
-static reference_spec read_spec(mrac_scope *scope, mrac_symbols *symbols) {
-    reference_spec spec;
-    const mrac_node *map = is_baseline(scope) ? NULL : mrac_given(scope, "reference");
-    mrac_read_map(scope, symbols, map, "reference", mrac_reference_keys, &spec);
+    mrac_read_map(scope, symbols, spec.is_baseline ? NULL : node, "reference", mrac_reference_keys,
+                  &spec);
     return spec;
 }
 
-static mrac_reference read_kind(mrac_scope *scope, const reference_spec *spec) {
-    mrac_reference self = {.has_dynamics = spec->A.rows || spec->lqr.Q.rows,
-                           spec->equations,
-                           spec->error.count ? mrac_node_find(scope->root, "reference.error")
-                                             : NULL};
-    self.kind = is_baseline(scope)                     ? MRAC_BASELINE_LOOP
-                : self.has_dynamics && !self.equations ? MRAC_LINEAR_MODEL
-                                                       : MRAC_OWN_REFERENCE;
-    if (spec->A.rows && spec->lqr.Q.rows)
-        mrac_refuse(scope, "reference", "needs either A or lqr, and not both");
-    if (self.kind == MRAC_OWN_REFERENCE && !self.equations && !self.error)
-        mrac_refuse(scope, "reference",
-                    "needs either A or lqr for a linear model, or else equations or an error");
-    const char *linear_key = spec->B.rows                           ? "reference.B"
-                             : spec->x0.rows                        ? "reference.x0"
-                             : mrac_matrix_norm(spec->feedback) > 0 ? "reference.feedback"
-                                                                    : NULL;
-    if (self.kind != MRAC_LINEAR_MODEL && linear_key)
-        mrac_refuse(scope, linear_key,
+static void refuse_linear_key(mrac_scope *scope, bool given, const char *path) {
+    if (given)
+        mrac_refuse(scope, path,
                     "belongs to a linear model, which has A or lqr and no equations; remove it");
-    return self;
 }
 
-static void read_dynamics(mrac_scope *scope, const reference_spec *spec, mrac_design *design) {
-    size_t n = design->states;
-    mrac_matrix Ar = spec->A.rows ? mrac_as_matrix(scope, spec->A, n, n, "reference.A")
-                                  : optimal_loop(scope, &spec->lqr, design->A, design->effective_B);
-    mrac_set_error_dynamics(scope, design, Ar, "reference.A", "it");
+static mrac_reference read_kind(mrac_scope *scope, const reference_spec *spec) {
+    mrac_reference self = {.has_dynamics = spec->A.rows || spec->lqr.Q.rows, spec->equations};
+    self.error = spec->error.count ? mrac_given(scope, "reference.error") : NULL;
+    if (spec->A.rows && spec->lqr.Q.rows)
+        mrac_refuse(scope, "reference", "needs either A or lqr, and not both");
+    if (self.has_dynamics && !self.equations)
+        return self;
+    self.kind = spec->is_baseline ? MRAC_BASELINE_LOOP : MRAC_OWN_REFERENCE;
+    if (!spec->is_baseline && !self.equations && !self.error)
+        mrac_refuse(scope, "reference",
+                    "needs either A or lqr for a linear model, or else equations or an error");
+    refuse_linear_key(scope, spec->B.rows, "reference.B");
+    refuse_linear_key(scope, spec->x0.rows, "reference.x0");
+    refuse_linear_key(scope, mrac_matrix_norm(spec->feedback) > 0, "reference.feedback");
+    return self;
 }
 
 mrac_reference mrac_reference_read(mrac_scope *scope, mrac_symbols *symbols, size_t channels,
@@ -140,8 +129,12 @@ mrac_reference mrac_reference_read(mrac_scope *scope, mrac_symbols *symbols, siz
     size_t n = design->states;
     reference_spec spec = read_spec(scope, symbols);
     mrac_reference self = read_kind(scope, &spec);
-    if (self.has_dynamics)
-        read_dynamics(scope, &spec, design);
+    if (self.has_dynamics) {
+        mrac_matrix Ar = spec.A.rows
+                             ? mrac_as_matrix(scope, spec.A, n, n, "reference.A")
+                             : optimal_loop(scope, &spec.lqr, design->A, design->effective_B);
+        mrac_set_error_dynamics(scope, design, Ar, "reference.A", "it");
+    }
     design->Br = read_input_matrix(scope, spec.B, self.kind == MRAC_LINEAR_MODEL, channels, design);
     design->commands = design->Br.columns;
     if (!self.has_dynamics) {

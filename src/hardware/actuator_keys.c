@@ -1,4 +1,4 @@
-/* Reads the section `actuator`: one map for all inputs, or a list with a map for each. */
+/* Reads the sections `actuator` and `perturbation`. */
 #include "diagram/delay.h"
 #include "hardware/actuator.h"
 #include "scenario/maxima.h"
@@ -15,6 +15,13 @@ const mrac_key mrac_actuator_keys[] = {
      .help = "The fastest that the lag can move, per s (no limit)."},
     {KEY_MATRIX(numerator), .help = "The transfer function's numerator, highest power first."},
     {KEY_MATRIX(denominator), .help = "Its denominator, of at least the numerator's degree."},
+    {0}};
+#undef OWNER
+
+#define OWNER mrac_perturbation
+const mrac_key mrac_perturbation_keys[] = {
+    {KEY_NON_NEGATIVE(delay), .fallback = "0", .help = "Added to each input's delay, in s."},
+    {KEY_NUMBER(gain), .fallback = "1", .help = "Multiplies each input."},
     {0}};
 #undef OWNER
 
@@ -75,40 +82,29 @@ static mrac_transfer_function read_transfer(mrac_scope *scope, const mrac_actuat
     return realise(scope, top, bottom);
 }
 
-/* [count, 2] */
-static mrac_matrix read_ranges(mrac_scope *scope, const mrac_actuator_spec *spec, size_t count,
-                               const char *path) {
+/* Sets the position limits of `count` servos. */
+static void read_ranges(mrac_scope *scope, const mrac_actuator_spec *spec, const char *path,
+                        mrac_servo *servos, size_t count) {
     const char *range_path = mrac_path(scope, path, "range");
     if (spec->range.rows && spec->limit.rows)
         mrac_refuse(scope, range_path, "give either limit or range, not both");
     const double *limit = mrac_as_each(scope, spec->limit, count, mrac_path(scope, path, "limit"));
     bool shared = spec->range.rows * spec->range.columns == 2;
     mrac_matrix given = mrac_as_matrix(scope, spec->range, shared ? 1 : count, 2, range_path);
-    mrac_matrix ranges = mrac_zeros(scope, count, 2);
     for (size_t i = 0; i < count; i++) {
-        double size = spec->limit.rows ? limit[i] : INFINITY, *range = &MRAC_AT(ranges, i, 0);
-        range[0] = spec->range.rows ? MRAC_AT(given, shared ? 0 : i, 0) : -size;
-        range[1] = spec->range.rows ? MRAC_AT(given, shared ? 0 : i, 1) : size;
-        if (!(range[0] < range[1]))
+        double size = spec->limit.rows ? limit[i] : INFINITY;
+        servos[i].low = spec->range.rows ? MRAC_AT(given, shared ? 0 : i, 0) : -size;
+        servos[i].high = spec->range.rows ? MRAC_AT(given, shared ? 0 : i, 1) : size;
+        if (!(servos[i].low < servos[i].high))
             mrac_refuse(scope, range_path, "must be [low, high], with low below high");
     }
-    return ranges;
 }
 
-typedef struct {
-    mrac_scope *scope;
-    mrac_symbols *symbols;
-    double period;
-    mrac_actuator actuator;
-} reader;
-
-/* Reads one map, which serves `count` inputs from `first` on. */
-static void read_servos(reader *in, const mrac_node *map, const char *path, size_t first,
-                        size_t count) {
-    mrac_scope *scope = in->scope;
+/* Reads the map at `path`, which serves `count` more inputs. */
+static void add_servos(mrac_scope *scope, mrac_symbols *symbols, double period, const char *path,
+                       size_t count, mrac_actuator *all) {
     mrac_actuator_spec spec;
-    mrac_read_map(scope, in->symbols, map && map->kind != MRAC_EMPTY ? map : NULL, path,
-                  mrac_actuator_keys, &spec);
+    mrac_read_section(scope, symbols, path, mrac_actuator_keys, &spec);
     const char *delay_path = mrac_path(scope, path, "delay");
     const char *rate_path = mrac_path(scope, path, "rate");
     if (spec.rate.rows && !spec.bandwidth.rows)
@@ -117,17 +113,17 @@ static void read_servos(reader *in, const mrac_node *map, const char *path, size
     const double *rate = mrac_as_each(scope, spec.rate, count, rate_path);
     const double *bandwidth =
         mrac_as_each(scope, spec.bandwidth, count, mrac_path(scope, path, "bandwidth"));
-    mrac_matrix ranges = read_ranges(scope, &spec, count, path);
+    read_ranges(scope, &spec, path, all->servos + all->inputs, count);
     mrac_transfer_function transfer = read_transfer(scope, &spec, path);
-    mrac_actuator *all = &in->actuator;
     for (size_t i = 0; i < count; i++) {
-        mrac_check_delay(scope, delay[i], in->period, delay_path);
-        all->servos[first + i] = (mrac_servo){delay[i],
-                                              MRAC_AT(ranges, i, 0),
-                                              MRAC_AT(ranges, i, 1),
-                                              bandwidth[i],
-                                              spec.rate.rows ? rate[i] : INFINITY,
-                                              transfer};
+        mrac_check_delay(scope, delay[i], period, delay_path);
+        mrac_servo *servo = &all->servos[all->inputs++];
+        *servo = (mrac_servo){delay[i],
+                              servo->low,
+                              servo->high,
+                              .bandwidth = bandwidth[i],
+                              spec.rate.rows ? rate[i] : INFINITY,
+                              transfer};
     }
     all->delayed |= spec.delay.rows > 0;
     all->limited |= spec.limit.rows || spec.range.rows;
@@ -136,25 +132,28 @@ static void read_servos(reader *in, const mrac_node *map, const char *path, size
     all->filtered |= spec.numerator.rows > 0;
 }
 
+/* The section is one map for all inputs, or a list with a map for each. */
 mrac_actuator mrac_actuator_read(mrac_scope *scope, mrac_symbols *symbols, size_t inputs,
                                  double period) {
-    reader in = {scope, symbols, period, {inputs, MRAC_NEW(scope, mrac_servo, inputs)}};
+    mrac_actuator all = {0, MRAC_NEW(scope, mrac_servo, inputs)};
     const mrac_node *node = mrac_node_entry(scope->root, "actuator");
-    if (!node || node->kind != MRAC_SEQUENCE) {
-        read_servos(&in, node, "actuator", 0, inputs);
-        return in.actuator;
-    }
-    if (node->count != inputs)
+    if (!node || node->kind != MRAC_SEQUENCE)
+        add_servos(scope, symbols, period, "actuator", inputs, &all);
+    else if (node->count != inputs)
         mrac_refuse(scope, "actuator",
                     "a list needs one map for each of the %zu inputs, but has %zu; {} is an ideal "
                     "actuator",
                     inputs, node->count);
-    size_t input = 0;
-    MRAC_EACH (item, node) {
-        read_servos(&in, item, mrac_path_item(scope, "actuator", input), input, 1);
-        input++;
-    }
-    return in.actuator;
+    while (all.inputs < inputs)
+        add_servos(scope, symbols, period, mrac_path_item(scope, "actuator", all.inputs), 1, &all);
+    return all;
+}
+
+mrac_perturbation mrac_perturbation_read(mrac_scope *scope, mrac_symbols *symbols, double period) {
+    mrac_perturbation perturbation;
+    mrac_read_section(scope, symbols, "perturbation", mrac_perturbation_keys, &perturbation);
+    mrac_check_delay(scope, perturbation.delay, period, "perturbation.delay");
+    return perturbation;
 }
 
 bool mrac_actuator_is_ideal(const mrac_actuator *actuator) {

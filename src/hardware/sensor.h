@@ -4,8 +4,7 @@
 
 #include "hardware/actuator.h"
 #include "hardware/noise.h"
-#include "plant/plant.h"
-#include "plant/plant_graph.h"
+#include "plant/plant_model.h"
 
 /* sensor.output, compiled once for a case. */
 typedef struct {
@@ -38,15 +37,19 @@ typedef struct {
     mrac_rounding_log rounding;
 } mrac_sensor;
 
-/* ---- In sensor_keys.c ---- */
-
 extern const mrac_key mrac_sensor_keys[];
+
+/* NULL without sensor.output. */
+const mrac_sensor_outputs *mrac_sensor_outputs_read(mrac_scope *scope, const mrac_plant *nominal);
 
 /* `symbols` must have the states. */
 mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols,
                              const mrac_sensor_outputs *outputs, double period);
 
-/* The two boxes around the delay have this as their settings. */
+/* Refuses an output that depends on an input which follows it without any lag. */
+void mrac_check_feedthrough(mrac_scope *scope, const mrac_sensor *sensor,
+                            const mrac_actuator *actuator);
+
 typedef struct {
     const mrac_sensor *sensor; /* as drawn for the run */
     const double *in;
@@ -54,19 +57,6 @@ typedef struct {
     const mrac_plant *plant; /* as drawn for the run */
 } mrac_sensor_wiring;
 
-/* ---- In sensor_outputs.c ---- */
-
-/* NULL without sensor.output. */
-const mrac_sensor_outputs *mrac_sensor_outputs_read(mrac_scope *scope, const mrac_plant *nominal);
-
-/* Refuses an output that depends on an input which follows it without any lag. */
-void mrac_check_feedthrough(mrac_scope *scope, const mrac_sensor *sensor,
-                            const mrac_actuator *actuator);
-
-/* From the plant's state and input to the outputs. */
-extern const mrac_component_type mrac_sensor_measurement;
-
-/* ---- In sensor.c ---- */
-
-/* Adds the bias and the noise, and quantises. */
-extern const mrac_component_type mrac_sensor_errors;
+/* The boxes before and after the delay, which have that as their settings. The first computes the
+ * outputs. The second adds the bias and the noise, and quantises. */
+extern const mrac_component_type mrac_sensor_measurement, mrac_sensor_errors;

@@ -41,8 +41,6 @@ typedef struct {
     size_t output;               /* what it adds to */
     mrac_expressions expression; /* MRAC_EXPRESSION */
     mrac_expressions rates;      /* its derivatives, if any are wanted */
-    mrac_graph *graph;           /* that holds the expression */
-    mrac_value t, value;
     mrac_noise noise;            /* MRAC_NOISE and MRAC_DRYDEN */
     double level, slope, since;  /* on this piece: level + slope (t - since), or a factor */
     double anchor, sine, cosine; /* MRAC_SINE: a recent angle, and those functions of it */
@@ -58,12 +56,11 @@ typedef struct {
     double edges;      /* how many there are in a run */
 } mrac_signals;
 
-/* Reads the top-level list `name`, whose items have `keys`. The caller sets each item's output.
- * A command that is a column becomes an item for each entry, in consecutive channels. */
+/* In signal_keys.c. Reads the top-level list `name`, whose items have `keys`. The caller sets each
+ * item's output. A command that is a column becomes an item for each entry, in consecutive
+ * channels. */
 mrac_signals mrac_signals_read(mrac_scope *scope, mrac_symbols *symbols, const char *name,
-                               const mrac_key *keys, const mrac_clock *clock);
-
-void mrac_signals_differentiate(mrac_signals *signals, size_t orders);
+                               const mrac_key *keys, const mrac_clock *clock, size_t orders);
 
 void mrac_signals_draw(const mrac_signals *signals, uint64_t seed);
 

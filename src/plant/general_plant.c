@@ -23,23 +23,24 @@ typedef struct {
     double *next_x; /* [states] at the next tick, in true values */
 } plant;
 
-static double zeros[MRAC_MAX_STATES];
+/* Runs a program with no input and no disturbance, and copies its first output. */
+static void run_unforced(const mrac_plant *given, mrac_workspace *work, double t, const double *x,
+                         double *out) {
+    static double zeros[MRAC_MAX_STATES];
+    mrac_wires wires = {t, .disturbance = zeros, .x = x ? (double *)x : zeros, .u_actual = zeros};
+    mrac_plant_run(given->model->graph, work, given, &wires);
+    mrac_workspace_copy(work, 0, out);
+}
 
 void mrac_plant_start_hidden(const mrac_plant *given, uint64_t seed) {
-    mrac_workspace *work = given->first_values;
     if (!given->hidden)
         return;
-    mrac_workspace_start(work, mrac_stream(seed, "plant"));
-    mrac_plant_run(
-        given->model->graph, work, given,
-        &(mrac_wires){0, .disturbance = zeros, .x = (double *)given->x0, .u_actual = zeros});
-    mrac_workspace_copy(work, 0, given->hidden);
+    mrac_workspace_start(given->first_values, mrac_stream(seed, "plant"));
+    run_unforced(given, given->first_values, 0, given->x0, given->hidden);
 }
 
 void mrac_plant_drift(const mrac_plant *given, double t, double *rate) {
-    mrac_plant_run(given->model->graph, given->rate, given,
-                   &(mrac_wires){t, .disturbance = zeros, .x = zeros, .u_actual = zeros});
-    mrac_workspace_copy(given->rate, 0, rate);
+    run_unforced(given, given->rate, t, NULL, rate);
 }
 
 static void start_delays(const plant *self) {
@@ -152,9 +153,9 @@ static const char *find_nonfinite(void *context, const double *z, const mrac_wir
     const char *term = mrac_plant_nonfinite_term(given, wires);
     bool finite = mrac_all_finite(mrac_workspace_output(given->rate, 0), given->states) &&
                   (!hidden || mrac_all_finite(mrac_workspace_output(given->rate, 1), hidden));
-    return term || finite || !mrac_all_finite(wires->u_actual, given->inputs)
-               ? term
-               : given->model->F_path;
+    if (term || finite || !mrac_all_finite(wires->u_actual, given->inputs))
+        return term;
+    return mrac_plant_path(given->model->source.equations);
 }
 
 /* ---- Setting it up ---- */
@@ -162,23 +163,22 @@ static const char *find_nonfinite(void *context, const double *z, const mrac_wir
 static void declare_design(const mrac_setup *setup, const mrac_plant *given) {
     const double *trim = given->model->trim.point;
     size_t n = given->states, inputs = given->inputs, hidden = given->model->graph->hidden;
-    const mrac_stored stored[] = {
-        {"design/A", MRAC_ONCE, .axes = {{"state", n}, {"state_column", n}},
-         .values = given->model->undrawn.A.values},
-        {"design/B", MRAC_ONCE, .axes = {{"state", n}, {"input", inputs}},
-         .values = given->model->undrawn.B.values},
-        {"trim/x", MRAC_ONCE, .axes = {{"state", n}}, .values = trim},
-        {"trim/u", MRAC_ONCE, .axes = {{"input", inputs}}, .values = trim + n + hidden},
-        {"trim/hidden", MRAC_ONCE, .axes = {{"hidden", hidden}}, .values = trim + n},
-    };
-    size_t count = !given->trim_x ? 2 : hidden ? 5 : 4;
-    for (size_t i = given->lacks_model ? 2 : 0; i < count; i++)
-        mrac_declare_stored(setup, stored[i]);
+    const mrac_stored arrays[] = {
+        {MRAC_IF(!given->lacks_model, "design/A"), MRAC_ONCE,
+         .axes = {{"state", n}, {"state_column", n}}, .values = given->A.values},
+        {MRAC_IF(!given->lacks_model, "design/B"), MRAC_ONCE,
+         .axes = {{"state", n}, {"input", inputs}}, .values = given->B.values},
+        {MRAC_IF(given->trim_x, "trim/x"), MRAC_ONCE, .axes = {{"state", n}}, .values = trim},
+        {MRAC_IF(given->trim_x, "trim/u"), MRAC_ONCE, .axes = {{"input", inputs}},
+         .values = given->trim_u},
+        {MRAC_IF(given->trim_x && hidden, "trim/hidden"), MRAC_ONCE, .axes = {{"hidden", hidden}},
+         .values = trim + n}};
+    MRAC_DECLARE_ARRAYS(setup, NULL, arrays);
 }
 
 static void declare_hidden(mrac_setup setup, const plant *self) {
     const mrac_equations *block = self->graph->block;
-    setup.path = self->given->model->F_path;
+    setup.path = mrac_plant_path(self->graph->source->equations);
     for (size_t k = 0, first = 0; k < block->state_count; k++) {
         const mrac_equations_state *state = &block->states[k];
         size_t rows = state->input->rows, columns = state->input->columns;
@@ -198,9 +198,9 @@ static void declare_hidden(mrac_setup setup, const plant *self) {
 static void *create(const mrac_setup *setup) {
     const mrac_plant *given = setup->settings;
     const mrac_plant_graph *graph = given->model->graph;
-    plant *self = MRAC_NEW(setup->scope, plant, 1);
-    *self = (plant){given, graph, setup->wires, MRAC_NEW(setup->scope, hidden_entry, graph->hidden),
-                    MRAC_NEW(setup->scope, double, graph->states)};
+    plant *self = MRAC_KEEP(setup->scope, plant, given, graph, setup->wires,
+                            MRAC_NEW(setup->scope, hidden_entry, graph->hidden),
+                            MRAC_NEW(setup->scope, double, graph->states));
     mrac_declare_state(setup, (mrac_state){"x", graph->states, 1, .internal = true, .like_x = true},
                        MRAC_NEW(setup->scope, size_t, 1));
     declare_hidden(*setup, self);
@@ -211,12 +211,10 @@ static void *create(const mrac_setup *setup) {
     return self;
 }
 
-const mrac_component_type mrac_general_plant = {
-    .name = "plant",
-    .create = create,
-    .start = start,
-    .output = output,
-    .rate = rate,
-    .update = update,
-    .find_nonfinite = find_nonfinite,
-};
+const mrac_component_type mrac_general_plant = {"plant",
+                                                .create = create,
+                                                .start = start,
+                                                .output = output,
+                                                .rate = rate,
+                                                .update = update,
+                                                .find_nonfinite = find_nonfinite};

@@ -4,37 +4,39 @@
 
 /* ---- The scenario's choice ---- */
 
-/* The indices of the names that the key `what` lists, and then of the rest. Updates the names and
- * their count to those that are listed. */
-static const size_t *choose(mrac_scope *scope, const mrac_plant_source *source, const char *what,
-                            const char *const **names, size_t *count) {
-    mrac_plant_key key = mrac_plant_find(scope, source, what);
+/* The indices of the names that a key lists, and then of the rest. If it lists any, they take the
+ * place of the names and their count. */
+static const size_t *choose(mrac_scope *scope, const char *model, mrac_plant_key key,
+                            const char *what, const char *const **names, size_t *count) {
     mrac_texts chosen = mrac_plant_texts(scope, key, MRAC_KEY_NAMES);
-    size_t *order = MRAC_NEW(scope, size_t, *count), rest = chosen.count;
+    size_t *order = MRAC_NEW(scope, size_t, *count), placed = 0;
     for (size_t k = 0; k < chosen.count; k++) {
-        if (!mrac_has_text((mrac_texts){*count, (const char **)*names}, chosen.items[k]))
+        size_t i = 0;
+        while (i < *count && strcmp(chosen.items[k], (*names)[i]) != 0)
+            i++;
+        if (i == *count)
             mrac_plant_refuse(scope, key, "'%.100s' is none of the continuous %s of %s; %s",
-                              chosen.items[k], what, source->type->name,
+                              chosen.items[k], what, model,
                               mrac_suggest(scope, chosen.items[k], *names, *count));
         if (mrac_has_text((mrac_texts){k, chosen.items}, chosen.items[k]))
             mrac_plant_refuse(scope, key, "lists '%s' twice", chosen.items[k]);
+        order[placed++] = i;
     }
-    for (size_t i = 0; i < *count; i++) {
-        size_t k = 0;
-        while (k < chosen.count && strcmp(chosen.items[k], (*names)[i]) != 0)
-            k++;
-        order[k < chosen.count ? k : rest++] = i;
-    }
+    for (size_t i = 0; i < *count; i++)
+        if (!mrac_has_text(chosen, (*names)[i]))
+            order[placed++] = i;
     *names = chosen.count ? chosen.items : *names;
     *count = chosen.count ? chosen.count : *count;
     return order;
 }
 
 void mrac_hybrid_choose(mrac_scope *scope, mrac_plant_source *source) {
-    mrac_plant_type *type = MRAC_NEW(scope, mrac_plant_type, 1);
-    *type = *(source->whole = source->type);
-    source->state_order = choose(scope, source, "states", &type->state_names, &type->states);
-    source->input_order = choose(scope, source, "inputs", &type->input_names, &type->inputs);
+    mrac_plant_type *type = mrac_keep(scope, source->type, sizeof *type);
+    source->state_order =
+        choose(scope, type->name, source->states, "states", &type->state_names, &type->states);
+    source->input_order =
+        choose(scope, type->name, source->inputs, "inputs", &type->input_names, &type->inputs);
+    source->whole = source->type;
     source->type = type;
 }
 
@@ -125,10 +127,9 @@ static void call_slope(const mrac_native *native, void *context, const double *c
                                : &self->direction[source->whole->states + source->input_order[i]];
         *along = 1;
         move_to(self, *arguments[1], arguments[2], u);
-        known = self->at.plant->slope(self->settings, &self->at,
-                                      variable ? (size_t)(variable - self->at.plant->variables)
-                                               : SIZE_MAX,
-                                      self->direction, variable ? out : self->at.rates);
+        size_t index = variable ? (size_t)(variable - self->at.plant->variables) : SIZE_MAX;
+        known = self->at.plant->slope(self->settings, &self->at, index, self->direction,
+                                      variable ? out : self->at.rates);
         *along = 0;
         if (self->at.failure) {
             settle(self, *arguments[1], arguments[2], u);
@@ -189,19 +190,18 @@ static mrac_texts list_names(mrac_scope *scope, void *context) {
     return MRAC_NAMES_OF(scope, table->variables, table->variable_count);
 }
 
-void mrac_hybrid_build(mrac_plant_graph *plant, const mrac_plant_source *source) {
+void mrac_hybrid_build(mrac_plant_graph *plant) {
     mrac_graph *graph = plant->graph;
-    const mrac_plant_type *whole = source->whole;
+    const mrac_plant_type *whole = plant->source->whole;
     size_t n = plant->states, hidden = plant->hidden = whole->states - n;
     mrac_equations_state *states = MRAC_NEW(graph->scope, mrac_equations_state, hidden);
     hybrid_block *self = MRAC_NEW(graph->scope, hybrid_block, 1);
-    *self = (hybrid_block){{hidden, states, {find_name, list_names, self}, graph},
-                           plant,
-                           whole->hybrid,
-                           mrac_eq_list(graph, whole->hybrid->variable_count)};
+    *self = (hybrid_block){
+        {hidden, states, {find_name, list_names, self}, graph}, plant, whole->hybrid};
+    self->variables = mrac_eq_list(graph, self->table->variable_count);
     plant->block = &self->block;
     for (size_t k = 0; k < hidden; k++) {
-        states[k].name = whole->state_names[source->state_order[n + k]];
+        states[k].name = whole->state_names[plant->source->state_order[n + k]];
         states[k].input = mrac_eq_input(graph, states[k].name, 1, 1, MRAC_USES_HIDDEN);
     }
     mrac_value rates = call(self, (mrac_native){whole->name, call_rates}, whole->states, 3);
@@ -242,16 +242,13 @@ static void read_parameters(mrac_scope *scope, const mrac_plant_type *type, mrac
 mrac_hybrid *mrac_hybrid_new(mrac_scope *scope, const mrac_plant_source *source,
                              mrac_symbols *symbols) {
     const mrac_plant_type *whole = source->whole;
-    size_t n = whole->states, indicators = whole->hybrid->indicators;
-    mrac_hybrid *self = MRAC_NEW(scope, mrac_hybrid, 1);
-    *self = (mrac_hybrid){source,
-                          mrac_allocate_small(scope, whole->settings_size),
-                          {whole->hybrid, 0, MRAC_NEW(scope, double, n),
-                           MRAC_NEW(scope, double, whole->inputs), MRAC_NEW(scope, double, n),
-                           MRAC_NEW(scope, double, indicators)},
-                          MRAC_NEW(scope, double, n),
-                          MRAC_NEW(scope, bool, indicators),
-                          MRAC_NEW(scope, double, n + whole->inputs)};
+    mrac_hybrid *self =
+        MRAC_KEEP(scope, mrac_hybrid, source, mrac_allocate_small(scope, whole->settings_size),
+                  {whole->hybrid});
+    MRAC_NEW_ARRAYS(scope, whole->states, &self->at.x, &self->at.rates, &self->x0);
+    MRAC_NEW_ARRAYS(scope, whole->states + whole->inputs, &self->at.u, &self->direction);
+    self->at.indicators = MRAC_NEW(scope, double, whole->hybrid->indicators);
+    self->positive = MRAC_NEW(scope, bool, whole->hybrid->indicators);
     read_parameters(scope, whole, symbols, self->settings);
     start(self);
     if (self->at.failure)
@@ -271,8 +268,7 @@ static double trim_of(const mrac_hybrid *self, size_t state) {
     return self->trim && state < self->source->type->states ? self->trim[state] : 0;
 }
 
-/* The scenario's x0 may call for another mode before the sensors are first read, and its u after.
- */
+/* The scenario's x0 may change the mode before the sensors are first read, and its u afterwards. */
 void mrac_hybrid_start(mrac_hybrid *self, double *z, const double *trim) {
     self->in_run = true;
     self->trim = trim;

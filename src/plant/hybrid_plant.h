@@ -21,7 +21,7 @@ typedef struct mrac_hybrid {
 void mrac_hybrid_choose(mrac_scope *scope, mrac_plant_source *source);
 
 /* Sets F, `block` and `hidden`. The block's names are the hidden states and the variables. */
-void mrac_hybrid_build(mrac_plant_graph *plant, const mrac_plant_source *source);
+void mrac_hybrid_build(mrac_plant_graph *plant);
 
 /* Reads plant.parameters, and starts the plant with them. */
 mrac_hybrid *mrac_hybrid_new(mrac_scope *scope, const mrac_plant_source *source,

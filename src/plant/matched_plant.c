@@ -1,22 +1,21 @@
-/* The plant in the form  dx/dt = A x + B Lambda (u + f(x, t)) + Bc r + d(x, t). */
+/* The plant in the form  dx/dt = A x + B Lambda (u + f(x, t)) + Bc r + d(x, t).
+ * The plant is a loop's first component, so z starts with x. */
 #include "plant/plant.h"
 
 typedef struct {
     const mrac_plant *given; /* as drawn for this run */
-    size_t x;                /* its place in z */
     mrac_plant_terms terms;
     double *input; /* [inputs] Lambda (u + f) */
 } plant;
 
 static void *create(const mrac_setup *setup) {
-    size_t n = setup->design->states, inputs = setup->design->inputs;
-    plant *self = MRAC_NEW(setup->scope, plant, 1);
-    self->given = setup->settings;
-    self->terms.lambda = MRAC_NEW(setup->scope, double, inputs);
-    self->terms.f = MRAC_NEW(setup->scope, double, inputs);
+    plant *self = MRAC_KEEP(setup->scope, plant, setup->settings);
+    size_t n = self->given->states;
+    MRAC_NEW_ARRAYS(setup->scope, self->given->inputs, &self->terms.lambda, &self->terms.f,
+                    &self->input);
     self->terms.d = MRAC_NEW(setup->scope, double, n);
-    self->input = MRAC_NEW(setup->scope, double, inputs);
-    mrac_declare_state(setup, (mrac_state){"x", n, 1, .internal = true, .like_x = true}, &self->x);
+    mrac_declare_state(setup, (mrac_state){"x", n, 1, .internal = true, .like_x = true},
+                       MRAC_NEW(setup->scope, size_t, 1));
     mrac_declare_workspace(setup, &self->given->effectiveness.work);
     mrac_declare_workspace(setup, &self->given->f.expressions.work);
     mrac_declare_workspace(setup, &self->given->d.expressions.work);
@@ -26,14 +25,14 @@ static void *create(const mrac_setup *setup) {
 static void start(void *context, uint64_t seed, const mrac_wires *wires, double *z) {
     (void)seed, (void)wires;
     const plant *self = context;
-    memcpy(z + self->x, self->given->x0, self->given->states * sizeof *z);
+    memcpy(z, self->given->x0, self->given->states * sizeof *z);
     mrac_evaluate(&self->given->effectiveness, 0, NULL, self->terms.lambda);
 }
 
 static void output(void *context, const double *z, mrac_wires *wires) {
     const plant *self = context;
     for (size_t i = 0; i < self->given->states; i++)
-        wires->x[i] = z[self->x + i];
+        wires->x[i] = z[i];
 }
 
 static void costly_terms(void *context, const double *z, mrac_wires *wires) {
@@ -54,14 +53,13 @@ static void rate(void *context, const double *z, mrac_wires *wires, double *dz) 
     (void)z;
     const plant *self = context;
     const mrac_plant *given = self->given;
-    double *dx = dz + self->x;
     for (size_t i = 0; i < given->inputs; i++)
         self->input[i] = self->terms.lambda[i] * (wires->u_actual[i] + self->terms.f[i]);
     for (size_t i = 0; i < given->states; i++)
-        dx[i] = mrac_row_dot(given->A, i, wires->x) + mrac_row_dot(given->B, i, self->input) +
+        dz[i] = mrac_row_dot(given->A, i, wires->x) + mrac_row_dot(given->B, i, self->input) +
                 self->terms.d[i];
     for (size_t i = 0; i < given->Bc.rows; i++)
-        dx[i] += mrac_row_dot(given->Bc, i, wires->r_fed);
+        dz[i] += mrac_row_dot(given->Bc, i, wires->r_fed);
 }
 
 static const char *find_nonfinite(void *context, const double *z, const mrac_wires *wires) {
@@ -69,15 +67,13 @@ static const char *find_nonfinite(void *context, const double *z, const mrac_wir
     return mrac_plant_nonfinite_term(((const plant *)context)->given, wires);
 }
 
-const mrac_component_type mrac_matched_plant = {
-    .name = "plant",
-    .create = create,
-    .start = start,
-    .costly_terms = costly_terms,
-    .output = output,
-    .rate = rate,
-    .find_nonfinite = find_nonfinite,
-};
+const mrac_component_type mrac_matched_plant = {"plant",
+                                                .create = create,
+                                                .start = start,
+                                                .costly_terms = costly_terms,
+                                                .output = output,
+                                                .rate = rate,
+                                                .find_nonfinite = find_nonfinite};
 
 const mrac_plant_terms *mrac_matched_terms(const mrac_component *component) {
     return component->type == &mrac_matched_plant ? &((const plant *)component->self)->terms : NULL;

@@ -1,5 +1,4 @@
 sources += files(
-  'c_plant.c',
   'general_plant.c',
   'hybrid_plant.c',
   'matched_plant.c',

@@ -4,17 +4,47 @@
 
 /* The outputs of the program `fixed`. The checks follow them. */
 enum { FIXED_A, FIXED_B, FIXED_BC, FIXED_X0, FIXED_MATRICES };
-static const char *const fixed_keys[] = {"A", "B", "Bc", "x0"};
 
-/* One that does not move the plant has x0 in its place. */
+/* A matrix that the plant's rate does not use has x0 in its place. */
 static mrac_value fixed_matrix(const mrac_plant_graph *graph, size_t index) {
     const mrac_value matrices[] = {graph->F ? NULL : graph->A, graph->F ? NULL : graph->B,
                                    graph->Bc, graph->x0};
     return matrices[index] ? matrices[index] : graph->x0;
 }
 
-static bool is_from_c(mrac_scope *scope, const mrac_plant_model *model, const char *key) {
-    return model->source.type && !mrac_plant_find(scope, &model->source, key).node;
+static mrac_c_plant read_c_plant(mrac_scope *scope, const mrac_plant_source *source,
+                                 mrac_symbols *symbols) {
+    const mrac_plant_type *type = source->type;
+    if (!type)
+        return (mrac_c_plant){0};
+    size_t n = type->states, inputs = type->inputs;
+    mrac_c_plant plant = {mrac_allocate_small(scope, type->settings_size),
+                          mrac_zeros(scope, n, n),
+                          .B = mrac_zeros(scope, n, inputs),
+                          mrac_zeros(scope, n, type->commands),
+                          mrac_zeros(scope, inputs, 1),
+                          mrac_zeros(scope, n, 1)};
+    if (type->hybrid) {
+        const mrac_hybrid *hybrid = plant.settings = mrac_hybrid_new(scope, source, symbols);
+        if (!source->trim.node) /* or else x0 is a deviation from that */
+            memcpy(plant.x0.values, hybrid->x0, n * sizeof(double));
+    } else {
+        const mrac_node *given = mrac_given(scope, "plant.parameters");
+        mrac_read_map(scope, symbols, given ? given : &(mrac_node){.kind = MRAC_MAP},
+                      "plant.parameters", type->keys, plant.settings);
+    }
+    for (size_t i = 0; i < inputs; i++)
+        plant.effectiveness.values[i] = 1;
+    if (type->arrays)
+        type->arrays(plant.settings,
+                     &(mrac_plant_arrays){plant.A.values, plant.B.values, plant.Bc.values,
+                                          plant.effectiveness.values, plant.x0.values});
+    const mrac_matrix all[] = {plant.A, plant.B, plant.Bc, plant.x0};
+    for (size_t i = 0; i < MRAC_LENGTH(all); i++)
+        if (!mrac_all_finite(all[i].values, all[i].rows * all[i].columns))
+            mrac_refuse(scope, "plant.parameters",
+                        "these give the model a value that is not finite");
+    return plant;
 }
 
 /* ---- Once for a case ---- */
@@ -24,7 +54,7 @@ static const mrac_program *compile_fixed(mrac_scope *scope, const mrac_plant_gra
     size_t count = 0;
     while (count < FIXED_MATRICES)
         MRAC_APPEND(scope, outputs, count, (mrac_program_output){fixed_matrix(graph, count)});
-    MRAC_EACH_ITEM (const mrac_value_check, check, graph->layers->parameters->checks)
+    MRAC_EACH_ITEM (const mrac_value_check, check, graph->parameters->checks)
         MRAC_APPEND(scope, outputs, count, (mrac_program_output){check->value});
     return count > FIXED_MATRICES ? mrac_program_new(graph->graph, outputs, count) : NULL;
 }
@@ -41,31 +71,25 @@ static mrac_expressions compile_column(const mrac_plant_graph *graph, mrac_value
     return (mrac_expressions){column->rows,
                               graph->states,
                               (int)column->uses,
-                              program && program->calls_c,
+                              .cornered = program && program->calls_c,
                               (double *)column->numbers,
                               program,
                               .t = graph->t,
                               .x = graph->x};
 }
 
-static const char *path_of(mrac_scope *scope, const mrac_plant_model *model, const char *name) {
-    mrac_plant_key key = mrac_plant_find(scope, &model->source, name);
-    return key.node && !key.in_model ? key.path : "plant.model";
-}
-
-static void compile_terms(mrac_scope *scope, const mrac_plant_model *model, mrac_plant *plant) {
-    const mrac_plant_graph *graph = model->graph;
-    const mrac_plant_type *type = model->source.type;
+static void compile_terms(const mrac_plant_graph *graph, mrac_plant *plant) {
+    const mrac_plant_source *source = graph->source;
+    const mrac_plant_type *type = source->type ? source->type : &(mrac_plant_type){0};
     plant->effectiveness = compile_column(graph, graph->effectiveness);
-    plant->f = (mrac_plant_term){graph->inputs, compile_column(graph, graph->f),
-                                 is_from_c(scope, model, "f") ? type->f : NULL,
-                                 .path = path_of(scope, model, "f")};
-    plant->d = (mrac_plant_term){graph->states, compile_column(graph, graph->d),
-                                 is_from_c(scope, model, "d") ? type->d : NULL,
-                                 .path = path_of(scope, model, "d")};
-    plant->time_varying =
-        (type && type->time_varying) ||
-        (graph->f->uses | graph->d->uses | graph->effectiveness->uses) & MRAC_USES_TIME;
+    plant->f =
+        (mrac_plant_term){graph->inputs, compile_column(graph, graph->f),
+                          source->f.node ? NULL : type->f, .path = mrac_plant_path(source->f)};
+    plant->d =
+        (mrac_plant_term){graph->states, compile_column(graph, graph->d),
+                          source->d.node ? NULL : type->d, .path = mrac_plant_path(source->d)};
+    unsigned uses = graph->f->uses | graph->d->uses | graph->effectiveness->uses;
+    plant->time_varying = type->time_varying || uses & MRAC_USES_TIME;
     plant->cornered = plant->f.function || plant->d.function || plant->f.expressions.cornered ||
                       plant->d.expressions.cornered;
 }
@@ -93,7 +117,6 @@ static mrac_value compile_general(mrac_scope *scope, mrac_plant_model *model, mr
     mrac_plant_design(scope, model);
     put_trim(model, graph);
     mrac_value rate = with_d(graph, graph->F);
-    model->F_path = path_of(scope, model, "equations");
     model->rate =
         compile(graph, rate, graph->hidden ? hidden_in_loop(graph, MRAC_HIDDEN_RATE) : NULL);
     if (graph->hidden || graph->next) {
@@ -103,7 +126,7 @@ static mrac_value compile_general(mrac_scope *scope, mrac_plant_model *model, mr
             compile(graph, hidden_in_loop(graph, MRAC_HIDDEN_NEXT), with_d(graph, graph->next));
     }
     plant->form = &mrac_general_plant;
-    plant->remembers = mrac_plant_remembers(graph);
+    plant->remembers = graph->remembers;
     plant->lacks_model = graph->is_discrete && !(graph->A && graph->B);
     plant->trim_x = graph->trim_x ? graph->trim_x->numbers : NULL;
     plant->trim_u = graph->trim_u ? graph->trim_u->numbers : NULL;
@@ -113,19 +136,20 @@ static mrac_value compile_general(mrac_scope *scope, mrac_plant_model *model, mr
 }
 
 mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_catalog *catalog) {
-    mrac_plant_model *model = MRAC_NEW(scope, mrac_plant_model, 1);
-    *model = (mrac_plant_model){mrac_plant_source_read(scope, catalog), symbols};
-    if (model->source.type && model->source.type->hybrid)
-        mrac_hybrid_choose(scope, &model->source);
-    model->c_plant = mrac_c_plant_read(scope, &model->source, symbols);
-    const mrac_plant_graph *graph = model->graph =
-        mrac_plant_graph_build(scope, &model->source, symbols, &model->c_plant);
+    mrac_plant_model *model =
+        MRAC_KEEP(scope, mrac_plant_model, mrac_plant_source_read(scope, catalog));
+    mrac_plant_source *source = &model->source;
+    if (source->type && source->type->hybrid)
+        mrac_hybrid_choose(scope, source);
+    source->symbols = symbols;
+    source->c_plant = read_c_plant(scope, source, symbols);
+    const mrac_plant_graph *graph = model->graph = mrac_plant_graph_build(scope, source);
     bool *linear = MRAC_NEW(scope, bool, graph->states);
     mrac_plant *plant = &model->undrawn;
     *plant = (mrac_plant){&mrac_matched_plant, model, graph->states, graph->inputs,
                           .linear_rows = linear};
     model->fixed = compile_fixed(scope, graph);
-    compile_terms(scope, model, plant);
+    compile_terms(graph, plant);
     mrac_value rate = graph->F ? compile_general(scope, model, plant) : NULL;
     for (size_t i = 0; i < graph->states; i++)
         linear[i] = rate ? mrac_plant_is_linear(model, mrac_eq_entry(graph->graph, rate, i), i)
@@ -135,11 +159,9 @@ mrac_plant mrac_plant_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
 }
 
 mrac_plant_graph *mrac_plant_graph_new(mrac_scope *scope, const mrac_plant *plant) {
-    const mrac_plant_model *model = plant->model;
-    mrac_plant_graph *graph =
-        mrac_plant_graph_build(scope, &model->source, model->symbols, &model->c_plant);
+    mrac_plant_graph *graph = mrac_plant_graph_build(scope, &plant->model->source);
     if (graph->F) {
-        put_trim(model, graph);
+        put_trim(plant->model, graph);
         graph->A = mrac_eq_matrix(graph->graph, plant->A);
         graph->B = mrac_eq_matrix(graph->graph, plant->B);
     }
@@ -171,7 +193,7 @@ static mrac_workspace *check_draw(mrac_scope *scope, const mrac_plant_model *mod
         return NULL;
     mrac_workspace_run(work, 0);
     size_t output = FIXED_MATRICES;
-    MRAC_EACH_ITEM (const mrac_value_check, check, model->graph->layers->parameters->checks)
+    MRAC_EACH_ITEM (const mrac_value_check, check, model->graph->parameters->checks)
         mrac_check_numbers(scope, check, mrac_workspace_output(work, output++));
     return work;
 }
@@ -179,11 +201,13 @@ static mrac_workspace *check_draw(mrac_scope *scope, const mrac_plant_model *mod
 static void draw_matrices(mrac_scope *scope, mrac_plant *plant, const mrac_workspace *fixed,
                           const mrac_c_plant *c_plant) {
     const mrac_plant_graph *graph = plant->model->graph;
+    const mrac_plant_source *source = graph->source;
+    const mrac_plant_key keys[] = {source->A, source->B, source->Bc, source->x0};
     mrac_matrix drawn[] = {c_plant->A, c_plant->B, c_plant->Bc, c_plant->x0};
     for (size_t i = 0; i < FIXED_MATRICES; i++) {
         mrac_value value = fixed_matrix(graph, i);
         const double *numbers = fixed ? mrac_workspace_output(fixed, i) : value->numbers;
-        if (!is_from_c(scope, plant->model, fixed_keys[i]))
+        if (keys[i].node || !source->type)
             drawn[i] = mrac_transpose(
                 scope, (mrac_matrix){value->columns, value->rows, (double *)numbers});
     }
@@ -212,14 +236,14 @@ mrac_plant mrac_plant_draw(mrac_scope *scope, const mrac_plant *nominal, mrac_sy
     const mrac_plant_model *model = nominal->model;
     const mrac_plant_graph *graph = model->graph;
     mrac_plant plant = model->undrawn;
-    mrac_c_plant c_plant = mrac_c_plant_read(scope, &model->source, symbols);
+    mrac_c_plant c_plant = read_c_plant(scope, &model->source, symbols);
     plant.f.settings = plant.d.settings = plant.context = c_plant.settings;
-    symbols->states = model->symbols->states;
+    symbols->states = model->source.symbols->states;
     draw_matrices(scope, &plant, check_draw(scope, model, symbols), &c_plant);
     draw_column(scope, graph, &plant.effectiveness, symbols);
     draw_column(scope, graph, &plant.f.expressions, symbols);
     draw_column(scope, graph, &plant.d.expressions, symbols);
-    if (is_from_c(scope, model, "effectiveness"))
+    if (model->source.type && !model->source.effectiveness.node)
         plant.effectiveness.constants = c_plant.effectiveness.values;
     plant.rate = mrac_plant_workspace(scope, graph, model->rate, symbols);
     plant.first_values = mrac_plant_workspace(scope, graph, model->first_values, symbols);

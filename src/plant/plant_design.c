@@ -14,19 +14,18 @@ static size_t point_length(const mrac_plant_graph *graph) {
     return graph->states + graph->hidden + graph->inputs;
 }
 
-static function compile(mrac_scope *scope, const mrac_plant_model *model,
-                        const mrac_plant_graph *graph, const mrac_program_output *outputs,
+static function compile(const mrac_plant_graph *plant, const mrac_program_output *outputs,
                         size_t count) {
-    const mrac_program *program = mrac_program_new(graph->graph, outputs, count);
-    function made = {graph, mrac_plant_workspace(scope, graph, program, model->symbols)};
-    made.work->context = model->c_plant.settings;
-    return made;
+    const mrac_program *program = mrac_program_new(plant->graph, outputs, count);
+    mrac_workspace *work =
+        mrac_plant_workspace(plant->graph->scope, plant, program, plant->source->symbols);
+    work->context = plant->source->c_plant.settings;
+    return (function){plant, work};
 }
 
 /* The Jacobian is transposed, so that its entries come row by row. Where corners are coupled, each
  * of its columns takes a run of its own. */
-static function with_slopes(mrac_scope *scope, const mrac_plant_model *model,
-                            const mrac_plant_graph *plant, mrac_value column) {
+static function with_slopes(const mrac_plant_graph *plant, mrac_value column) {
     mrac_graph *graph = plant->graph;
     const mrac_value parts[] = {plant->x, mrac_plant_hidden(plant, MRAC_HIDDEN_NOW), plant->u};
     mrac_value by = mrac_eq_stack(graph, parts, 3), direction = NULL;
@@ -34,10 +33,8 @@ static function with_slopes(mrac_scope *scope, const mrac_plant_model *model,
         direction = mrac_eq_input(graph, "direction", by->rows, 1, 0);
     mrac_value slopes = direction ? mrac_eq_mean_slope(graph, column, by, direction)
                                   : mrac_eq_transpose(graph, mrac_eq_jacobian(graph, column, by));
-    function made = compile(scope, model, plant, (mrac_program_output[]){{column}, {slopes}}, 2);
-    made.direction = direction;
-    made.unit = MRAC_NEW(scope, double, by->rows);
-    return made;
+    mrac_workspace *work = compile(plant, (mrac_program_output[]){{column}, {slopes}}, 2).work;
+    return (function){plant, work, direction, MRAC_NEW(graph->scope, double, by->rows)};
 }
 
 static void run_at(const function *of, const double *point) {
@@ -72,58 +69,55 @@ static mrac_matrix columns_of(mrac_scope *scope, mrac_matrix a, size_t first, si
     return part;
 }
 
-static mrac_linearisation linearise(mrac_scope *scope, const mrac_trim *trim, function *of,
-                                    size_t computed, size_t kept) {
-    const mrac_plant_graph *graph = of->graph;
-    mrac_matrix slopes = mrac_zeros(scope, computed, point_length(graph));
-    double *values = MRAC_NEW(scope, double, computed);
-    evaluate(of, trim->point ? trim->point : MRAC_NEW(scope, double, slopes.columns), values,
+/* The derivatives by x and then u of the first `rows` entries. `values` receives all the entries.
+ */
+static mrac_matrix linearise(mrac_scope *scope, const mrac_trim *trim, function *of,
+                             mrac_matrix values, size_t rows) {
+    mrac_matrix slopes = mrac_zeros(scope, values.rows, point_length(of->graph));
+    evaluate(of, trim->point ? trim->point : MRAC_NEW(scope, double, slopes.columns), values.values,
              slopes);
-    slopes.rows = kept;
-    if (trim->point)
-        slopes = mrac_settled_slopes(scope, trim, slopes);
-    return (mrac_linearisation){values, columns_of(scope, slopes, 0, graph->states),
-                                columns_of(scope, slopes, graph->states, graph->inputs)};
+    slopes.rows = rows;
+    return trim->point ? mrac_settled_slopes(scope, trim, slopes) : slopes;
 }
 
 /* A hybrid plant is linearised in the mode that it has at the point. */
 static void enter_mode(mrac_scope *scope, const mrac_plant_model *model, const double *point) {
     if (model->source.whole)
-        mrac_hybrid_settle(scope, model->c_plant.settings, point);
+        mrac_hybrid_settle(scope, model->source.c_plant.settings, point);
 }
 
-mrac_linearisation mrac_plant_linearise(mrac_scope *scope, const mrac_plant_model *model,
-                                        const mrac_plant_graph *graph, mrac_value column) {
-    function of = with_slopes(scope, model, graph, column);
+mrac_matrix mrac_plant_linearise(mrac_scope *scope, const mrac_plant_model *model,
+                                 const mrac_plant_graph *graph, mrac_value column,
+                                 mrac_matrix values) {
+    function of = with_slopes(graph, column);
     enter_mode(scope, model, model->trim.point);
-    return linearise(scope, &model->trim, &of, column->rows, column->rows);
+    return columns_of(scope, linearise(scope, &model->trim, &of, values, column->rows), 0,
+                      graph->states);
 }
 
 /* ---- The trim ---- */
 
-static void copy_value(mrac_scope *scope, const mrac_plant_model *model, mrac_value value,
-                       const double *point, double *out) {
-    function of = compile(scope, model, model->graph, &(mrac_program_output){value}, 1);
+static void copy_value(const mrac_plant_graph *graph, mrac_value value, const double *point,
+                       double *out) {
+    function of = compile(graph, &(mrac_program_output){value}, 1);
     run_at(&of, point);
     mrac_workspace_copy(of.work, 0, out);
 }
 
-static double *first_guess(mrac_scope *scope, const mrac_plant_model *model) {
-    const mrac_plant_graph *graph = model->graph;
-    double *point = MRAC_NEW(scope, double, point_length(graph));
+static double *first_guess(mrac_scope *scope, const mrac_plant_graph *graph) {
+    double *point = MRAC_NEW(scope, double, point_length(graph)), *hidden = point + graph->states;
     if (graph->trim_x) {
-        copy_value(scope, model, graph->trim_x, point, point);
-        copy_value(scope, model, graph->trim_u, point, point + graph->states + graph->hidden);
+        copy_value(graph, graph->trim_x, point, point);
+        copy_value(graph, graph->trim_u, point, hidden + graph->hidden);
     }
     if (graph->hidden)
-        copy_value(scope, model, mrac_plant_hidden(graph, MRAC_HIDDEN_FIRST), point,
-                   point + graph->states);
+        copy_value(graph, mrac_plant_hidden(graph, MRAC_HIDDEN_FIRST), point, hidden);
     return point;
 }
 
 /* The name of each entry of a point. */
 static const char **name_entries(mrac_scope *scope, const mrac_plant_graph *graph, bool in_model) {
-    const mrac_symbols *symbols = (in_model ? graph->layers->model.own : graph->scenario)->symbols;
+    const mrac_symbols *symbols = graph->views[in_model].own->symbols;
     const char **names = MRAC_NEW(scope, const char *, point_length(graph));
     memcpy(names, symbols->states.items, graph->states * sizeof *names);
     size_t j = graph->states;
@@ -179,11 +173,11 @@ static void start_at_trim(const mrac_plant_graph *graph, const double *point, co
 
 static void find_trim(mrac_scope *scope, mrac_plant_model *model, function *rates) {
     mrac_plant_graph *graph = model->graph;
-    mrac_plant_key key = mrac_plant_find(scope, &model->source, "trim");
+    mrac_plant_key key = model->source.trim;
     mrac_dynamics dynamics = {graph->states, graph->hidden, graph->inputs, evaluate, rates};
     const bool *free = key.node ? read_free(scope, graph, key) : NULL;
     mrac_trim *trim = &model->trim;
-    trim->point = first_guess(scope, model);
+    trim->point = first_guess(scope, graph);
     for (int pass = model->source.whole ? 0 : 1; pass < 2; pass++) { /* the mode may change */
         enter_mode(scope, model, trim->point);
         *trim = mrac_find_trim(scope, &dynamics, trim->point, free);
@@ -197,28 +191,32 @@ static void find_trim(mrac_scope *scope, mrac_plant_model *model, function *rate
         start_at_trim(graph, trim->point, free);
 }
 
-static mrac_matrix designers(mrac_scope *scope, const mrac_plant_model *model, const char *name,
-                             mrac_value given, mrac_matrix linearised) {
+/* The designer's A or B: the one that is given, or else the linearisation, which is checked. */
+static mrac_matrix designers(mrac_scope *scope, const mrac_plant_model *model, bool is_B,
+                             mrac_matrix linearised) {
+    const mrac_plant_graph *graph = model->graph;
+    mrac_value given = is_B ? graph->B : graph->A;
     if (given) {
-        copy_value(scope, model, mrac_eq_transpose(model->graph->graph, given), model->trim.point,
+        copy_value(graph, mrac_eq_transpose(graph->graph, given), model->trim.point,
                    linearised.values);
         return linearised;
     }
-    if (model->graph->is_discrete && !isnormal(mrac_matrix_norm(linearised)))
+    if (graph->is_discrete && !isnormal(mrac_matrix_norm(linearised)))
         for (size_t k = 0; k < linearised.rows * linearised.columns; k++)
-            linearised.values[k] = *name == 'B'; /* see lacks_model */
-    mrac_plant_key key = mrac_plant_find(scope, &model->source, name);
-    const char *where = model->graph->trim_x ? "the trim" : "x = 0 and u = 0";
+            linearised.values[k] = is_B; /* see lacks_model */
+    mrac_plant_key key = is_B ? model->source.B : model->source.A;
+    mrac_texts states = model->source.symbols->states;
+    const char *where = graph->trim_x ? "the trim" : "x = 0 and u = 0";
     for (size_t i = 0; i < linearised.rows; i++)
         if (!mrac_all_finite(&MRAC_AT(linearised, i, 0), linearised.columns))
             mrac_plant_refuse(scope, key,
                               "is missing, and the rate of %s has no finite derivative at %s. Give "
                               "the designer's %s here, or a plant.trim elsewhere",
-                              model->symbols->states.items[i], where, name);
-    if (*name == 'B' && mrac_matrix_norm(linearised) == 0)
+                              states.items[i], where, is_B ? "B" : "A");
+    if (is_B && mrac_matrix_norm(linearised) == 0)
         mrac_plant_refuse(
             scope, key, "is missing, and the input has no effect on the rates at %s. %s", where,
-            mrac_has_text(model->symbols->states, "u")
+            mrac_has_text(states, "u")
                 ? "Here u is a state, so call the input u1, or name it in plant.inputs"
                 : "Give the designer's B here, or a plant.trim elsewhere");
     return linearised;
@@ -226,13 +224,14 @@ static mrac_matrix designers(mrac_scope *scope, const mrac_plant_model *model, c
 
 void mrac_plant_design(mrac_scope *scope, mrac_plant_model *model) {
     const mrac_plant_graph *graph = model->graph;
+    size_t n = graph->states;
     const mrac_value parts[] = {graph->F, mrac_plant_hidden(graph, MRAC_HIDDEN_DRIFT)};
-    function rates = with_slopes(scope, model, graph, mrac_eq_stack(graph->graph, parts, 2));
+    function rates = with_slopes(graph, mrac_eq_stack(graph->graph, parts, 2));
     find_trim(scope, model, &rates);
-    mrac_linearisation at =
-        linearise(scope, &model->trim, &rates, graph->states + graph->hidden, graph->states);
-    model->undrawn.A = designers(scope, model, "A", graph->A, at.A);
-    model->undrawn.B = designers(scope, model, "B", graph->B, at.B);
+    mrac_matrix AB =
+        linearise(scope, &model->trim, &rates, mrac_zeros(scope, n + graph->hidden, 1), n);
+    model->undrawn.A = designers(scope, model, false, columns_of(scope, AB, 0, n));
+    model->undrawn.B = designers(scope, model, true, columns_of(scope, AB, n, graph->inputs));
 }
 
 /* ---- Linear rows ---- */

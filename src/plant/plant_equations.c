@@ -32,8 +32,7 @@ static void refuse_redefinition(const mrac_plant_graph *plant, const char *name,
 
 /* The rate or the next value of a state is a row of that of x, or has a line of its own under
  * either of its names. */
-static mrac_value state_change(const mrac_plant_graph *plant, mrac_plant_key key, mrac_texts states,
-                               size_t index) {
+static mrac_value state_change(const mrac_plant_graph *plant, mrac_texts states, size_t index) {
     mrac_scope *scope = plant->graph->scope;
     const char *name = states.items[index], *number = mrac_format(scope, "x%zu", index + 1);
     const char *names[] = {mrac_has_text(states, "x") ? "" : "x", strcmp(name, number) ? name : "",
@@ -51,12 +50,12 @@ static mrac_value state_change(const mrac_plant_graph *plant, mrac_plant_key key
         plant->steps[index] = k % 2;
     }
     if (!found)
-        mrac_plant_refuse(scope, key, "the state '%s' has no rate; add a line d%s/dt = ...", name,
-                          name);
+        mrac_plant_refuse(scope, plant->source->equations,
+                          "the state '%s' has no rate; add a line d%s/dt = ...", name, name);
     return found;
 }
 
-static void collect_changes(mrac_plant_graph *plant, mrac_plant_key key, mrac_texts states) {
+static void collect_changes(mrac_plant_graph *plant, mrac_texts states) {
     mrac_graph *graph = plant->graph;
     mrac_value whole =
         mrac_has_text(states, "x") ? NULL : mrac_equations_rate(plant->block, "x").value;
@@ -64,7 +63,7 @@ static void collect_changes(mrac_plant_graph *plant, mrac_plant_key key, mrac_te
     size_t stepping = 0;
     plant->steps = MRAC_NEW(graph->scope, bool, states.count);
     for (size_t i = 0; i < states.count; i++) {
-        rates[i] = state_change(plant, key, states, i);
+        rates[i] = state_change(plant, states, i);
         next[i] = plant->steps[i] ? rates[i] : mrac_eq_number(graph, 0);
         if (plant->steps[i])
             rates[i] = mrac_eq_affine(
@@ -75,6 +74,7 @@ static void collect_changes(mrac_plant_graph *plant, mrac_plant_key key, mrac_te
     plant->F = whole ? whole : mrac_eq_join(graph, states.count, 1, rates, states.count);
     plant->next = stepping ? mrac_eq_join(graph, states.count, 1, next, states.count) : NULL;
     plant->is_discrete = stepping == states.count;
+    plant->remembers |= stepping > 0;
 }
 
 /* Counts the hidden states. A draw may make a delay 0, but not negative. */
@@ -86,20 +86,21 @@ static void check_hidden(mrac_plant_graph *plant, mrac_source source) {
             mrac_eq_refuse_at(graph->scope, state->first.place,
                               "this makes %zu hidden states; the limit is %d", plant->hidden,
                               MRAC_MAX_STATES);
+        plant->remembers |= state->timing != MRAC_AT_PERIOD;
         if (state->delay)
             mrac_require_value(
-                graph->scope, plant->layers->parameters,
+                graph->scope, plant->parameters,
                 (mrac_value_check){mrac_eq_affine(graph, 1, state->delay, DBL_MIN), source, true});
     }
 }
 
-void mrac_plant_read_equations(mrac_plant_graph *plant, mrac_plant_key key) {
+void mrac_plant_read_equations(mrac_plant_graph *plant) {
     mrac_scope *scope = plant->graph->scope;
+    mrac_plant_key key = plant->source->equations;
     if (key.node->kind != MRAC_SCALAR)
         mrac_plant_refuse(scope, key,
                           "must be text: write `equations: |`, and below it one statement a line");
-    const mrac_scenario_names *view =
-        mrac_plant_names_in(plant->layers, key.in_model, plant->t, plant->x, plant->u);
+    const mrac_scenario_names *view = mrac_plant_names(plant, key.in_model, MRAC_USES_TXU);
     mrac_texts states = view->symbols->states, supplied = rate_names(scope, states);
     mrac_source source = mrac_source_at(key.root, key.path, key.node->text);
     plant->block =
@@ -112,35 +113,23 @@ void mrac_plant_read_equations(mrac_plant_graph *plant, mrac_plant_key key) {
         mrac_equations_update(plant->block, "x").value)
         refuse_redefinition(plant, "x", "state");
     check_hidden(plant, source);
-    collect_changes(plant, key, states);
+    collect_changes(plant, states);
 }
 
 mrac_value mrac_plant_hidden(const mrac_plant_graph *plant, mrac_hidden_part part) {
-    const mrac_equations *block = plant->block;
-    mrac_value *parts = mrac_eq_list(plant->graph, block->state_count);
-    for (size_t k = 0; k < block->state_count; k++) {
-        const mrac_equations_state *state = &block->states[k];
-        mrac_value rate = state->rate.value, next = state->update.value;
-        const mrac_value choices[] = {state->input,
-                                      state->first.value,
-                                      state->delay ? next : rate,
-                                      next,
-                                      state->delay,
-                                      state->timing == MRAC_AT_PERIOD
-                                          ? rate
-                                          : mrac_eq_subtract(plant->graph, next, state->input)};
-        parts[k] = choices[part] ? choices[part] : mrac_eq_number(plant->graph, 0);
-        parts[k] =
-            mrac_eq_spread(plant->graph, parts[k], state->input->rows, state->input->columns);
+    mrac_graph *graph = plant->graph;
+    size_t count = plant->block->state_count;
+    mrac_value *parts = mrac_eq_list(graph, count);
+    for (size_t k = 0; k < count; k++) {
+        const mrac_equations_state *state = &plant->block->states[k];
+        mrac_value now = state->input, rate = state->rate.value, next = state->update.value;
+        mrac_value drift =
+            state->timing == MRAC_AT_PERIOD ? rate : mrac_eq_subtract(graph, next, now);
+        const mrac_value choices[] = {now,  state->first.value, state->delay ? next : rate,
+                                      next, state->delay,       drift};
+        parts[k] = mrac_eq_spread(graph, choices[part] ? choices[part] : mrac_eq_number(graph, 0),
+                                  now->rows, now->columns);
     }
-    return block->state_count
-               ? mrac_eq_join(plant->graph, plant->hidden, 1, parts, block->state_count)
-               : mrac_eq_filled(plant->graph, 0, 1, 0);
-}
-
-bool mrac_plant_remembers(const mrac_plant_graph *plant) {
-    bool remembers = plant->next != NULL;
-    for (size_t k = 0; k < plant->block->state_count; k++)
-        remembers |= plant->block->states[k].timing != MRAC_AT_PERIOD;
-    return remembers;
+    return count ? mrac_eq_join(graph, plant->hidden, 1, parts, count)
+                 : mrac_eq_filled(graph, 0, 1, 0);
 }

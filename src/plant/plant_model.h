@@ -7,8 +7,6 @@
 
 struct mrac_plant_model {
     mrac_plant_source source;
-    mrac_symbols *symbols; /* at their medians */
-    mrac_c_plant c_plant;  /* the same, if it is one */
     mrac_plant_graph *graph;
     mrac_trim trim;     /* where a plant of the general form is linearised */
     mrac_plant undrawn; /* what all draws share; it has programs, but no workspaces */
@@ -18,7 +16,6 @@ struct mrac_plant_model {
     /* For the general form. The last two are NULL without hidden states or difference equations.
      * Their first output is for the hidden states, and their second the delays, or the next x. */
     const mrac_program *rate, *first_values, *next_values;
-    const char *F_path;
 };
 
 /* The plant in a new graph, on which the caller may build. It is for use once for a case. */
@@ -41,6 +38,11 @@ static inline void mrac_plant_run(const mrac_plant_graph *graph, mrac_workspace 
     mrac_workspace_run(work, 0);
 }
 
+/* The path at which to blame a key's value in a run. */
+static inline const char *mrac_plant_path(mrac_plant_key key) {
+    return key.node && !key.in_model ? key.path : "plant.model";
+}
+
 /* NULL for a plant of another kind. */
 static inline mrac_hybrid *mrac_plant_hybrid(const mrac_plant *drawn) {
     return drawn->model->source.whole ? drawn->context : NULL;
@@ -51,14 +53,11 @@ static inline mrac_hybrid *mrac_plant_hybrid(const mrac_plant *drawn) {
 /* Fills `trim`, and the A and B of `undrawn`. */
 void mrac_plant_design(mrac_scope *scope, mrac_plant_model *model);
 
-typedef struct {
-    double *values;   /* [entries] */
-    mrac_matrix A, B; /* their derivatives by x and by u, as the hidden states settle */
-} mrac_linearisation;
-
-/* Of a column that is built on the graph's names, at the trim or else at x = 0 and u = 0. */
-mrac_linearisation mrac_plant_linearise(mrac_scope *scope, const mrac_plant_model *model,
-                                        const mrac_plant_graph *graph, mrac_value column);
+/* The derivative by x, as the hidden states settle, of a column that is built on the graph's names.
+ * It is taken at the trim, or else at x = 0 and u = 0, and `values` receives the column there. */
+mrac_matrix mrac_plant_linearise(mrac_scope *scope, const mrac_plant_model *model,
+                                 const mrac_plant_graph *graph, mrac_value column,
+                                 mrac_matrix values);
 
 /* Whether the rate in the loop of one state is exactly that row of A x. */
 bool mrac_plant_is_linear(const mrac_plant_model *model, mrac_value rate, size_t row);

@@ -1,7 +1,6 @@
-#include "plant/plant_names.h"
-
-#include "equations/layout.h"
+/* The names that a plant's keys may use, and those that it offers to the rest of the scenario. */
 #include "equations/scanner.h"
+#include "plant/plant_graph.h"
 #include "scenario/maxima.h"
 
 #define GIVEN "plant.parameters"
@@ -49,30 +48,27 @@ static void build_parameters(mrac_graph *graph, mrac_model_parameters *all) {
     }
 }
 
-mrac_plant_names *mrac_plant_names_new(mrac_graph *graph, const mrac_plant_source *source,
-                                       const mrac_symbols *symbols) {
-    mrac_scope *scope = graph->scope;
-    mrac_scenario_names *scenario = mrac_dispersed_names_new(scope, symbols, NULL, NULL);
-    mrac_plant_names *names = MRAC_NEW(scope, mrac_plant_names, 1);
-    names->parameters = mrac_model_parameters_new(
-        scope, (mrac_model_parameters){"the model", source->file.root, GIVEN, scenario},
-        mrac_plant_defaults(scope, source->file),
-        source->file.node ? mrac_given_map(scope, GIVEN, "of keys, such as {mass: 2}")
-                          : &(mrac_node){MRAC_MAP});
-    build_parameters(graph, names->parameters);
-    link_view(&names->scenario, scenario, names->parameters->names);
-    link_view(&names->model,
-              mrac_scenario_names_new(scope, MRAC_NEW(scope, mrac_symbols, 1), NULL, NULL),
-              names->parameters->names);
-    return names;
+void mrac_plant_start_names(mrac_plant_graph *plant) {
+    mrac_scope *scope = plant->graph->scope;
+    mrac_plant_key file = plant->source->file;
+    plant->scenario = mrac_dispersed_names_new(scope, plant->source->symbols, NULL, NULL);
+    plant->parameters = mrac_model_parameters_new(
+        scope, (mrac_model_parameters){"the model", file.root, GIVEN, plant->scenario},
+        mrac_plant_defaults(scope, file),
+        file.node ? mrac_given_map(scope, GIVEN, "of keys, such as {mass: 2}")
+                  : &(mrac_node){MRAC_MAP});
+    build_parameters(plant->graph, plant->parameters);
+    mrac_scenario_names *model =
+        mrac_scenario_names_new(scope, MRAC_NEW(scope, mrac_symbols, 1), NULL, NULL);
+    link_view(&plant->views[false], plant->scenario, plant->parameters->names);
+    link_view(&plant->views[true], model, plant->parameters->names);
 }
 
-mrac_scenario_names *mrac_plant_names_in(mrac_plant_names *names, bool in_model, mrac_value t,
-                                         mrac_value x, mrac_value u) {
-    mrac_plant_view *view = in_model ? &names->model : &names->scenario;
-    view->own->t = t;
-    view->own->x = x;
-    view->u = u;
+mrac_scenario_names *mrac_plant_names(mrac_plant_graph *plant, bool in_model, unsigned uses) {
+    mrac_plant_view *view = &plant->views[in_model];
+    view->own->t = uses & MRAC_USES_TIME ? plant->t : NULL;
+    view->own->x = uses & MRAC_USES_STATE ? plant->x : NULL;
+    view->u = uses & MRAC_USES_INPUT ? plant->u : NULL;
     return view->own;
 }
 
@@ -101,52 +97,96 @@ static mrac_texts given_names(mrac_scope *scope, mrac_plant_key key, const char 
     return listed.items ? listed : (mrac_texts){of_type ? count : 0, (const char **)of_type};
 }
 
-/* Where the names are the model's and the place is the scenario, its own names just hide them. */
-static void name_inputs(mrac_graph *graph, const mrac_plant_view *view, mrac_plant_key key,
-                        mrac_texts given, size_t count, bool may_be_hidden) {
-    mrac_scope *scope = graph->scope;
-    mrac_symbols *symbols = view->own->symbols;
-    symbols->inputs.items = MRAC_NEW(scope, const char *, count);
-    for (size_t i = 0; i < count; i++) {
+static bool is_parameter(const mrac_plant_graph *plant, const char *name) {
+    return plant->parameters->names.find(plant->graph, plant->parameters, name);
+}
+
+static void name_states(const mrac_plant_graph *plant, bool in_model, mrac_plant_key key) {
+    mrac_scope *scope = plant->graph->scope;
+    const mrac_plant_type *type = plant->source->type;
+    mrac_symbols *symbols = plant->views[in_model].own->symbols;
+    mrac_texts given = given_names(scope, key, type ? type->state_names : NULL, plant->states);
+    if (!symbols->states.count)
+        MRAC_IN_TREE(scope, key.root,
+                     mrac_symbols_set_states(scope, symbols, plant->states, given, key.path));
+    for (size_t i = 0; in_model && i < plant->states; i++)
+        if (is_parameter(plant, symbols->states.items[i]))
+            mrac_plant_refuse(scope, key, "the state '%s' has the name of a parameter",
+                              symbols->states.items[i]);
+}
+
+/* A clash is refused only where the names were typed. The scenario's own names hide a model's. */
+static void name_inputs(const mrac_plant_graph *plant, bool in_model, mrac_plant_key key) {
+    mrac_scope *scope = plant->graph->scope;
+    const mrac_plant_type *type = plant->source->type;
+    mrac_symbols *symbols = plant->views[in_model].own->symbols;
+    mrac_texts given = given_names(scope, key, type ? type->input_names : NULL, plant->inputs);
+    for (size_t i = symbols->inputs.count; i < plant->inputs; i++) {
         const char *name = given.count ? given.items[i] : mrac_format(scope, "u%zu", i + 1);
         size_t number = input_number(scope, name);
         MRAC_IN_TREE(scope, key.root, mrac_check_name(scope, name, key.path));
-        if (given.count && !may_be_hidden &&
+        if (given.count && key.node && key.in_model == in_model &&
             (mrac_state_number(name) || strcmp(name, "x") == 0 ||
-             (number && number != i + 1 && number <= count) ||
-             view->parameters.find(graph, view->parameters.context, name) ||
+             (number && number != i + 1 && number <= plant->inputs) || is_parameter(plant, name) ||
              mrac_has_text(symbols->inputs, name) || mrac_has_text(symbols->states, name) ||
              MRAC_NAMED(symbols->parameters, symbols->count, name)))
             mrac_plant_refuse(
                 scope, key, "the input '%s' has the name of a parameter, a state or another input",
                 name);
-        symbols->inputs.items[symbols->inputs.count++] = name;
+        mrac_append_text(scope, &symbols->inputs, name);
     }
 }
 
-static void declare_in(mrac_graph *graph, const mrac_plant_view *view, bool in_model,
-                       const mrac_plant_source *source, size_t states, size_t inputs) {
-    mrac_scope *scope = graph->scope;
-    const mrac_plant_type *type = source->type;
-    mrac_symbols *symbols = view->own->symbols;
-    mrac_plant_key key = mrac_plant_find(scope, source, "states");
-    mrac_texts given = given_names(scope, key, type ? type->state_names : NULL, states);
-    if (!symbols->states.count)
-        MRAC_IN_TREE(scope, key.root,
-                     mrac_symbols_set_states(scope, symbols, states, given, key.path));
-    for (size_t i = 0; in_model && i < states; i++)
-        if (view->parameters.find(graph, view->parameters.context, symbols->states.items[i]))
-            mrac_plant_refuse(scope, key, "the state '%s' has the name of a parameter",
-                              symbols->states.items[i]);
-    key = mrac_plant_find(scope, source, "inputs");
-    given = given_names(scope, key, type ? type->input_names : NULL, inputs);
-    if (!symbols->inputs.count)
-        name_inputs(graph, view, key, given, inputs, !key.node || key.in_model != in_model);
+void mrac_plant_name_variables(mrac_plant_graph *plant) {
+    if (plant->source->file.node) {
+        name_states(plant, true, plant->source->file_states);
+        name_inputs(plant, true, plant->source->file_inputs);
+    }
+    name_states(plant, false, plant->source->states);
+    name_inputs(plant, false, plant->source->inputs);
 }
 
-void mrac_plant_names_declare(mrac_graph *graph, mrac_plant_names *names,
-                              const mrac_plant_source *source, size_t states, size_t inputs) {
-    if (source->file.node)
-        declare_in(graph, &names->model, true, &(mrac_plant_source){source->file}, states, inputs);
-    declare_in(graph, &names->scenario, false, source, states, inputs);
+/* ---- The names for the rest of the scenario ---- */
+
+/* The scenario's own names hide those of a model's file. */
+void mrac_plant_finish_names(mrac_plant_graph *plant) {
+    mrac_plant_key equations = plant->source->equations;
+    mrac_plant_names(plant, true, MRAC_USES_TXU);
+    plant->names = mrac_plant_names(plant, false, MRAC_USES_TXU)->names;
+    if (equations.node && !equations.in_model) {
+        plant->names = plant->block->names;
+    } else if (plant->block->names.find) {
+        mrac_names inputs = plant->views[false].inputs;
+        inputs.behind = &plant->block->names;
+        plant->names.behind = mrac_keep(plant->graph->scope, &inputs, sizeof inputs);
+    }
+}
+
+static mrac_value find_in_loop(mrac_graph *graph, void *context, const char *name) {
+    const mrac_plant_graph *plant = context;
+    for (const mrac_names *layer = &plant->names; layer; layer = layer->behind) {
+        mrac_value value = layer->find(graph, layer->context, name);
+        /* Users do not choose the names of an FMU's variables, so those hide no signal. */
+        if (value && layer->context == plant->block && !plant->block->entries &&
+            plant->loop_signals->find(graph, plant->loop_signals->context, name))
+            return NULL;
+        if (value && layer->context == plant->block)
+            return mrac_plant_in_loop(plant, value);
+        if (value)
+            return value == plant->u && strcmp(name, "u") == 0 ? NULL : value;
+    }
+    return NULL;
+}
+
+static mrac_texts list_all(mrac_scope *scope, void *context) {
+    const mrac_plant_graph *plant = context;
+    mrac_texts all = {0};
+    for (const mrac_names *layer = &plant->names; layer; layer = layer->behind)
+        all = mrac_both_texts(scope, all, layer->list(scope, layer->context));
+    return all;
+}
+
+mrac_names mrac_plant_loop_names(mrac_plant_graph *plant, const mrac_names *behind) {
+    plant->loop_signals = behind;
+    return (mrac_names){find_in_loop, list_all, plant, .behind = behind};
 }

@@ -10,29 +10,32 @@ static const mrac_key trim_keys[] = {
              "state that is listed starts at the trim."},
     {0}};
 
-/* These are built into a graph one by one, so they fill no struct. */
+/* The values are built into a graph, so each field receives only the place where it was typed. */
+#define OWNER mrac_plant_source
 const mrac_key mrac_plant_keys[] = {
     {"model", MRAC_KEY_TEXT,
      .help = "A shipped or plugged-in plant, or a YAML file; the other keys override its values."},
     {"parameters", MRAC_KEY_OPEN, .help = "The model's own parameters."},
-    {"equations", MRAC_KEY_TEXT,
+    {KEY_TEXT(equations),
      .help = "Statements that give dx/dt from x, u and t, in place of A x + B u."},
-    {"A", MRAC_KEY_MATRIX, .help = "The state matrix, n by n (the equations' linearisation)."},
-    {"B", MRAC_KEY_MATRIX, .help = "The input matrix, n by l (the equations' linearisation)."},
-    {"Bc", MRAC_KEY_MATRIX, .help = "Feeds the commands to integrator states, n by m (0)."},
-    {"effectiveness", MRAC_KEY_EXPRESSIONS,
+    {KEY_MATRIX(A), .help = "The state matrix, n by n (the equations' linearisation)."},
+    {KEY_MATRIX(B), .help = "The input matrix, n by l (the equations' linearisation)."},
+    {KEY_MATRIX(Bc), .help = "Feeds the commands to integrator states, n by m (0)."},
+    {KEY_EXPRESSIONS(effectiveness),
      .help =
          "The diagonal of Lambda, positive and unknown to the controller; may depend on t (1)."},
-    {"f", MRAC_KEY_EXPRESSIONS,
+    {KEY_EXPRESSIONS(f),
      .help = "The matched uncertainty: an expression in x and t per input (0)."},
-    {"d", MRAC_KEY_EXPRESSIONS,
-     .help = "The unmatched term: an expression in x and t per state (0)."},
-    {"x0", MRAC_KEY_MATRIX, .help = "The initial state (0)."},
-    {"states", MRAC_KEY_NAMES, .help = "Names for the states, beside x1 to xn, or their number."},
-    {"inputs", MRAC_KEY_NAMES, .help = "Names for the inputs, beside u1 to ul, or their number."},
-    {"trim", MRAC_KEY_SECTION, .children = trim_keys,
+    {KEY_EXPRESSIONS(d), .help = "The unmatched term: an expression in x and t per state (0)."},
+    {KEY_MATRIX(x0), .help = "The initial state (0)."},
+    {MRAC_KEY(OWNER, states, MRAC_KEY_NAMES),
+     .help = "Names for the states, beside x1 to xn, or their number."},
+    {MRAC_KEY(OWNER, inputs, MRAC_KEY_NAMES),
+     .help = "Names for the inputs, beside u1 to ul, or their number."},
+    {KEY_SECTION(trim),
      .help = "An equilibrium of the equations, from which x and u are then deviations."},
     {0}};
+#undef OWNER
 
 static const mrac_key file_keys[] = {{"help", MRAC_KEY_TEXT}, {0}};
 
@@ -40,41 +43,23 @@ void mrac_plant_refuse(mrac_scope *scope, mrac_plant_key key, const char *format
     mrac_refuse_in(scope, key.root, key.path, 0, MRAC_FORMATTED(scope, format));
 }
 
-static mrac_plant_key child_of(mrac_scope *scope, mrac_plant_key map, const mrac_node *child,
-                               const char *name) {
-    map.path = mrac_path(scope, map.path, name);
-    map.node = child && child->kind != MRAC_EMPTY ? child : NULL;
-    return map;
-}
-
 mrac_plant_key mrac_plant_entry(mrac_scope *scope, mrac_plant_key map, const char *name) {
-    const mrac_node *child = mrac_node_entry(map.node, name);
-    mrac_plant_key key = child_of(scope, map, child, name);
-    bool is_section = strcmp(name, "parameters") == 0 || strcmp(name, "trim") == 0;
-    if (child && !key.node && !(child->text && *child->text) && !is_section)
+    const mrac_node *node = mrac_node_entry(map.node, name);
+    bool is_empty = node && node->kind == MRAC_EMPTY;
+    mrac_plant_key key = {map.root, is_empty ? NULL : node, mrac_path(scope, map.path, name),
+                          map.in_model};
+    if (is_empty && !(node->text && *node->text) && strcmp(name, "trim") != 0)
         mrac_plant_refuse(scope, key, "has no value; give one, or leave the key out");
     return key;
 }
 
-mrac_plant_key mrac_plant_find(mrac_scope *scope, const mrac_plant_source *source,
-                               const char *name) {
-    mrac_plant_key own = mrac_plant_entry(scope, source->section, name);
-    mrac_plant_key model = source->file.node ? mrac_plant_entry(scope, source->file, name) : own;
-    return own.node || !model.node ? own : model;
-}
-
-/* Reads a key that needs no symbols. */
-static void read_key(mrac_scope *scope, mrac_plant_key key, mrac_key_type type, void *out) {
+mrac_texts mrac_plant_texts(mrac_scope *scope, mrac_plant_key key, mrac_key_type type) {
     const char *dot = strrchr(key.path, '.');
     const char *parent = mrac_copy_text(scope, key.path, dot ? (size_t)(dot - key.path) : 0);
     const mrac_key alone[] = {{dot ? dot + 1 : key.path, type}, {0}};
     const mrac_node map = {MRAC_MAP, .first = (mrac_node *)key.node};
-    MRAC_IN_TREE(scope, key.root, mrac_read_values(scope, NULL, &map, parent, alone, out));
-}
-
-mrac_texts mrac_plant_texts(mrac_scope *scope, mrac_plant_key key, mrac_key_type type) {
     mrac_texts texts;
-    read_key(scope, key, type, &texts);
+    MRAC_IN_TREE(scope, key.root, mrac_read_values(scope, NULL, &map, parent, alone, &texts));
     return texts;
 }
 
@@ -109,37 +94,43 @@ void mrac_inline_plant(mrac_scope *scope, mrac_node *root) {
     mrac_node_put(scope, root, "plant.model", file);
 }
 
-static void find_model(mrac_scope *scope, const mrac_catalog *catalog, const char *name,
+static void find_model(mrac_scope *scope, const mrac_catalog *catalog, mrac_plant_key section,
                        mrac_plant_source *source) {
-    mrac_texts names = mrac_shipped_names(scope, "plants");
-    size_t shipped = names.count;
-    names = mrac_both_texts(scope, names, mrac_entry_names(scope, catalog->entries.plants));
-    size_t chosen = mrac_choose(scope, name, names.items, names.count, "model", "plant.model");
-    if (chosen >= shipped) {
-        source->type = catalog->entries.plants[chosen - shipped];
-        return;
-    }
-    const mrac_node *file = mrac_shipped_read(scope, "plants", names.items[chosen]);
-    source->file = (mrac_plant_key){file, file, "", true};
+    const char *name;
+    mrac_read_key(scope, NULL, section.node, section.path, mrac_plant_keys, "model", (void *)&name);
+    mrac_texts shipped = mrac_shipped_names(scope, "plants");
+    mrac_texts all =
+        mrac_both_texts(scope, shipped, mrac_entry_names(scope, catalog->entries.plants));
+    size_t chosen = mrac_choose(scope, name, all.items, all.count, "model", "plant.model");
+    if (chosen < shipped.count)
+        source->file.root = source->file.node =
+            mrac_shipped_read(scope, "plants", all.items[chosen]);
+    else
+        source->type = catalog->entries.plants[chosen - shipped.count];
 }
 
 mrac_plant_source mrac_plant_source_read(mrac_scope *scope, const mrac_catalog *catalog) {
-    mrac_plant_key top = {scope->root, scope->root, ""};
-    mrac_plant_source source = {child_of(scope, top, mrac_node_entry(top.node, "plant"), "plant")};
-    check_keys(scope, source.section, mrac_plant_keys, NULL);
-    mrac_plant_key model = mrac_plant_entry(scope, source.section, "model");
-    if (model.node && model.node->kind == MRAC_MAP) {
+    mrac_plant_key section = {scope->root, mrac_given(scope, "plant"), "plant"};
+    mrac_plant_source source = {.file = {scope->root, NULL, ""}};
+    check_keys(scope, section, mrac_plant_keys, NULL);
+    mrac_plant_key model = mrac_plant_entry(scope, section, "model");
+    if (model.node && model.node->kind == MRAC_MAP)
         source.file = model.node->text ? (mrac_plant_key){model.node, model.node, ""} : model;
-        source.file.in_model = true;
-    } else if (model.node) {
-        const char *name;
-        read_key(scope, model, MRAC_KEY_TEXT, &name);
-        find_model(scope, catalog, name, &source);
-    } else if (mrac_node_entry(source.section.node, "parameters")) {
+    else if (model.node)
+        find_model(scope, catalog, section, &source);
+    else if (mrac_node_entry(section.node, "parameters"))
         mrac_refuse(scope, "plant.parameters",
                     "belongs to plant.model; an inline plant uses the top-level parameters");
+    source.file.in_model = true;
+    check_keys(scope, source.file, mrac_plant_keys + 1, file_keys);     /* all but `model` */
+    for (const mrac_key *key = mrac_plant_keys + 2; key->name; key++) { /* from `equations` on */
+        mrac_plant_key own = mrac_plant_entry(scope, section, key->name);
+        mrac_plant_key models = mrac_plant_entry(scope, source.file, key->name);
+        *(mrac_plant_key *)((char *)&source + key->offset) =
+            own.node || !models.node ? own : models;
     }
-    check_keys(scope, source.file, mrac_plant_keys + 1, file_keys);
-    check_keys(scope, mrac_plant_find(scope, &source, "trim"), trim_keys, NULL);
+    source.file_states = mrac_plant_entry(scope, source.file, "states");
+    source.file_inputs = mrac_plant_entry(scope, source.file, "inputs");
+    check_keys(scope, source.trim, trim_keys, NULL);
     return source;
 }

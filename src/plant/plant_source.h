@@ -12,12 +12,22 @@ typedef struct {
     bool in_model; /* it was typed in the model's file, so it sees only that file's names */
 } mrac_plant_key;
 
+/* The settings and arrays that a C plant gives for one draw. All zeros for any other plant. */
 typedef struct {
-    mrac_plant_key section, file;
-    const mrac_plant_type *type; /* of a C plant; otherwise NULL */
+    void *settings; /* or the mrac_hybrid that holds them */
+    mrac_matrix A, B, Bc, effectiveness, x0;
+} mrac_c_plant;
+
+typedef struct {
+    /* Each is the scenario's key, or else the model's. */
+    mrac_plant_key equations, A, B, Bc, effectiveness, f, d, x0, states, inputs, trim;
+    mrac_plant_key file, file_states, file_inputs; /* the model's, whatever the scenario gives */
+    const mrac_plant_type *type;                   /* of a C plant; otherwise NULL */
     /* Of a hybrid plant, `type` has the chosen states and inputs, and these their places in all. */
     const mrac_plant_type *whole;
     const size_t *state_order, *input_order;
+    mrac_symbols *symbols; /* at their medians */
+    mrac_c_plant c_plant;  /* with those symbols */
 } mrac_plant_source;
 
 extern const mrac_key mrac_plant_keys[];
@@ -25,14 +35,11 @@ extern const mrac_key mrac_plant_keys[];
 /* Replaces a plant.model that names a file by that file's keys. `root` is scope->root. */
 void mrac_inline_plant(mrac_scope *scope, mrac_node *root);
 
+/* Finds the keys and the type. */
 mrac_plant_source mrac_plant_source_read(mrac_scope *scope, const mrac_catalog *catalog);
 
 /* The entry `name` of a map. `null` counts as absent. */
 mrac_plant_key mrac_plant_entry(mrac_scope *scope, mrac_plant_key map, const char *name);
-
-/* The scenario's key `name`, or else the model's. */
-mrac_plant_key mrac_plant_find(mrac_scope *scope, const mrac_plant_source *source,
-                               const char *name);
 
 /* The texts of a key that holds names or expressions. */
 mrac_texts mrac_plant_texts(mrac_scope *scope, mrac_plant_key key, mrac_key_type type);

@@ -14,9 +14,6 @@ typedef struct {
 /* "features": Phi [N] at the state that is its one operand, and the present t and r. */
 extern const mrac_native mrac_features_call;
 
-/* "proj": the rate, projected. Its operands are (Theta, rate, direction), shaped like `weights`. */
-const mrac_native *mrac_projection_call(mrac_scope *scope, mrac_value weights);
-
 /* "stored_errors" of the standard law, whose operand is Theta. Only weights.h can evaluate it. */
 extern const mrac_native mrac_stored_errors_call;
 

@@ -43,12 +43,16 @@ mrac_law_symbols *mrac_law_symbols_new(const mrac_setup *setup, mrac_diagram *di
  * a derivative that would miss how one signal depends on another. */
 mrac_value mrac_law_spell_out(mrac_graph *graph, void *symbols, mrac_value f, mrac_value by);
 
-/* ---- In law_networks.c ----
- * The networks and the activations, as functions that a law's equations may call. */
+/* Adds a name to `used`. */
+void mrac_note_use(mrac_law_symbols *self, const char *name);
 
-/* Puts those functions in front of the law's names. */
+/* Gamma, as a diagonal matrix. It refuses a block of features that has no gain. */
+mrac_value mrac_gain_matrix(mrac_graph *graph, const mrac_setup *setup);
+
+/* ---- In law_functions.c ---- */
+
+/* features(z) and proj(Theta, rate), and then an entry with no name. */
+const mrac_function *mrac_law_functions(mrac_law_symbols *law);
+
+/* Puts the networks and the activations, as functions, in front of the law's names. */
 const mrac_names *mrac_network_names(mrac_law_symbols *law);
-
-/* A network's features at the column x, as equations. Their inner layer is a call of
- * network->layer, which is fixed for a run. */
-mrac_value mrac_network_value(mrac_graph *graph, mrac_network_settings *network, mrac_value x);

@@ -1,5 +1,7 @@
+/* The blocks of the reference model, the law and the baseline. */
+#include "loop/case/blocks.h"
+
 #include "controller/law/law_functions.h"
-#include "loop/case/bindings.h"
 
 /* A law's state with more entries than this, and than x, has its error measured as one norm. */
 enum { MOST_SEPARATE_ENTRIES = 32 };
@@ -20,40 +22,6 @@ const mrac_names *mrac_block_names(mrac_scope *scope, const mrac_names *law) {
     return MRAC_KEEP(scope, mrac_names, .functions = functions, .behind = law);
 }
 
-/* ---- The reference ---- */
-
-/* of_x and of_y say where each entry of x and of y comes from. They are indices, counted from 1,
- * into the column [measurement; q; 0], where q is the integrators. */
-void mrac_add_integrators(mrac_diagram *diagram, const mrac_loop_design *design) {
-    mrac_scope *scope = diagram->graph->scope;
-    const mrac_integrators *own = &design->integrators;
-    const mrac_design *model = &design->nominal;
-    size_t n = model->states, p = model->measurements, count = own->count;
-    double *q0 = MRAC_NEW(scope, double, count), *of_x = MRAC_NEW(scope, double, n),
-           *of_y = MRAC_NEW(scope, double, p);
-    mrac_matrix rows = mrac_zeros(scope, count, n), scale = mrac_zeros(scope, count, n + 1);
-    for (size_t j = 0; j < p; j++)
-        of_y[j] = (double)j + 1;
-    for (size_t i = 0; i < n; i++)
-        of_x[i] =
-            (double)(own->measured_at[i] == MRAC_NOT_MEASURED ? p + count : own->measured_at[i]) +
-            1;
-    for (size_t k = 0; k < count; k++) {
-        size_t i = own->states[k];
-        q0[k] = own->x0[i];
-        of_x[i] = (double)(p + k + 1);
-        if (own->measured_at[i] != MRAC_NOT_MEASURED)
-            of_y[own->measured_at[i]] = of_x[i];
-        MRAC_AT(rows, k, i) = MRAC_AT(scale, k, i) = 1;
-    }
-    mrac_diagram_declare(diagram, "q", count, 0, "the integrators");
-    size_t block =
-        ADD("integrators", {"q0", COLUMN(q0, count)}, {"entries_of_y", COLUMN(of_y, p)},
-            {"entries_of_x", COLUMN(of_x, n)}, {"Aq", MATRIX(mrac_product(scope, rows, model->A))},
-            {"Bq", MATRIX(mrac_product(scope, rows, model->Bc))});
-    mrac_diagram_state_named(diagram, block, "q")->scale = scale;
-}
-
 /* Where x is not measured, the model starts at the smallest state that gives the measurement. */
 void mrac_add_reference(mrac_diagram *diagram, const mrac_loop_design *design, mrac_matrix L) {
     mrac_graph *graph = diagram->graph;
@@ -66,16 +34,8 @@ void mrac_add_reference(mrac_diagram *diagram, const mrac_loop_design *design, m
     size_t block =
         ADD("reference", {"has_x0", NUMBER(x0 != NULL)}, {"x0", x0 ? COLUMN(x0, n) : measured},
             {"measured", measured}, {"L", L.rows ? MATRIX(L) : mrac_eq_filled(graph, n, n, 0)});
-    mrac_diagram_state_named(diagram, block, "xr")->layout.like_x = true;
+    STATE(block, "xr")->layout.like_x = true;
 }
-
-void mrac_add_ideal_reference(mrac_diagram *diagram, const mrac_loop_design *design) {
-    mrac_diagram_declare(diagram, "v", design->nominal.inputs, 0, NULL);
-    mrac_diagram_pass_on(diagram, "v", NULL);
-    mrac_add_reference(diagram, design, (mrac_matrix){0});
-}
-
-/* ---- The law ---- */
 
 /* Phi_f's error is measured in the norm of Gamma^(1/2) Phi_f. The floor of that norm is the size at
  * which the weights would adapt as fast as the reference model moves. */
@@ -88,8 +48,8 @@ void mrac_add_prediction_filter(mrac_diagram *diagram, const mrac_loop_design *d
         ADD("prediction_filter", {"omega", NUMBER(omega)}, {"M", MATRIX(model->B_pinv)},
             {"x", design->wiring.own.x}, {"Ar", MATRIX(model->Ar)}, {"Br", MATRIX(model->Br)},
             {"Bc", MATRIX(model->Bc)}, {"feedforward", READ(fed)});
-    mrac_diagram_state_named(diagram, block, "w")->scale = mrac_input_scale(scope, model, omega);
-    mrac_diagram_state *filtered = mrac_diagram_state_named(diagram, block, "Phi_f");
+    STATE(block, "w")->scale = mrac_input_scale(scope, model, omega);
+    mrac_diagram_state *filtered = STATE(block, "Phi_f");
     double *weights = mrac_metric_power(scope, &design->adaptation, 0.5, 1);
     mrac_regressor_pack(&design->regressor, mrac_metric_power(scope, &design->adaptation, 0.5, 1),
                         weights, 1);
@@ -98,9 +58,9 @@ void mrac_add_prediction_filter(mrac_diagram *diagram, const mrac_loop_design *d
     filtered->layout.decay = omega;
     if (!design->law_model->BtP.rows)
         return;
+    mrac_matrix BtPB = mrac_product(scope, design->law_model->BtP, design->law_model->B);
     for (size_t i = 0; i < model->inputs; i++)
-        coupling +=
-            MRAC_AT(mrac_product(scope, design->law_model->BtP, design->law_model->B), i, i);
+        coupling += MRAC_AT(BtPB, i, i);
     filtered->scale = mrac_zeros(scope, 1, model->states + 1);
     filtered->scale.values[model->states] = model->reference_rate / sqrt(coupling);
 }
@@ -113,11 +73,11 @@ static size_t add_standard_law(mrac_diagram *diagram, const mrac_loop_design *de
         e = ZEROS(n);
     if (given->dead_zone > 0)
         mrac_diagram_declare(diagram, "error", n, 0, "the error that the dead zone sees");
-    mrac_matrix initial =
+    mrac_value initial =
         given->initial.rows
-            ? given->initial
-            : mrac_zeros(diagram->graph->scope, design->regressor.count, design->nominal.inputs);
-    return ADD("standard_law", {"tracking_error", e}, {"initial", MATRIX(initial)},
+            ? MATRIX(given->initial)
+            : mrac_eq_filled(diagram->graph, design->regressor.count, design->nominal.inputs, 0);
+    return ADD("standard_law", {"tracking_error", e}, {"initial", initial},
                {"dead_zone", NUMBER(given->dead_zone)}, {"sigma", NUMBER(given->sigma)},
                {"nu", NUMBER(given->e_modification)}, {"composite", NUMBER(given->composite.gain)},
                {"concurrent", NUMBER(given->concurrent.gain)});
@@ -127,7 +87,7 @@ static size_t add_equation_law(mrac_diagram *diagram, const mrac_loop_design *de
     const mrac_law_graph *law = design->law.settings;
     size_t first = diagram->state_count,
            block = mrac_diagram_add_equations(diagram, "law", "The adaptive law", law->block);
-    mrac_diagram_give(diagram, law->defines_u ? "u_law" : "f_hat", law->output);
+    mrac_diagram_give(diagram, design->law_traits.defines_u ? "u_law" : "f_hat", law->output);
     for (size_t i = first; i < diagram->state_count; i++) {
         size_t size = mrac_eq_size(diagram->states[i].is.input);
         diagram->states[i].layout.one_norm =

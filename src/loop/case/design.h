@@ -2,15 +2,58 @@
 #pragma once
 
 #include "base/memo.h"
-#include "controller/adaptation.h"
 #include "controller/baseline.h"
-#include "controller/integrators.h"
+#include "controller/gradient/gradient_search.h"
+#include "controller/law/law_names.h"
 #include "controller/limiter.h"
 #include "controller/reference.h"
 #include "loop/case/environment.h"
-#include "loop/case/simulation_keys.h"
-#include "loop/case/wiring.h"
 #include "loop/metrics/criteria.h"
+
+typedef struct {
+    double duration, sample, tolerance, escape, frozen_from;
+    int method; /* mrac_method_choice */
+    size_t max_steps, fit_points;
+    bool subspace, shortcuts;
+} mrac_simulation_spec;
+
+extern const mrac_key mrac_simulation_keys[];
+
+/* The states of the plant's model that the controller works out itself. See integrators.c. */
+typedef struct {
+    size_t count;
+    size_t *states;      /* [count] which they are */
+    size_t *measured_at; /* [states] the entry of y that is this state, or SIZE_MAX */
+} mrac_integrators;
+
+/* The blocks that a scenario writes itself: reference.equations, reference.error and the baseline.
+ * Each is read anew for every diagram that has it. */
+typedef struct {
+    mrac_value x, y; /* the plant's states as far as they are known, and the measurement */
+    const mrac_equations *reference, *baseline; /* each may be NULL */
+    mrac_value xr;                              /* NULL unless `reference` defines it */
+    mrac_value error; /* NULL where it is the x - xr of a shipped reference */
+    /* [errors, states] its derivative by x, with NaN where that is not a constant. */
+    mrac_matrix slopes;
+} mrac_own_blocks;
+
+/* The blocks of models/controller/ and the law, joined into one diagram. */
+typedef struct {
+    mrac_diagram *diagram;
+    mrac_law_symbols *law_names;
+    mrac_own_blocks own;
+    size_t law; /* its block */
+    /* [inputs] from u to the hedge's u_delayed, in s. NULL if there are none, or the controller is
+     * digital. */
+    const double *hedge_delays;
+
+    /* Any weights in gradient form. The simulation keeps them outside its diagram. */
+    const mrac_found_weights *weights;
+    const mrac_diagram_programs *programs;
+    /* The ideal reference model, driven by the command alone, from which errors are measured. NULL
+     * if the controller's own model is never hedged or limited, and so is the same. */
+    const mrac_diagram_programs *ideal;
+} mrac_wiring;
 
 typedef struct mrac_loop_design {
     const mrac_catalog *catalog;
@@ -71,20 +114,10 @@ void mrac_loop_design_read(mrac_scope *scope, mrac_symbols *symbols, const mrac_
 mrac_environment mrac_design_environment(mrac_scope *scope, const mrac_loop_design *design,
                                          mrac_symbols *symbols);
 
-/* ---- In limiter_design.c ----
- * Chooses and designs the limiter, from the nominal plant and hardware and the ranges of the
- * dispersions. It sees neither a seed nor the section `perturbation`. */
+/* In wiring.c. The same controller with no law and no limiter, in a graph of its own. */
+const mrac_diagram *mrac_fixed_controller(mrac_scope *scope, const mrac_loop_design *design);
 
-/* Completes design->limiter, which has been read. The rest of the controller must be designed. */
-void mrac_design_limiter(mrac_scope *scope, mrac_loop_design *design);
-
-/* ---- In recovery_design.c ----
- * Designs the state limiter's recovery for all draws of a case at once. */
-
-/* The plant must have the form A x + B Lambda (u + f), and the limiter its certificate. */
-mrac_recovery mrac_design_recovery(mrac_scope *scope, const mrac_loop_design *design);
-
-/* ---- In extreme_draws.c ----
+/* ---- In ranges.c ----
  * The environments at which the limiter is designed: the medians, and corners of the dispersed
  * parameters' ranges. They do not depend on any seed. */
 

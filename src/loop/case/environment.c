@@ -59,11 +59,10 @@ static mrac_environment complete(mrac_scope *scope, mrac_symbols *symbols,
     environment.sensor = mrac_sensor_read(scope, symbols, outputs, period);
     mrac_check_feedthrough(scope, &environment.sensor, &environment.actuator);
     environment.perturbation = mrac_perturbation_read(scope, symbols, period);
-    size_t orders = environment.command.orders;
-    environment.command = mrac_signals_read(scope, symbols, "command", mrac_command_keys, clock);
-    mrac_signals_differentiate(&environment.command, orders);
+    environment.command = mrac_signals_read(scope, symbols, "command", mrac_command_keys, clock,
+                                            environment.command.orders);
     environment.disturbance =
-        mrac_signals_read(scope, symbols, "disturbance", mrac_disturbance_keys, clock);
+        mrac_signals_read(scope, symbols, "disturbance", mrac_disturbance_keys, clock, 0);
     environment.time_varying = environment.plant.time_varying || environment.command.time_varying ||
                                environment.disturbance.time_varying ||
                                (outputs && outputs->uses_time);
@@ -113,15 +112,14 @@ double mrac_loop_lag(const mrac_environment *environment) {
     return longest + environment->controller->period / 2;
 }
 
-static double next_kick_edge(const mrac_kick *kick, double t) {
-    return !kick || kick->end <= t ? INFINITY : kick->start > t ? kick->start : kick->end;
-}
-
 double mrac_environment_piece_end(const mrac_environment *environment, double t) {
     const mrac_clock *clock = environment->clock;
-    double edge = fmin(mrac_signals_next_edge(&environment->command, t + clock->resolution),
-                       mrac_signals_next_edge(&environment->disturbance, t + clock->resolution));
-    edge = fmin(edge, next_kick_edge(environment->kick, t + clock->resolution));
+    const mrac_kick *kick = environment->kick;
+    double after = t + clock->resolution;
+    double edge = fmin(mrac_signals_next_edge(&environment->command, after),
+                       mrac_signals_next_edge(&environment->disturbance, after));
+    if (kick && kick->end > after)
+        edge = fmin(edge, kick->start > after ? kick->start : kick->end);
     return edge < clock->duration - clock->resolution ? edge : clock->duration;
 }
 
@@ -136,23 +134,19 @@ void mrac_environment_enter(const mrac_environment *environment, double t) {
         kick->acts = kick->start <= inside && inside < kick->end;
 }
 
-static bool disturbs_a_state(const mrac_environment *environment) {
-    for (size_t i = 0; i < environment->disturbance.count; i++) {
-        const mrac_signal *signal = &environment->disturbance.items[i];
-        if (signal->output >= environment->plant.inputs && signal->spec.amplitude != 0)
-            return true;
-    }
-    return false;
-}
-
 const mrac_reason *mrac_broken_assumptions(mrac_scope *scope, const mrac_environment *environment) {
+    const mrac_signals *disturbance = &environment->disturbance;
+    bool disturbs_a_state = false;
+    for (size_t i = 0; i < disturbance->count; i++)
+        disturbs_a_state |=
+            disturbance->items[i].spec.state && disturbance->items[i].spec.amplitude != 0;
     const struct {
         bool broken;
         mrac_reason reason;
     } all[] = {
         {!mrac_plant_is_matched(&environment->plant), MRAC_PLANT_NOT_MATCHED},
         {!mrac_plant_term_is_zero(&environment->plant.d), MRAC_UNMATCHED_TERM},
-        {disturbs_a_state(environment), MRAC_UNMATCHED_DISTURBANCE},
+        {disturbs_a_state, MRAC_UNMATCHED_DISTURBANCE},
         {!mrac_actuator_is_ideal(&environment->actuator), MRAC_ACTUATOR_NOT_IDEAL},
         {environment->sensor.present, MRAC_SENSOR_NOT_IDEAL},
         {environment->controller->period > 0 || environment->controller->delay > 0,

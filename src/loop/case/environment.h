@@ -4,11 +4,8 @@
 #include "controller/baseline.h"
 #include "design/reasons.h"
 #include "equations/interval.h"
-#include "hardware/actuator.h"
-#include "hardware/perturbation.h"
 #include "hardware/sensor.h"
 #include "hardware/signals.h"
-#include "plant/plant.h"
 
 /* It belongs to one thread. */
 typedef struct {

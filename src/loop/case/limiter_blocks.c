@@ -1,10 +1,18 @@
 /* The blocks of the limiters, and of the rules against wind-up. */
-#include "controller/law/law_functions.h"
-#include "loop/case/bindings.h"
+#include "loop/case/blocks.h"
 #include "loop/case/linear_loop.h"
-#include "scenario/expression.h"
 
-#include <float.h>
+/* A column of numbers that lie `bytes` apart. */
+static mrac_value strided(mrac_diagram *diagram, const double *first, size_t bytes, size_t count) {
+    double *numbers = mrac_eq_reserve(diagram->graph, count, 1);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = *(const double *)((const char *)first + i * bytes);
+    return mrac_eq_constant(diagram->graph, count, 1, numbers);
+}
+
+#define EACH_SERVO(field)                                                                          \
+    strided(diagram, &design->environment.actuator.servos->field, sizeof(mrac_servo),              \
+            design->nominal.inputs)
 
 /* ---- On the ellipsoid ---- */
 
@@ -38,13 +46,11 @@ static void add_recovery(mrac_diagram *diagram, const mrac_loop_design *design) 
     mrac_graph *graph = diagram->graph;
     const mrac_limiter_design *limiter = &design->limiter;
     size_t inputs = design->nominal.inputs;
-    mrac_value rho =
-        limiter->constant_bound
-            ? COLUMN(limiter->recovery.rho, inputs)
-            : mrac_build_expressions(
-                  graph, limiter->bound,
-                  &mrac_scenario_names_new(graph->scope, design->symbols, NULL, READ("x"))->names,
-                  "limiter.bound");
+    const mrac_names *of_x =
+        &mrac_scenario_names_new(graph->scope, design->symbols, NULL, READ("x"))->names;
+    mrac_value rho = limiter->constant_bound
+                         ? COLUMN(limiter->recovery.rho, inputs)
+                         : mrac_build_expressions(graph, limiter->bound, of_x, "limiter.bound");
     band own = band_of(diagram, limiter, true);
     ADD("state_limiter", {"gauge", own.gauge}, {"steepness", own.steepness},
         {"S", MATRIX(limiter->certificate.S)}, {"BtS", MATRIX(limiter->certificate.BtS)},
@@ -54,20 +60,16 @@ static void add_recovery(mrac_diagram *diagram, const mrac_loop_design *design) 
 
 /* ---- The shield ---- */
 
-/* Under Euler's method z(k+1) = g is the rate (g - z)/T, which is cheaper to run. */
-static void turn_steps_into_rates(mrac_diagram *diagram, const mrac_loop_design *design,
-                                  size_t block) {
+/* Under Euler's method z(k+1) = g is the rate (g - z)/T, which is cheaper to run. This rewrites the
+ * latest block so. */
+static void turn_steps_into_rates(mrac_diagram *diagram, const mrac_loop_design *design) {
     for (size_t i = 0; design->controller.method == MRAC_EULER && i < diagram->state_count; i++) {
         mrac_equations_state *is = &diagram->states[i].is;
-        if (diagram->states[i].block != block)
+        if (diagram->states[i].block != diagram->block_count - 1)
             continue;
         mrac_value change = mrac_eq_subtract(diagram->graph, is->update.value, is->input);
-        *is = (mrac_equations_state){
-            is->name,
-            is->input,
-            is->first,
-            {mrac_eq_affine(diagram->graph, 1 / design->controller.period, change, 0),
-             is->update.place}};
+        mrac_value rate = mrac_eq_affine(diagram->graph, 1 / design->controller.period, change, 0);
+        *is = (mrac_equations_state){is->name, is->input, is->first, {rate, is->update.place}};
     }
 }
 
@@ -80,13 +82,11 @@ static mrac_value largest_commands(mrac_diagram *diagram, const mrac_loop_design
 }
 
 static void add_command_limiter(mrac_diagram *diagram, const mrac_loop_design *design) {
-    const mrac_limiter_design *limiter = &design->limiter;
     mrac_value extent = COLUMN(design->domain.extent, design->nominal.states);
+    mrac_value edge = mrac_eq_affine(diagram->graph, design->limiter.shield.model.level, extent, 0);
     mrac_diagram_pass_on(diagram, "v", NULL);
-    turn_steps_into_rates(
-        diagram, design,
-        ADD("command_limiter", {"largest", largest_commands(diagram, design)},
-            {"edge", mrac_eq_affine(diagram->graph, limiter->shield.model.level, extent, 0)}));
+    ADD("command_limiter", {"largest", largest_commands(diagram, design)}, {"edge", edge});
+    turn_steps_into_rates(diagram, design);
 }
 
 static void call_rollout(const mrac_native *self, void *context, const double *const *x,
@@ -136,52 +136,34 @@ static void add_shield(mrac_diagram *diagram, const mrac_loop_design *design) {
         is_capped |= isfinite(shield->cap[i]);
     diagram->behind = with_rollout(scope, diagram->behind, &shield->model);
 #define SERVO(column)                                                                              \
-    mrac_eq_every(diagram->graph, shield->model.servo[0] + (column),                               \
-                  MRAC_STEP_COLUMNS * sizeof(double), l)
-    turn_steps_into_rates(
-        diagram, design,
-        ADD("shield", {"cap", COLUMN(shield->cap, l)}, {"is_capped", NUMBER(is_capped)},
-            {"state", design->wiring.own.x}, {"extent", COLUMN(design->domain.extent, n)},
-            {"by_command", MATRIX(push)}, {"by_fed", MATRIX(effect_of_fed(scope, design, push))},
-            {"queued_ticks", NUMBER((double)shield->model.delay)}, {"K", MATRIX(shield->backup)},
-            {"idle", MATRIX(shield->idle)}, {"low", SERVO(MRAC_STEP_LOWEST)},
-            {"high", SERVO(MRAC_STEP_HIGHEST)}, {"settling", SERVO(MRAC_STEP_SETTLING)},
-            {"reach", SERVO(MRAC_STEP_REACH)}, {"mean_share", SERVO(MRAC_STEP_MEAN)}));
+    strided(diagram, shield->model.servo[0] + (column), MRAC_STEP_COLUMNS * sizeof(double), l)
+    ADD("shield", {"cap", COLUMN(shield->cap, l)}, {"is_capped", NUMBER(is_capped)},
+        {"state", design->wiring.own.x}, {"extent", COLUMN(design->domain.extent, n)},
+        {"by_command", MATRIX(push)}, {"by_fed", MATRIX(effect_of_fed(scope, design, push))},
+        {"queued_ticks", NUMBER((double)shield->model.delay)}, {"K", MATRIX(shield->backup)},
+        {"idle", MATRIX(shield->idle)}, {"low", SERVO(MRAC_STEP_LOWEST)},
+        {"high", SERVO(MRAC_STEP_HIGHEST)}, {"settling", SERVO(MRAC_STEP_SETTLING)},
+        {"reach", SERVO(MRAC_STEP_REACH)}, {"mean_share", SERVO(MRAC_STEP_MEAN)});
 #undef SERVO
+    turn_steps_into_rates(diagram, design);
 }
 
 /* ---- For every type ---- */
 
-void mrac_declare_limiter_signals(mrac_diagram *diagram, const mrac_loop_design *design) {
-    const mrac_limiter_design *limiter = &design->limiter;
-    const struct {
-        bool exists;
-        const char *name, *help;
-    } signals[] = {
-        {limiter->limits_reference, "reference_level", "above 1 while the reference limiter acts"},
-        {limiter->limits_reference, "mu_r", "the share of the command that is held back"},
-        {limiter->limits_state, "state_level", "above 1 while the state limiter acts"},
-        {limiter->limits_state, "mu", "the state limiter's share of the control"},
-        {limiter->restarts, "blamed", "above 0 if the baseline alone would pass"},
-        {limiter->restarts && design->controller.period > 0, "restart",
-         "1 if the law is to start afresh"}};
-    for (size_t i = 0; i < MRAC_LENGTH(signals); i++)
-        if (signals[i].exists)
-            mrac_diagram_declare(diagram, signals[i].name, 1, 0, signals[i].help);
-}
-
 void mrac_add_reference_limiter(mrac_diagram *diagram, const mrac_loop_design *design) {
-    (design->limiter.type == MRAC_SHIELD ? add_command_limiter : add_ellipsoid_limiter)(diagram,
-                                                                                        design);
+    if (design->limiter.type == MRAC_SHIELD)
+        add_command_limiter(diagram, design);
+    else
+        add_ellipsoid_limiter(diagram, design);
 }
 
 /* A continuous controller's rule for the restart is in loop/system/events.c. */
 void mrac_add_state_limiter(mrac_diagram *diagram, const mrac_loop_design *design) {
     (design->limiter.type == MRAC_SHIELD ? add_shield : add_recovery)(diagram, design);
-    if (mrac_diagram_signal_named(diagram, "restart"))
-        turn_steps_into_rates(
-            diagram, design,
-            ADD("blame", {"time_constant", NUMBER(1 / design->nominal.reference_decay)}));
+    if (READ("restart")) {
+        ADD("blame", {"time_constant", NUMBER(1 / design->nominal.reference_decay)});
+        turn_steps_into_rates(diagram, design);
+    }
 }
 
 void mrac_add_position_limit(mrac_diagram *diagram, const mrac_loop_design *design) {
@@ -197,9 +179,8 @@ static void add_past_outputs(mrac_diagram *diagram, const mrac_loop_design *desi
         taps[i] = ticks * (double)inputs + (double)i + 1;
         longest = fmax(longest, ticks);
     }
-    turn_steps_into_rates(
-        diagram, design,
-        ADD("past_outputs", {"longest", NUMBER(longest)}, {"taps", COLUMN(taps, inputs)}));
+    ADD("past_outputs", {"longest", NUMBER(longest)}, {"taps", COLUMN(taps, inputs)});
+    turn_steps_into_rates(diagram, design);
 }
 
 const double *mrac_add_rate_hedge(mrac_diagram *diagram, const mrac_loop_design *design) {
@@ -225,7 +206,7 @@ const double *mrac_add_rate_hedge(mrac_diagram *diagram, const mrac_loop_design 
     diagram->graph->unwatched = false;
     size_t block = ADD("hedge", {"low", EACH_SERVO(low)}, {"high", EACH_SERVO(high)},
                        {"bandwidth", COLUMN(bandwidths, inputs)}, {"rate", EACH_SERVO(rate)});
-    mrac_diagram_state_named(diagram, block, "position")->scale =
+    STATE(block, "position")->scale =
         mrac_input_scale(scope, &design->nominal, design->nominal.reference_rate);
     return has_line ? delays : NULL;
 }
@@ -241,27 +222,27 @@ static const double small_share = 0.01;
  * take the position limit out a second time. */
 void mrac_add_model_hedge(mrac_diagram *diagram, const mrac_loop_design *design) {
     const mrac_limiter_design *limiter = &design->limiter;
+    const mrac_design *model = &design->nominal;
     bool asked = mrac_asks_for_hedge(design);
     bool has_both = limiter->limits_reference && limiter->type != MRAC_SHIELD;
     bool draws = limiter->restarts && has_both && mrac_hardware_is_instant(design) &&
                  !design->environment.sensor.present;
     diagram->graph->unwatched = true;
-    size_t block = ADD(
-        "model_hedge", {"pull", NUMBER(draws ? pull_factor * design->nominal.reference_rate : 0)},
-        {"damping", NUMBER(damping_factor * design->nominal.reference_rate)},
-        {"fading", NUMBER(design->nominal.reference_decay)},
-        {"largest", draws ? largest_commands(diagram, design) : NUMBER(1)},
-        {"mu_r", draws ? READ("mu_r") : NUMBER(0)}, {"x", design->wiring.own.x},
-        {"xr", draws ? READ("xr") : design->wiring.own.x},
-        {"hedges_limiter", NUMBER((limiter->restarts && !has_both) || draws || asked)},
-        {"hedges_range", NUMBER(asked && !limiter->hedges)},
-        {"always_hedged", NUMBER(asked || limiter->hedges)},
-        {"mu", limiter->limits_state ? READ("mu") : NUMBER(0)},
-        {"change", design->baseline ? mrac_eq_subtract(diagram->graph, READ("baseline_applied"),
-                                                       READ("u_baseline"))
-                                    : NUMBER(0)},
-        {"B", MATRIX(design->nominal.effective_B)}, {"Bc", MATRIX(design->nominal.Bc)});
-    mrac_matrix scale = mrac_zeros(diagram->graph->scope, 1, design->nominal.states + 1);
-    scale.values[design->nominal.states] = small_share;
-    mrac_diagram_state_named(diagram, block, "held")->scale = scale;
+    mrac_value x = design->wiring.own.x, change = NUMBER(0);
+    if (design->baseline)
+        change = mrac_eq_subtract(diagram->graph, READ("baseline_applied"), READ("u_baseline"));
+    size_t block =
+        ADD("model_hedge", {"pull", NUMBER(draws ? pull_factor * model->reference_rate : 0)},
+            {"damping", NUMBER(damping_factor * model->reference_rate)},
+            {"fading", NUMBER(model->reference_decay)},
+            {"largest", draws ? largest_commands(diagram, design) : NUMBER(1)},
+            {"mu_r", draws ? READ("mu_r") : NUMBER(0)}, {"x", x}, {"xr", draws ? READ("xr") : x},
+            {"hedges_limiter", NUMBER((limiter->restarts && !has_both) || draws || asked)},
+            {"hedges_range", NUMBER(asked && !limiter->hedges)},
+            {"always_hedged", NUMBER(asked || limiter->hedges)},
+            {"mu", limiter->limits_state ? READ("mu") : NUMBER(0)}, {"change", change},
+            {"B", MATRIX(model->effective_B)}, {"Bc", MATRIX(model->Bc)});
+    mrac_matrix scale = STATE(block, "held")->scale =
+        mrac_zeros(diagram->graph->scope, 1, model->states + 1);
+    scale.values[model->states] = small_share;
 }

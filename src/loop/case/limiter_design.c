@@ -1,9 +1,29 @@
-#include "loop/case/design.h"
-
+/* Chooses the limiter's type, and designs its parts. */
+#include "loop/case/blocks.h"
 #include "loop/case/linear_loop.h"
 
 /* The state limiter stays on only if its loop is stable with this much more gain: 6 dB. */
 static const double gain_to_spare = 2;
+
+/* Sets the certificate, the gauge and the largest command. */
+static void find_ellipsoid(mrac_scope *scope, mrac_limiter_design *limiter, const double *extent,
+                           const mrac_design *nominal) {
+    limiter->certificate = mrac_certificate_design(scope, nominal, extent);
+    limiter->gauge = limiter->certificate.S;
+    if (!limiter->gauge.rows)
+        mrac_refuse(scope, "domain",
+                    "no invariant ellipsoid could be computed; give domain.scale the size of each "
+                    "state, or set limiter.type to none");
+    if (limiter->type == MRAC_RADIAL) {
+        mrac_matrix to_ball =
+            mrac_inverse(scope, mrac_diagonal(scope, extent, nominal->states), NULL);
+        limiter->gauge = mrac_product(scope, to_ball, to_ball);
+    }
+    double *largest = limiter->largest_command = MRAC_NEW(scope, double, nominal->commands);
+    mrac_step_peaks(scope, nominal, limiter->gauge, largest);
+    for (size_t j = 0; j < nominal->commands; j++)
+        largest[j] = largest[j] > 0 ? (1 - limiter->band) / largest[j] : NAN;
+}
 
 /* Tests the loop at the lowest Lambda, or at the highest times gain_to_spare. */
 static bool recovery_is_stable(mrac_scope *scope, const mrac_loop_design *design, bool highest) {
@@ -100,23 +120,25 @@ void mrac_design_limiter(mrac_scope *scope, mrac_loop_design *design) {
     if (!limiter->may_change_type)
         check_type(scope, design);
     if (limiter->type != MRAC_NO_LIMITER && design->reference.has_dynamics)
-        mrac_limiter_find_ellipsoid(scope, limiter, design->domain.extent, &design->nominal);
+        find_ellipsoid(scope, limiter, design->domain.extent, &design->nominal);
     (limiter->may_change_type ? choose_default : design_given_type)(scope, design);
     if (limiter->type == MRAC_SHIELD) {
         mrac_reason found = mrac_design_shield(scope, design);
         if (found != MRAC_SHIELDED)
             limit_reference_only(design, found);
     }
-    limiter->limits_reference &=
-        limiter->type == MRAC_SHIELD
-            ? limiter->largest_command != NULL
-            : limiter->type != MRAC_NO_LIMITER && design->reference.kind == MRAC_LINEAR_MODEL;
-    limiter->hedges = (limiter->type == MRAC_REFERENCE_LIMITER || limiter->type == MRAC_SHIELD) &&
+
+    /* The type is now final, and decides the parts. */
+    bool shields = limiter->type == MRAC_SHIELD;
+    if (!shields)
+        limiter->parameters = limiter->recovery.parameters;
+    if (!shields && design->reference.kind != MRAC_LINEAR_MODEL)
+        limiter->largest_command = NULL;
+    limiter->limits_reference &= limiter->type != MRAC_NO_LIMITER && limiter->largest_command;
+    limiter->limits_state =
+        limiter->type != MRAC_REFERENCE_LIMITER && limiter->type != MRAC_NO_LIMITER;
+    limiter->restarts = limiter->limits_state && limiter->anti_windup;
+    limiter->hedges = (shields || limiter->type == MRAC_REFERENCE_LIMITER) &&
                       design->environment.actuator.rate_limited &&
                       mrac_has_error_dynamics(&design->reference);
-    if (limiter->type != MRAC_SHIELD && design->reference.kind != MRAC_LINEAR_MODEL)
-        limiter->largest_command = NULL;
-    if (limiter->type != MRAC_SHIELD)
-        limiter->parameters = limiter->recovery.parameters;
-    mrac_limiter_assemble(scope, &design->nominal, limiter);
 }

@@ -1,7 +1,6 @@
 /* The section `baseline`, and the reference model that it makes with the designer's plant. */
-#include "controller/law/law_text.h"
 #include "diagram/linearise.h"
-#include "loop/case/bindings.h"
+#include "loop/case/blocks.h"
 
 #define EQUATIONS "baseline.equations"
 
@@ -9,7 +8,7 @@
 static void check_uses(mrac_scope *scope, unsigned unknown, mrac_equation equation,
                        bool is_change) {
     unsigned uses = equation.value ? equation.value->uses : 0;
-    if (uses & MRAC_LAW_USES(MRAC_LAW_U_APPLIED) && !is_change)
+    if (uses & USES(U_APPLIED) && !is_change)
         mrac_eq_refuse_at(scope, equation.place,
                           "this depends on u_applied, which follows from u. That is an algebraic "
                           "loop; use u_applied only in rates and updates");
@@ -21,17 +20,13 @@ static void check_uses(mrac_scope *scope, unsigned unknown, mrac_equation equati
 
 static void check_baseline(const mrac_equations *block, const mrac_loop_design *design,
                            mrac_value y) {
-    unsigned of_state = MRAC_LAW_USES(MRAC_LAW_X) | MRAC_LAW_USES(MRAC_LAW_E);
-    unsigned unknown = design->measures_state ? 0 : of_state & ~y->uses;
+    unsigned unknown = design->measures_state ? 0 : (USES(X) | USES(E)) & ~y->uses;
     mrac_scope *scope = block->graph->scope;
     mrac_equation u = mrac_equations_definition(block, "u");
     if (!u.value)
         mrac_refuse(scope, EQUATIONS,
                     "needs a line \"u = ...\". To use a state as u, give the state another name");
-    if (u.value->rows != design->nominal.inputs || u.value->columns != 1)
-        mrac_eq_refuse_at(scope, u.place,
-                          "u must be %zu by 1, with a row for each input, but is %s",
-                          design->nominal.inputs, mrac_eq_shape(block->graph, u.value));
+    mrac_check_control(block->graph, u, "u", design->nominal.inputs);
     check_uses(scope, unknown, u, false);
     for (size_t i = 0; i < block->state_count; i++) {
         check_uses(scope, unknown, block->states[i].first, false);
@@ -50,17 +45,15 @@ const mrac_equations *mrac_read_baseline(const mrac_own_blocks *own, const mrac_
                                     {"xr", linear ? READ("xr") : NULL},
                                     {"e", linear && !own->error ? READ("e") : own->error},
                                     {0}};
-    mrac_value x = design->measures_state ? own->x
-                                          : mrac_eq_input(diagram->graph, "x", own->x->rows, 1,
-                                                          MRAC_LAW_USES(MRAC_LAW_X));
-    mrac_model_parameters *parameters = mrac_law_parameters_read(
-        scope, "baseline.parameters", MRAC_NEW(scope, mrac_law_text, 1), design->symbols,
-        mrac_reference_names(own, mrac_own_names(diagram, design, x, signals)));
-    const mrac_equations *block = mrac_equations_read(
-        diagram->graph, mrac_source_at(scope->root, EQUATIONS, design->baseline),
-        &parameters->names, (mrac_texts){0}, 0);
+    mrac_value x = design->measures_state
+                       ? own->x
+                       : mrac_eq_input(diagram->graph, "x", own->x->rows, 1, USES(X));
+    mrac_law_text text = {NULL, scope->root, "baseline", .equations = design->baseline};
+    const mrac_names *names =
+        mrac_reference_names(own->reference, mrac_own_names(diagram, design, x, signals));
+    const mrac_equations *block = mrac_read_with_parameters(
+        diagram->graph, &text, "baseline.parameters", design->symbols, names, 0);
     check_baseline(block, design, own->y);
-    mrac_refuse_unused_parameters(scope, parameters);
     return block;
 }
 
@@ -77,13 +70,13 @@ void mrac_add_baseline_loop(mrac_diagram *diagram, const mrac_loop_design *desig
                             const mrac_own_blocks *own, mrac_value excess, bool closed) {
     mrac_graph *graph = diagram->graph;
     const mrac_design *plant = &design->nominal;
-    mrac_value u = mrac_diagram_declare(diagram, "u_model", plant->inputs,
-                                        MRAC_LAW_USES(MRAC_LAW_U_APPLIED), "the copy's control");
+    mrac_value u = mrac_diagram_declare(diagram, "u_model", plant->inputs, USES(U_APPLIED),
+                                        "the copy's control");
     size_t block = ADD("baseline_loop", {"A", MATRIX(plant->A)}, {"B", MATRIX(plant->effective_B)},
                        {"Bc", MATRIX(plant->Bc)}, {"C", MATRIX(plant->C)}, {"x", own->x},
                        {"y", own->y}, {"u", closed ? u : ZEROS(plant->inputs)}, {"excess", excess},
                        {"hedge", closed ? READ("hedge") : NUMBER(0)});
-    mrac_diagram_state *xr = mrac_diagram_state_named(diagram, block, "xr");
+    mrac_diagram_state *xr = STATE(block, "xr");
     xr->layout.like_x = true;
     mrac_own_blocks model = {
         xr->is.input, mrac_equations_definition(diagram->blocks[block].equations, "yr").value};
@@ -97,8 +90,9 @@ void mrac_add_baseline_loop(mrac_diagram *diagram, const mrac_loop_design *desig
         diagram->states[diagram->state_count - copy->state_count + k].is.first.value =
             own->baseline->states[k].input;
     mrac_diagram_give(diagram, "u_model", mrac_equations_definition(copy, "u").value);
-    mrac_diagram_resize(diagram, "xr", mrac_with_baseline_states(model.x, copy)->rows);
-    mrac_diagram_give(diagram, "xr", mrac_with_baseline_states(model.x, copy));
+    mrac_value all = mrac_with_baseline_states(model.x, copy);
+    mrac_diagram_resize(diagram, "xr", all->rows);
+    mrac_diagram_give(diagram, "xr", all);
 }
 
 /* From r to xr and the baseline's u, with the loop broken at the plant's input. */
@@ -108,11 +102,11 @@ static mrac_state_space open_loop(mrac_scope *scope, const mrac_loop_design *des
     mrac_graph *graph = diagram->graph;
     graph->period = plant->period;
     graph->is_sampled = plant->period > 0;
-    mrac_diagram_declare(diagram, "t", 1, MRAC_LAW_USES(MRAC_LAW_T), NULL);
-    mrac_diagram_declare(diagram, "r", plant->commands, MRAC_LAW_USES(MRAC_LAW_R), NULL);
+    mrac_diagram_declare(diagram, "t", 1, USES(T), NULL);
+    mrac_diagram_declare(diagram, "r", plant->commands, USES(R), NULL);
     mrac_diagram_declare(diagram, "xr", plant->states, 0, NULL);
     mrac_own_blocks at_trim = {ZEROS(plant->states), MATRIX(design->y_at_trim)};
-    mrac_add_baseline_loop(diagram, design, &at_trim, mrac_eq_number(graph, 0), false);
+    mrac_add_baseline_loop(diagram, design, &at_trim, NUMBER(0), false);
     mrac_source source = mrac_source_at(scope->root, EQUATIONS, design->baseline);
     graph->place.source = &source;
     return mrac_diagram_linearise(diagram, (const char *[]){"r", NULL},
@@ -123,7 +117,7 @@ static mrac_matrix last_rows(mrac_matrix a, size_t count) {
     return (mrac_matrix){count, a.columns, &MRAC_AT(a, a.rows - count, 0)};
 }
 
-mrac_design mrac_baseline_loop_design(mrac_scope *scope, const mrac_loop_design *design) {
+mrac_design *mrac_baseline_loop_design(mrac_scope *scope, const mrac_loop_design *design) {
     mrac_design self = design->nominal;
     mrac_state_space open = open_loop(scope, design);
     mrac_matrix plant_rows = mrac_diagonal(scope, NULL, open.A.rows);
@@ -142,5 +136,5 @@ mrac_design mrac_baseline_loop_design(mrac_scope *scope, const mrac_loop_design 
     self.Ae = mrac_sum(scope, 1, self.A, 1, mrac_product(scope, self.effective_B, self.Kx));
     mrac_set_error_dynamics(scope, &self, self.Ae, "baseline",
                             "as the reference, its loop with the designer's plant");
-    return self;
+    return mrac_keep(scope, &self, sizeof self);
 }

@@ -1,8 +1,7 @@
 /* The ranges and rho are first found at the extreme draws, which works for any plant. Where the
  * plant is given by expressions, intervals then widen or confirm them for every draw between. */
-#include "loop/case/design.h"
-
 #include "design/points.h"
+#include "loop/case/blocks.h"
 
 /* A search of one draw costs about inputs times states^2 operations at each point. Beyond this
  * many over all draws, the rest are left to the proof. */
@@ -18,6 +17,12 @@ typedef struct {
     mrac_plant_graph *plant;
     mrac_region region;
     mrac_value bound; /* limiter.bound in the plant's graph, or NULL */
+
+    /* For the search of one draw. */
+    const mrac_plant *drawn;
+    mrac_matrix ideal;          /* its K* */
+    mrac_expressions compiled;  /* limiter.bound */
+    double *f, *rho, *rounding; /* [inputs] */
 } designer;
 
 /* ---- What it is designed for ---- */
@@ -32,7 +37,7 @@ static void set_region(mrac_scope *scope, designer *self) {
     self->region = (mrac_region){self->plant->graph,
                                  self->plant->scenario,
                                  self->recovery->parameters,
-                                 self->design->clock.duration,
+                                 .duration = self->design->clock.duration,
                                  mrac_scaled(scope, 1 / growth, certificate->S),
                                  mrac_scaled(scope, sqrt(growth), certificate->shape)};
 }
@@ -41,7 +46,7 @@ static void set_region(mrac_scope *scope, designer *self) {
 static void cover_parameters(mrac_scope *scope, const designer *self) {
     const mrac_symbols *symbols = self->design->symbols;
     for (size_t k = 0; k < symbols->count; k++) {
-        bool used = self->plant->is_c_code || mrac_dispersed_input(self->plant->scenario, k);
+        bool used = self->plant->source->type || mrac_dispersed_input(self->plant->scenario, k);
         self->recovery->parameters[k] = symbols->parameters[k].dispersed && used
                                             ? mrac_dispersed_range(scope, symbols, k)
                                             : MRAC_ANYTHING;
@@ -101,32 +106,14 @@ static void cover_disturbances(mrac_scope *scope, const designer *self) {
 
 /* ---- The search for rho ---- */
 
-typedef struct {
-    const mrac_loop_design *design;
-    mrac_recovery *recovery;
-    mrac_expressions bound;
-    double *f, *rho, *rounding; /* [inputs] */
-    const mrac_plant *plant;    /* of the draw being searched */
-    mrac_matrix ideal;          /* its K* */
-} searcher;
-
-static void note_counterexample(const searcher *self, size_t input, double excess, double t,
-                                const double *x) {
-    double *kept = self->recovery->counterexample;
-    if (excess > self->rounding[input] && excess > kept[MRAC_BROKEN_BY] && isfinite(excess)) {
-        kept[MRAC_BROKEN_INPUT] = (double)input + 1;
-        kept[MRAC_BROKEN_BY] = excess;
-        kept[MRAC_BROKEN_AT_T] = t;
-        memcpy(kept + MRAC_BROKEN_AT_X, x, self->plant->states * sizeof *x);
-    }
-}
-
-/* |f + Kx x - K* x / Lambda + disturbance| at its worst, less limiter.bound if that is given. */
+/* |f + Kx x - K* x / Lambda + disturbance| at its worst, less limiter.bound if that is given. The
+ * largest excess over such a bound is kept as the counterexample. */
 static void excess(void *context, double t, const double *x, double *values) {
-    const searcher *self = context;
-    mrac_plant_term_evaluate(&self->plant->f, t, x, self->f);
-    mrac_evaluate(&self->bound, t, x, self->rho);
-    for (size_t i = 0; i < self->plant->inputs; i++) {
+    const designer *self = context;
+    double *kept = self->recovery->counterexample;
+    mrac_plant_term_evaluate(&self->drawn->f, t, x, self->f);
+    mrac_evaluate(&self->compiled, t, x, self->rho);
+    for (size_t i = 0; i < self->drawn->inputs; i++) {
         mrac_range lambda = self->recovery->effectiveness[i],
                    added = self->recovery->disturbance[i];
         double common = self->f[i] + mrac_row_dot(self->design->nominal.Kx, i, x);
@@ -134,51 +121,44 @@ static void excess(void *context, double t, const double *x, double *values) {
         double weak = common - ideal / lambda.low, strong = common - ideal / lambda.high;
         values[i] = fmax(fmax(weak, strong) + added.high, -fmin(weak, strong) - added.low) -
                     fabs(self->rho[i]);
-        if (self->bound.count)
-            note_counterexample(self, i, values[i], t, x);
+        if (self->bound && values[i] > self->rounding[i] && values[i] > kept[MRAC_BROKEN_BY] &&
+            isfinite(values[i])) {
+            kept[MRAC_BROKEN_INPUT] = (double)i + 1;
+            kept[MRAC_BROKEN_BY] = values[i];
+            kept[MRAC_BROKEN_AT_T] = t;
+            memcpy(kept + MRAC_BROKEN_AT_X, x, self->drawn->states * sizeof *x);
+        }
     }
 }
 
-static searcher new_searcher(mrac_scope *scope, const designer *self) {
-    const mrac_loop_design *design = self->design;
-    size_t inputs = design->nominal.inputs;
-    searcher made = {design,
-                     self->recovery,
-                     mrac_compile(scope, design->symbols, design->limiter.bound, MRAC_USES_STATE,
-                                  "limiter.bound"),
-                     MRAC_NEW(scope, double, inputs),
-                     MRAC_NEW(scope, double, inputs),
-                     MRAC_NEW(scope, double, inputs)};
-    for (size_t i = 0; i < inputs; i++)
-        made.rounding[i] =
-            mrac_bound_rounding(&design->limiter.certificate, &design->nominal, self->recovery, i);
-    return made;
-}
-
 /* Maximises that excess for one draw. Returns whether every value was finite. */
-static bool search_draw(mrac_scope *scope, const designer *self, searcher *in,
-                        const mrac_plant *plant) {
+static bool search_draw(mrac_scope *scope, designer *self, const mrac_plant *plant) {
     const mrac_loop_design *design = self->design;
-    in->plant = plant;
-    in->ideal =
+    self->drawn = plant;
+    self->ideal =
         mrac_ideal_feedback(scope, &design->limiter.certificate, &design->nominal, plant->A);
     bool finite, of_time = plant->f.function ? plant->time_varying
                                              : plant->f.expressions.uses & MRAC_USES_TIME;
     mrac_ellipsoid_functions search = {self->region.shape, of_time ? &design->clock : NULL,
-                                       plant->inputs, excess, in};
+                                       plant->inputs, excess, self};
     const double *largest = mrac_search_maxima(scope, &search, &finite);
     for (size_t i = 0; !self->bound && i < plant->inputs; i++)
         self->recovery->rho[i] = fmax(self->recovery->rho[i], MRAC_BOUND_MARGIN * largest[i]);
     return finite;
 }
 
-static mrac_reason search_draws(mrac_scope *scope, const designer *self) {
+static mrac_reason search_draws(mrac_scope *scope, designer *self) {
     const mrac_design *nominal = &self->design->nominal;
+    const mrac_limiter_design *limiter = &self->design->limiter;
+    self->compiled = mrac_compile(scope, self->design->symbols, limiter->bound, MRAC_USES_STATE,
+                                  "limiter.bound");
+    MRAC_NEW_ARRAYS(scope, nominal->inputs, &self->f, &self->rho, &self->rounding);
+    for (size_t i = 0; i < nominal->inputs; i++)
+        self->rounding[i] = mrac_bound_rounding(&limiter->certificate, nominal, self->recovery, i);
     double cost = (double)(nominal->inputs * nominal->states * nominal->states);
-    searcher in = new_searcher(scope, self);
     bool finite = true;
     for (size_t k = 0; k < self->draws.count && (double)k * cost < most_search_cost; k++)
-        finite &= search_draw(scope, self, &in, &self->draws.items[k].environment.plant);
+        finite &= search_draw(scope, self, &self->draws.items[k].environment.plant);
     if (self->recovery->counterexample[MRAC_BROKEN_BY] > 0)
         return MRAC_BOUND_TOO_SMALL;
     return finite ? MRAC_NO_REASON : MRAC_UNBOUNDED;
@@ -196,25 +176,11 @@ static void take_given_bound(mrac_scope *scope, designer *self) {
         mrac_build_expressions(graph, design->limiter.bound, &medians->names, "limiter.bound");
     for (size_t i = 0; i < design->nominal.inputs; i++) {
         mrac_value size = mrac_eq_unary(graph, MRAC_OP_ABS, mrac_eq_entry(graph, self->bound, i));
-        mrac_maximum top = mrac_maximise(
-            &self->region,
-            (mrac_maximum_problem){size, .share = MRAC_RANGE_SHARE, .enough = INFINITY,
-                                   .budget = peak_budget / (double)design->nominal.inputs});
-        self->recovery->rho[i] = size->numbers ? size->numbers[0] : top.upper;
+        mrac_maximum_problem peak = {size, .share = MRAC_RANGE_SHARE, .enough = INFINITY,
+                                     .budget = peak_budget / (double)design->nominal.inputs};
+        self->recovery->rho[i] =
+            size->numbers ? size->numbers[0] : mrac_maximise(&self->region, peak).upper;
     }
-}
-
-static void find_bound(mrac_scope *scope, designer *self) {
-    const mrac_loop_design *design = self->design;
-    if (design->limiter.bound.count)
-        take_given_bound(scope, self);
-    mrac_reason fault = search_draws(scope, self);
-    self->recovery->bound_status = fault ? fault : MRAC_PLANT_IS_CODE;
-    if (!fault && !self->plant->is_c_code && !self->plant->F)
-        mrac_prove_bound(&(mrac_proof){&self->region, &design->nominal,
-                                       &design->limiter.certificate, self->plant->A, self->plant->f,
-                                       self->bound},
-                         self->recovery);
 }
 
 static void design_in_scratch(mrac_scope *scope, void *context) {
@@ -230,7 +196,14 @@ static void design_in_scratch(mrac_scope *scope, void *context) {
         cover_effectiveness(scope, self, i);
     cover_disturbances(scope, self);
     mrac_choose_recovery_gains(scope, certificate, &design->nominal, self->recovery);
-    find_bound(scope, self);
+    if (design->limiter.bound.count)
+        take_given_bound(scope, self);
+    mrac_reason fault = search_draws(scope, self);
+    self->recovery->bound_status = fault ? fault : MRAC_PLANT_IS_CODE;
+    mrac_proof proof = {&self->region,  &design->nominal, certificate,
+                        self->plant->A, self->plant->f,   self->bound};
+    if (!fault && !self->plant->source->type && !self->plant->F)
+        mrac_prove_bound(&proof, self->recovery);
     mrac_find_needed_control(scope, certificate, &design->nominal, self->recovery);
 }
 

@@ -1,6 +1,5 @@
 /* The controller's values that outputs, metrics and requirements may name. Each becomes a signal of
  * a diagram, which nothing in the controller reads. */
-#include "equations/layout.h"
 #include "loop/case/blocks.h"
 
 #define REFERENCE "reference."

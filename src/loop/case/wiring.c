@@ -1,5 +1,4 @@
-#include "loop/case/wiring.h"
-
+/* Joins the blocks of models/controller/ and the law into one diagram. */
 #include "loop/case/blocks.h"
 
 /* Declares the controller's signals that the law does not see. */
@@ -25,14 +24,43 @@ static void declare_signals(mrac_diagram *diagram, const mrac_design *size) {
         mrac_diagram_declare(diagram, signals[i].name, signals[i].count, 0, signals[i].help);
 }
 
+/* Where x is not measured, the smallest state that gives the measurement stands in for it. */
+static mrac_value known_states(const mrac_diagram *diagram, const mrac_loop_design *design,
+                               mrac_value y) {
+    mrac_graph *graph = diagram->graph;
+    if (!design->measures_state)
+        return mrac_eq_product(graph, MATRIX(mrac_pseudoinverse(graph->scope, design->nominal.C)),
+                               mrac_eq_subtract(graph, y, MATRIX(design->y_at_trim)));
+    return design->law_model == &design->nominal
+               ? SIGNAL("x")
+               : mrac_eq_first(graph, SIGNAL("y"), design->nominal.states);
+}
+
 void mrac_wiring_start(mrac_loop_design *design, bool about_trim) {
     mrac_diagram *diagram = mrac_diagram_new(mrac_graph_new(design->law_traits.scope));
+    mrac_own_blocks *own = &design->wiring.own;
+    size_t inputs = design->nominal.inputs;
+    bool clips = design->adaptation.spec.authority.rows;
     design->wiring = (mrac_wiring){diagram, mrac_law_symbols_new(&design->law_traits, diagram)};
     diagram->graph->period = design->controller.period;
     diagram->graph->is_sampled = design->controller.period > 0;
     design->wiring.law_names->plant_states = design->nominal.states;
     declare_signals(diagram, &design->nominal);
-    mrac_read_own_blocks(design, about_trim);
+    own->y = about_trim ? mrac_eq_add(diagram->graph, SIGNAL("y"), MATRIX(design->y_at_trim))
+                        : SIGNAL("y");
+    own->x = known_states(diagram, design, own->y);
+    if (clips)
+        mrac_diagram_declare(diagram, "excess", inputs, 0, "what the authority clips off f_hat");
+    if (clips || design->baseline)
+        mrac_diagram_declare(diagram, "f_used", inputs, 0, "f_hat within the authority");
+    if (design->reference.kind != MRAC_BASELINE_LOOP && (clips || mrac_has_own_error(design)))
+        mrac_read_own_reference(diagram, design);
+    if (!design->baseline)
+        return;
+    mrac_diagram_declare(diagram, "u_baseline", inputs, 0, "the baseline's control");
+    mrac_value applied = mrac_diagram_declare(diagram, "baseline_applied", inputs, USES(U_APPLIED),
+                                              "that, with what the limits changed in the total");
+    own->baseline = mrac_read_baseline(own, diagram, design, applied);
 }
 
 /* Whether x needs a block of its own, or is simply y. */
@@ -68,6 +96,50 @@ static void bridge_absent_blocks(mrac_diagram *diagram, const mrac_loop_design *
             mrac_diagram_pass_on(diagram, bridges[i].signal, bridges[i].from);
 }
 
+static void declare_limiter_signals(mrac_diagram *diagram, const mrac_loop_design *design) {
+    const mrac_limiter_design *limiter = &design->limiter;
+    if (limiter->limits_reference) {
+        mrac_diagram_declare(diagram, "reference_level", 1, 0,
+                             "above 1 while the reference limiter acts");
+        mrac_diagram_declare(diagram, "mu_r", 1, 0, "the share of the command that is held back");
+    }
+    if (limiter->limits_state) {
+        mrac_diagram_declare(diagram, "state_level", 1, 0, "above 1 while the state limiter acts");
+        mrac_diagram_declare(diagram, "mu", 1, 0, "the state limiter's share of the control");
+    }
+    if (limiter->restarts)
+        mrac_diagram_declare(diagram, "blamed", 1, 0, "above 0 if the baseline alone would pass");
+    if (limiter->restarts && design->controller.period > 0)
+        mrac_diagram_declare(diagram, "restart", 1, 0, "1 if the law is to start afresh");
+    if (design->reference.kind == MRAC_BASELINE_LOOP && has_model_hedge(design))
+        mrac_diagram_declare(diagram, "copy_limited", design->nominal.inputs, 0,
+                             "what the limits change in the copy's control");
+}
+
+static void add_measured_state(mrac_diagram *diagram, const mrac_loop_design *design) {
+    mrac_value x = mrac_eq_first(diagram->graph, READ("y"), design->nominal.states);
+    if (design->reference.kind == MRAC_BASELINE_LOOP)
+        x = mrac_with_baseline_states(x, design->wiring.own.baseline);
+    ADD("measured_state", {"known_states", x});
+}
+
+static void add_own_baseline(mrac_diagram *diagram, const mrac_loop_design *design) {
+    const mrac_equations *block = design->wiring.own.baseline;
+    mrac_add_own_block(diagram, "baseline", "The baseline", block, true);
+    mrac_diagram_give(diagram, "u_baseline", mrac_equations_definition(block, "u").value);
+}
+
+/* Gives the baseline its u_applied. Under the shield, a law's output that is not finite must not
+ * reach the baseline's states. */
+static void feed_back_applied(mrac_diagram *diagram, const mrac_loop_design *design) {
+    mrac_graph *graph = diagram->graph;
+    mrac_value change = mrac_eq_subtract(graph, READ("u_applied"), SIGNAL("u0"));
+    if (design->limiter.type == MRAC_SHIELD)
+        change = MRAC_FORMULA(graph, "isfinite(change) ? change : 0", change);
+    mrac_diagram_give(diagram, "baseline_applied",
+                      mrac_eq_add(graph, SIGNAL("u_baseline"), change));
+}
+
 /* The manual's diagram, in the order of the signals' flow. */
 static void add_blocks(mrac_diagram *diagram, mrac_loop_design *design) {
     mrac_reference_kind kind = design->reference.kind;
@@ -75,9 +147,9 @@ static void add_blocks(mrac_diagram *diagram, mrac_loop_design *design) {
     if (design->integrators.count)
         mrac_add_integrators(diagram, design);
     if (kind == MRAC_BASELINE_LOOP)
-        mrac_add_own_baseline(diagram, design);
+        add_own_baseline(diagram, design);
     if (has_state_block(design))
-        mrac_add_measured_state(diagram, design);
+        add_measured_state(diagram, design);
     if (kind == MRAC_LINEAR_MODEL)
         mrac_add_reference(diagram, design, design->reference.L);
     if (design->limiter.limits_reference)
@@ -90,7 +162,7 @@ static void add_blocks(mrac_diagram *diagram, mrac_loop_design *design) {
 
     diagram->stage = MRAC_SECOND_STAGE;
     if (design->baseline && kind != MRAC_BASELINE_LOOP)
-        mrac_add_own_baseline(diagram, design);
+        add_own_baseline(diagram, design);
     if (design->law.type)
         design->wiring.law = mrac_add_law(diagram, design);
     mrac_add_baseline(diagram, design);
@@ -99,7 +171,7 @@ static void add_blocks(mrac_diagram *diagram, mrac_loop_design *design) {
     if (design->environment.actuator.limited)
         mrac_add_position_limit(diagram, design);
     if (design->baseline)
-        mrac_feed_back_applied(diagram, design);
+        feed_back_applied(diagram, design);
 
     diagram->stage = MRAC_THIRD_STAGE;
     if (design->limiter.hedges)
@@ -130,7 +202,7 @@ static const mrac_found_weights *find_weights(mrac_diagram *diagram,
         return mrac_find_gradient_form(diagram, law, &design->adaptation);
     if (design->law.type != &mrac_standard_law)
         return NULL;
-    mrac_diagram_state *theta = mrac_diagram_state_named(diagram, law, "Theta");
+    mrac_diagram_state *theta = STATE(law, "Theta");
     theta->held_outside = true;
     return MRAC_KEEP(diagram->graph->scope, mrac_found_weights, (size_t)(theta - diagram->states),
                      design->nominal.inputs);
@@ -165,16 +237,19 @@ static const mrac_diagram_programs *ideal_model(const mrac_diagram *controller,
     ideal->stage = MRAC_RATE_STAGE;
     ideal->graph->unwatched = true;
     ideal->graph->is_sampled = false;
-    mrac_diagram_declare(ideal, "t", 1, MRAC_LAW_USES(MRAC_LAW_T), NULL);
-    mrac_diagram_declare(ideal, "x", size->states, MRAC_LAW_USES(MRAC_LAW_X), NULL);
-    mrac_diagram_declare(ideal, "y", size->measurements, MRAC_LAW_USES(MRAC_LAW_Y), NULL);
-    mrac_diagram_declare(ideal, "r", size->commands, MRAC_LAW_USES(MRAC_LAW_R), NULL);
+    mrac_diagram_declare(ideal, "t", 1, USES(T), NULL);
+    mrac_diagram_declare(ideal, "x", size->states, USES(X), NULL);
+    mrac_diagram_declare(ideal, "y", size->measurements, USES(Y), NULL);
+    mrac_diagram_declare(ideal, "r", size->commands, USES(R), NULL);
     mrac_diagram_declare(ideal, "hedge", size->states, 0, NULL);
     mrac_diagram_pass_on(ideal, "hedge", NULL);
     if (mrac_has_own_error(design) || design->reference.kind == MRAC_BASELINE_LOOP)
         mrac_diagram_declare(ideal, "xr", size->states, 0, NULL);
-    if (design->reference.kind == MRAC_LINEAR_MODEL)
-        mrac_add_ideal_reference(ideal, design);
+    if (design->reference.kind == MRAC_LINEAR_MODEL) {
+        mrac_diagram_declare(ideal, "v", size->inputs, 0, NULL);
+        mrac_diagram_pass_on(ideal, "v", NULL);
+        mrac_add_reference(ideal, design, (mrac_matrix){0});
+    }
     mrac_add_own_ideal_reference(ideal, design);
     give_rates(ideal, "r", &design->environment.command);
     return mrac_diagram_compile(ideal);
@@ -190,10 +265,7 @@ static void draw_diagram(mrac_loop_design *design) {
     graph->unwatched = true;
     graph->unlimited = design->law.type != &mrac_equation_law;
     bridge_absent_blocks(diagram, design);
-    mrac_declare_limiter_signals(diagram, design);
-    if (design->reference.kind == MRAC_BASELINE_LOOP && has_model_hedge(design))
-        mrac_diagram_declare(diagram, "copy_limited", design->nominal.inputs, 0,
-                             "what the limits change in the copy's control");
+    declare_limiter_signals(diagram, design);
     add_blocks(diagram, design);
     mark_restarting_states(diagram, design);
     give_rates(diagram, "command", &design->environment.command);
@@ -217,10 +289,25 @@ const mrac_diagram *mrac_fixed_controller(mrac_scope *scope, const mrac_loop_des
     return diagram;
 }
 
+/* Whether the output or the rates of one of the scenario's own blocks depend on t. */
+static bool uses_time(const mrac_equations *block, mrac_value output) {
+    unsigned uses = output ? output->uses : 0;
+    for (size_t i = 0; block && i < block->state_count; i++) {
+        const mrac_equations_state *state = &block->states[i];
+        mrac_value change = state->delay ? state->update.value : state->rate.value;
+        uses |= change ? change->uses : 0;
+    }
+    return uses & USES(T);
+}
+
 void mrac_wire_controller(mrac_loop_design *design) {
     mrac_wiring *self = &design->wiring;
+    const mrac_own_blocks *own = &self->own;
     mrac_diagram *diagram = self->diagram;
     mrac_graph *graph = diagram->graph;
+    mrac_value u = own->baseline ? mrac_equations_definition(own->baseline, "u").value : NULL;
+    design->law_traits.time_varying |=
+        uses_time(own->reference, own->error) || uses_time(own->baseline, u);
     draw_diagram(design);
     mrac_diagram *simulated = mrac_diagram_copy(diagram);
     /* Only generated code can switch learning off in a scenario that never freezes. */
@@ -232,7 +319,7 @@ void mrac_wire_controller(mrac_loop_design *design) {
                     "has a gain or a leak that is too large to compute with");
     graph->unwatched = false;
     if (!mrac_law_is_whole(design))
-        simulated->probed = mrac_diagram_signal_named(simulated, "f_used") ? "f_used" : "f_hat";
+        simulated->probed = READ("f_used") ? "f_used" : "f_hat";
     self->programs = mrac_diagram_compile(simulated);
     self->ideal = ideal_model(diagram, design);
 }

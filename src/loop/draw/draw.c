@@ -23,10 +23,9 @@ static void prepare(mrac_scope *scope, mrac_draw *draw) {
     draw->servos = environment->actuator.servos;
     mrac_signals_draw(&environment->command, draw->seed);
     mrac_signals_draw(&environment->disturbance, draw->seed);
-    mrac_survey survey = mrac_survey_signals(scope, design, environment);
     draw->ideal = mrac_ideal_gains(scope, plant->A, plant->B, plant->Bc, &design->nominal);
-    draw->judgement = mrac_judge_draw(scope, design, draw->symbols, environment);
-    draw->guess = mrac_guess_size(scope, design, environment, &survey);
+    draw->judgement = mrac_judge_draw(draw);
+    draw->guess = mrac_guess_size(scope, design, environment);
 }
 
 static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
@@ -36,30 +35,24 @@ static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
               scope->error->message, seed);
 }
 
-static void gather_delays(mrac_draw *draw) {
-    const mrac_environment *environment = &draw->environment;
-    if (!draw->is_imposed)
-        draw->perturbation = environment->perturbation;
-    for (size_t i = 0; i < environment->actuator.inputs; i++)
-        draw->input_delays[i] = environment->actuator.servos[i].delay + draw->perturbation.delay;
-    for (size_t j = 0; j < environment->sensor.count; j++)
-        draw->sensor_delays[j] = environment->sensor.delay[j];
-}
-
-static void apply_experiment(mrac_draw *draw) {
+/* Applies what the caller may have changed since the last run: the experiment and the perturbation.
+ */
+static void apply_changes(mrac_draw *draw) {
     mrac_environment *environment = &draw->environment;
     environment->kick = &draw->experiment->kick;
     environment->sensor.rounding = draw->experiment->rounding;
-    environment->actuator.servos = draw->servos;
-    if (!draw->experiment->unlimited)
-        return;
-    environment->actuator.servos = draw->unlimited_servos;
+    environment->actuator.servos =
+        draw->experiment->unlimited ? draw->unlimited_servos : draw->servos;
+    if (!draw->is_imposed)
+        draw->perturbation = environment->perturbation;
     for (size_t i = 0; i < environment->actuator.inputs; i++) {
-        mrac_servo *servo = &draw->unlimited_servos[i];
-        *servo = draw->servos[i];
-        servo->high = servo->rate = INFINITY;
-        servo->low = -INFINITY;
+        mrac_servo servo = draw->servos[i];
+        draw->unlimited_servos[i] = (mrac_servo){servo.delay,     -INFINITY, INFINITY,
+                                                 servo.bandwidth, INFINITY,  servo.transfer};
+        draw->input_delays[i] = servo.delay + draw->perturbation.delay;
     }
+    memcpy(draw->sensor_delays, environment->sensor.delay,
+           environment->sensor.count * sizeof(double));
 }
 
 /* An environment with nothing random in it serves every seed. */
@@ -75,8 +68,7 @@ void mrac_draw_seed(mrac_draw *draw, uint64_t seed) {
             refuse_seed(owner, seed);
     }
     draw->seed = seed;
-    apply_experiment(draw);
-    gather_delays(draw);
+    apply_changes(draw);
 }
 
 void mrac_check_seed(mrac_scope *scope, const mrac_loop_design *design, uint64_t seed) {

@@ -1,111 +1,80 @@
-#include "loop/draw/guarantee.h"
+/* Judges whether the limiter's guarantee holds for one draw. */
+#include "loop/draw/draw.h"
 
-/* Each check returns the reason why the guarantee does not hold, or MRAC_NO_REASON. */
-typedef struct {
-    mrac_scope *scope;
-    const mrac_loop_design *design;
-    const mrac_recovery *recovery;
-    mrac_symbols *symbols;
-    const mrac_environment *environment;
-} judge;
-
-static mrac_reason check_inputs(const judge *self) {
-    const mrac_design *nominal = &self->design->nominal;
-    for (size_t i = 0; i < nominal->inputs; i++) {
-        mrac_column_match column = mrac_match_column(nominal->B, self->environment->plant.B, i);
-        if (!(column.factor > 0))
-            return MRAC_INPUT_REVERSED;
-        if (!column.parallel)
-            return MRAC_INPUT_TURNED;
-    }
-    return MRAC_NO_REASON;
+/* The verdict is the gravest reason that applies; of equally grave ones, the first. */
+static void note(mrac_reason *verdict, bool applies, mrac_reason reason) {
+    if (applies && reason)
+        *verdict = mrac_worse_reason(*verdict, reason);
 }
 
-static mrac_reason check_ellipsoid(const judge *self) {
-    const mrac_loop_design *design = self->design;
-    const mrac_certificate *certificate = &design->limiter.certificate;
-    const mrac_plant *plant = &self->environment->plant;
-    double alpha = mrac_certified_decay(self->scope, certificate, &design->nominal, plant->A);
-    if (!(alpha > mrac_needed_decay(self->recovery, plant->inputs)))
-        return MRAC_CERTIFICATE_FAILS;
-    return mrac_quadratic(certificate->S, plant->x0) > 1 ? MRAC_STARTS_OUTSIDE : MRAC_NO_REASON;
-}
-
-/* A position limit does no harm if it leaves room for the recovery. */
-static mrac_reason check_hardware(const judge *self) {
-    mrac_environment unlimited = *self->environment;
-    unlimited.actuator.limited = false;
-    mrac_reason broken = *mrac_broken_assumptions(self->scope, &unlimited);
-    for (size_t i = 0; !broken && i < unlimited.actuator.inputs; i++) {
-        const mrac_servo *servo = &unlimited.actuator.servos[i];
-        if (!(fmin(-servo->low, servo->high) >= self->recovery->control[i]))
-            return MRAC_POSITION_LIMITED;
-    }
-    return broken;
-}
-
-static mrac_reason check_effectiveness(const judge *self) {
-    const mrac_design *nominal = &self->design->nominal;
+static bool covers_effectiveness(const mrac_draw *draw, const mrac_range *designed) {
+    const mrac_design *nominal = &draw->design->nominal;
     for (size_t i = 0; i < nominal->inputs; i++)
-        if (!mrac_range_covers(self->recovery->effectiveness[i],
-                               mrac_effectiveness_range(nominal->B, self->environment, i)))
-            return MRAC_EFFECTIVENESS_OUTSIDE;
-    return self->environment->plant.effectiveness.uses && !self->recovery->effectiveness_proved
-               ? MRAC_EFFECTIVENESS_UNPROVED
-               : MRAC_NO_REASON;
+        if (!mrac_range_covers(designed[i],
+                               mrac_effectiveness_range(nominal->B, &draw->environment, i)))
+            return false;
+    return true;
 }
 
-static mrac_reason check_parameters(const judge *self) {
-    for (size_t k = 0; k < self->symbols->count; k++)
-        if (self->symbols->parameters[k].dispersed &&
-            !mrac_range_covers(self->design->limiter.parameters[k],
-                               mrac_range_at(mrac_parameter_value(self->scope, self->symbols, k))))
-            return MRAC_PARAMETER_OUTSIDE;
-    return MRAC_NO_REASON;
+static bool covers_parameters(mrac_draw *draw) {
+    for (size_t k = 0; k < draw->symbols->count; k++)
+        if (draw->symbols->parameters[k].dispersed &&
+            !mrac_range_covers(draw->design->limiter.parameters[k],
+                               mrac_range_at(mrac_parameter_value(&draw->scope, draw->symbols, k))))
+            return false;
+    return true;
 }
 
-static mrac_reason check_disturbances(const judge *self) {
-    size_t inputs = self->design->nominal.inputs;
-    mrac_range *ranges = MRAC_NEW(self->scope, mrac_range, inputs);
-    bool proved = mrac_disturbance_ranges(self->scope, self->symbols, self->environment, ranges);
-    for (size_t i = 0; i < inputs; i++)
-        if (!mrac_range_covers(self->recovery->disturbance[i], ranges[i]))
-            return MRAC_DISTURBANCE_OUTSIDE;
-    return proved ? MRAC_NO_REASON : MRAC_PROOF_UNFINISHED;
-}
+/* The assumptions of the proof in docs/appendix.md. */
+static mrac_reason judge_recovery(mrac_scope *scope, mrac_draw *draw) {
+    const mrac_design *nominal = &draw->design->nominal;
+    const mrac_certificate *certificate = &draw->design->limiter.certificate;
+    const mrac_recovery *recovery = &draw->design->limiter.recovery;
+    const mrac_plant *plant = &draw->environment.plant;
+    mrac_reason verdict = MRAC_PROVED;
+    for (size_t i = 0; i < plant->inputs; i++) {
+        mrac_column_match column = mrac_match_column(nominal->B, plant->B, i);
+        note(&verdict, !(column.factor > 0), MRAC_INPUT_REVERSED);
+        note(&verdict, !column.parallel, MRAC_INPUT_TURNED);
+    }
+    double alpha = mrac_certified_decay(scope, certificate, nominal, plant->A);
+    note(&verdict, !(alpha > mrac_needed_decay(recovery, plant->inputs)), MRAC_CERTIFICATE_FAILS);
+    note(&verdict, mrac_quadratic(certificate->S, plant->x0) > 1, MRAC_STARTS_OUTSIDE);
 
-static mrac_reason check_bound(const judge *self) {
-    return self->recovery->bound_status;
+    /* A position limit does no harm if it leaves room for the recovery. */
+    mrac_environment unlimited = draw->environment;
+    unlimited.actuator.limited = false;
+    note(&verdict, true, *mrac_broken_assumptions(scope, &unlimited));
+    for (size_t i = 0; i < plant->inputs; i++) {
+        double room = fmin(-draw->servos[i].low, draw->servos[i].high);
+        note(&verdict, !(room >= recovery->control[i]), MRAC_POSITION_LIMITED);
+    }
+
+    note(&verdict, !covers_effectiveness(draw, recovery->effectiveness),
+         MRAC_EFFECTIVENESS_OUTSIDE);
+    note(&verdict, plant->effectiveness.uses && !recovery->effectiveness_proved,
+         MRAC_EFFECTIVENESS_UNPROVED);
+    note(&verdict, !covers_parameters(draw), MRAC_PARAMETER_OUTSIDE);
+    mrac_range *ranges = MRAC_NEW(scope, mrac_range, plant->inputs);
+    bool proved = mrac_disturbance_ranges(scope, draw->symbols, &draw->environment, ranges);
+    for (size_t i = 0; i < plant->inputs; i++)
+        note(&verdict, !mrac_range_covers(recovery->disturbance[i], ranges[i]),
+             MRAC_DISTURBANCE_OUTSIDE);
+    note(&verdict, !proved, MRAC_PROOF_UNFINISHED);
+    note(&verdict, true, recovery->bound_status);
+    return verdict;
 }
 
 /* The shield's search has tried every draw in the parameters' ranges with its own disturbances. */
-static mrac_reason check_shield(const judge *self) {
-    const mrac_loop_design *design = self->design;
-    const mrac_environment *drawn = self->environment;
-    for (size_t i = 0; i < design->nominal.inputs; i++)
-        if (!mrac_range_covers(design->limiter.shield.effectiveness[i],
-                               mrac_effectiveness_range(design->nominal.B, drawn, i)))
-            return MRAC_EFFECTIVENESS_OUTSIDE;
+static mrac_reason judge_shield(mrac_scope *scope, mrac_draw *draw) {
+    const mrac_environment *drawn = &draw->environment;
+    if (!covers_effectiveness(draw, draw->design->limiter.shield.effectiveness))
+        return MRAC_EFFECTIVENESS_OUTSIDE;
     if (drawn->perturbation.delay > 0 || drawn->perturbation.gain != 1)
         return MRAC_INPUT_PERTURBED;
-    return mrac_shield_holds(self->scope, design, drawn->plant.x0, NULL, 1)
-               ? MRAC_SHIELDED
-               : MRAC_STARTS_UNSHIELDED;
-}
-
-/* Runs every check, and returns the gravest reason; of equally grave ones, the first. */
-static mrac_reason find_reason(const judge *self) {
-    typedef mrac_reason (*const check)(const judge *);
-    static check proof[] = {
-        check_inputs,     check_ellipsoid,    check_hardware, check_effectiveness,
-        check_parameters, check_disturbances, check_bound,    NULL};
-    static check shield[] = {check_shield, check_parameters, NULL};
-    mrac_reason worst = MRAC_PROVED;
-    for (check *each = self->design->limiter.type == MRAC_SHIELD ? shield : proof; *each; each++) {
-        mrac_reason found = (*each)(self);
-        worst = found ? mrac_worse_reason(worst, found) : worst;
-    }
-    return worst;
+    if (!mrac_shield_holds(scope, draw->design, drawn->plant.x0, NULL, 1))
+        return MRAC_STARTS_UNSHIELDED;
+    return covers_parameters(draw) ? MRAC_SHIELDED : MRAC_PARAMETER_OUTSIDE;
 }
 
 /* Tells a loop that has no state limiter whether it could have the shield. */
@@ -124,15 +93,16 @@ static const char *with_advice(mrac_scope *scope, const mrac_loop_design *design
                        has_memory ? remembers : "a controller.period would give it the shield");
 }
 
-mrac_draw_guarantee mrac_judge_draw(mrac_scope *scope, const mrac_loop_design *design,
-                                    mrac_symbols *symbols, const mrac_environment *environment) {
-    judge self = {scope, design, &design->limiter.recovery, symbols, environment};
-    mrac_reason reason = design->limiter.type_reason;
+mrac_draw_guarantee mrac_judge_draw(mrac_draw *draw) {
+    mrac_scope *scope = &draw->scope;
+    const mrac_loop_design *design = draw->design;
+    const mrac_limiter_design *limiter = &design->limiter;
+    bool shields = limiter->type == MRAC_SHIELD, recovers = limiter->limits_state && !shields;
+    mrac_reason reason = limiter->type_reason;
     if (!reason)
-        reason = find_reason(&self);
-    bool recovers = design->limiter.limits_state && design->limiter.type != MRAC_SHIELD;
+        reason = shields ? judge_shield(scope, draw) : judge_recovery(scope, draw);
     mrac_reason_figures figures = {recovers ? design->nominal.inputs : 0, design->nominal.states,
-                                   self.recovery->control, self.recovery->counterexample};
+                                   limiter->recovery.control, limiter->recovery.counterexample};
     const char *text = mrac_explain_reason(scope, reason, &figures);
     return (mrac_draw_guarantee){reason, with_advice(scope, design, reason, text), reason};
 }

@@ -1,4 +1,5 @@
-#include "loop/draw/survey.h"
+/* What can be told of a run before it is solved, by sampling its signals. */
+#include "loop/draw/draw.h"
 
 /* The fewest and the most samples of a smooth signal in a run, and their spacing in radians of its
  * phase. */
@@ -7,9 +8,10 @@ static const double fewest_times = 101, most_times = 1e5, phase_gap = 0.3;
 typedef struct {
     const mrac_environment *environment;
     size_t commands;
-    const double *scale, *origin;
-    double *r, *disturbance, *f, *d;
-    mrac_survey found;
+    const double *scale;
+    double *origin, *r, *disturbance, *f, *d;
+    double *largest_command; /* [commands] */
+    double forcing; /* the largest rate that f, d and the disturbances give x/scale at x = 0 */
 } surveyor;
 
 static void survey_time(surveyor *at, double t) {
@@ -21,7 +23,7 @@ static void survey_time(surveyor *at, double t) {
     mrac_signals_add(&at->environment->disturbance, t, at->disturbance);
     for (size_t j = 0; j < at->commands; j++)
         if (isfinite(at->r[j]))
-            at->found.command[j] = fmax(at->found.command[j], fabs(at->r[j]));
+            at->largest_command[j] = fmax(at->largest_command[j], fabs(at->r[j]));
     if ((t == 0 || plant->time_varying) && !mrac_plant_is_matched(plant)) {
         mrac_plant_drift(plant, t, at->d);
     } else if (t == 0 || plant->time_varying) {
@@ -34,17 +36,15 @@ static void survey_time(surveyor *at, double t) {
             rate += MRAC_AT(plant->B, i, j) * at->environment->greatest[j] *
                     (at->f[j] + at->disturbance[j]);
         if (isfinite(rate))
-            at->found.forcing = fmax(at->found.forcing, fabs(rate) / at->scale[i]);
+            at->forcing = fmax(at->forcing, fabs(rate) / at->scale[i]);
     }
 }
 
-mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *design,
-                                const mrac_environment *environment) {
-    size_t states = design->nominal.states, commands = design->nominal.commands;
-    surveyor at = {environment, commands, design->domain.scale, MRAC_NEW(scope, double, states)};
-    double **arrays[] = {&at.r, &at.disturbance, &at.f, &at.d, &at.found.command};
-    for (size_t i = 0; i < MRAC_LENGTH(arrays); i++)
-        *arrays[i] = mrac_zeros(scope, states + design->nominal.inputs + commands, 1).values;
+static surveyor survey_signals(mrac_scope *scope, const mrac_loop_design *design,
+                               const mrac_environment *environment) {
+    surveyor at = {environment, design->nominal.commands, design->domain.scale};
+    MRAC_NEW_ARRAYS(scope, design->nominal.states + design->nominal.inputs + at.commands,
+                    &at.origin, &at.r, &at.disturbance, &at.f, &at.d, &at.largest_command);
     const mrac_clock *clock = environment->clock;
     double fastest = fmax(environment->command.frequency, environment->disturbance.frequency);
     double spacing = environment->time_varying ? clock->sample : clock->duration / fewest_times;
@@ -62,7 +62,7 @@ mrac_survey mrac_survey_signals(mrac_scope *scope, const mrac_loop_design *desig
         }
         survey_time(&at, end);
     }
-    return at.found;
+    return at;
 }
 
 /* The size that sets each state's rounding error at the trim. That is its value, plus the terms
@@ -86,7 +86,8 @@ static const double trim_residual = 1e-14;
 
 /* A steady forcing p moves x by between p over the model's fastest rate and p over its slowest. */
 mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *design,
-                                const mrac_environment *environment, const mrac_survey *survey) {
+                                const mrac_environment *environment) {
+    surveyor survey = survey_signals(scope, design, environment);
     const mrac_design *nominal = &design->nominal;
     const double *x0 = environment->plant.x0, *scale = design->domain.scale;
     const double *xr0 = design->reference.x0 ? design->reference.x0 : x0;
@@ -99,11 +100,11 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *desig
         residual = fmax(residual, trim_residual * trim[i] / scale[i]);
         double commanded = 0;
         for (size_t j = 0; j < nominal->commands; j++)
-            commanded += survey->command[j] *
+            commanded += survey.largest_command[j] *
                          fmax(fabs(MRAC_AT(steady, i, j)), fabs(MRAC_AT(nominal->Br, i, j)) / rate);
         size = fmax(size, fmax(commanded, fmax(fabs(x0[i]), fabs(xr0[i]))) / scale[i]);
     }
-    double forcing = survey->forcing / rate > residual ? survey->forcing : 0;
+    double forcing = survey.forcing / rate > residual ? survey.forcing : 0;
     mrac_size_guess guess = {
         initial, fmax(size, forcing / rate),
         fmax(fmax(size, forcing / nominal->reference_decay), design->domain.radius), trim};
