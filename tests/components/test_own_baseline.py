@@ -222,3 +222,16 @@ def test_a_further_output_leaves_the_controller_its_state(mrac, root):
     ("outputs.a=law.Theta", "only a law in equations has names")])
 def test_a_mistake_says_what_to_write(mrac, edit, words):
     assert words in mrac.refusal("check", first_order(), "--set", edit)
+
+
+def test_a_restart_also_resets_the_copy_of_the_baseline(mrac):
+    """The model becomes x, of which the baseline's states are part, so the law starts at e = 0."""
+    require("gcc")
+    scenario = first_order(
+        plant={"A": -1, "B": 1}, controller={"period": 0.01}, domain={"radius": 1}, command=None,
+        baseline={"equations": "I(0) = 0\ndI/dt = 4*(r - x)\nu = 3*(r - x) + I"},
+        adaptation={"equations": "w(0) = 0\ndw/dt = 20*t + e0\nf_hat = w\n"
+                                 "e0(0) = norm(e)\nde0/dt = 0"})
+    run = mrac.run(scenario)
+    assert run["metrics/law_restarts"] > 1 and run["states/e0"] == 0
+    assert Generated(mrac, scenario).replay() < 1e-9

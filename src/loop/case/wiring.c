@@ -185,12 +185,11 @@ static void add_blocks(mrac_diagram *diagram, mrac_loop_design *design) {
 /* A restart leaves alone the baseline, a reference of the user's, and what models the hardware. */
 static void mark_restarting_states(mrac_diagram *diagram, const mrac_loop_design *design) {
     const char *names =
-        "reference baseline_loop baseline_copy authority_hedge prediction_filter blame";
+        "reference baseline_loop own_baseline_copy authority_hedge prediction_filter blame";
     for (size_t i = 0; i < diagram->state_count; i++) {
-        const mrac_diagram_block *block = &diagram->blocks[diagram->states[i].block];
+        size_t block = diagram->states[i].block;
         diagram->states[i].restarts =
-            diagram->states[i].block == design->wiring.law ||
-            (mrac_is_among(block->name, names) && block->equations != design->wiring.own.reference);
+            block == design->wiring.law || mrac_is_among(diagram->blocks[block].name, names);
     }
 }
 
