@@ -25,7 +25,7 @@ static mrac_c_plant read_c_plant(mrac_scope *scope, const mrac_plant_source *sou
                           mrac_zeros(scope, inputs, 1),
                           mrac_zeros(scope, n, 1)};
     if (type->hybrid) {
-        const mrac_hybrid *hybrid = plant.settings = mrac_hybrid_new(scope, source, symbols);
+        const mrac_hybrid *hybrid = plant.context = mrac_hybrid_new(scope, source, symbols);
         if (!source->trim.node) /* or else x0 is a deviation from that */
             memcpy(plant.x0.values, hybrid->x0, n * sizeof(double));
     } else {
@@ -44,6 +44,8 @@ static mrac_c_plant read_c_plant(mrac_scope *scope, const mrac_plant_source *sou
         if (!mrac_all_finite(all[i].values, all[i].rows * all[i].columns))
             mrac_refuse(scope, "plant.parameters",
                         "these give the model a value that is not finite");
+    if (!type->hybrid)
+        plant.context = mrac_keep(scope, &plant, sizeof plant);
     return plant;
 }
 
@@ -237,7 +239,8 @@ mrac_plant mrac_plant_draw(mrac_scope *scope, const mrac_plant *nominal, mrac_sy
     const mrac_plant_graph *graph = model->graph;
     mrac_plant plant = model->undrawn;
     mrac_c_plant c_plant = read_c_plant(scope, &model->source, symbols);
-    plant.f.settings = plant.d.settings = plant.context = c_plant.settings;
+    plant.f.settings = plant.d.settings = c_plant.settings;
+    plant.context = c_plant.context;
     symbols->states = model->source.symbols->states;
     draw_matrices(scope, &plant, check_draw(scope, model, symbols), &c_plant);
     draw_column(scope, graph, &plant.effectiveness, symbols);

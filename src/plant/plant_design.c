@@ -19,7 +19,7 @@ static function compile(const mrac_plant_graph *plant, const mrac_program_output
     const mrac_program *program = mrac_program_new(plant->graph, outputs, count);
     mrac_workspace *work =
         mrac_plant_workspace(plant->graph->scope, plant, program, plant->source->symbols);
-    work->context = plant->source->c_plant.settings;
+    work->context = plant->source->c_plant.context;
     return (function){plant, work};
 }
 
@@ -83,7 +83,7 @@ static mrac_matrix linearise(mrac_scope *scope, const mrac_trim *trim, function 
 /* A hybrid plant is linearised in the mode that it has at the point. */
 static void enter_mode(mrac_scope *scope, const mrac_plant_model *model, const double *point) {
     if (model->source.whole)
-        mrac_hybrid_settle(scope, model->source.c_plant.settings, point);
+        mrac_hybrid_settle(scope, model->source.c_plant.context, point);
 }
 
 mrac_matrix mrac_plant_linearise(mrac_scope *scope, const mrac_plant_model *model,

@@ -121,13 +121,13 @@ static void read_terms(mrac_plant_graph *plant) {
     plant->effectiveness = read_column(plant, in->effectiveness, 0, lambda);
 }
 
-/* The context of a workspace that runs it is the settings of a draw. */
-static void call_F(const mrac_native *self, void *settings, const double *const *arguments,
+static void call_F(const mrac_native *self, void *c_plant, const double *const *arguments,
                    double *out, size_t count) {
     const mrac_plant_type *type = self->data;
     for (size_t i = 0; i < count; i++)
         out[i] = 0;
-    type->F(settings, *arguments[2], arguments[0], arguments[1], out);
+    type->F(((const mrac_c_plant *)c_plant)->settings, *arguments[2], arguments[0], arguments[1],
+            out);
 }
 
 static void read_F(mrac_scope *scope, mrac_plant_graph *plant) {
@@ -200,13 +200,30 @@ mrac_plant_graph *mrac_plant_graph_build(mrac_scope *scope, const mrac_plant_sou
     return plant;
 }
 
+static void copy_effectiveness(const mrac_native *self, void *c_plant,
+                               const double *const *arguments, double *out, size_t count) {
+    (void)self, (void)arguments;
+    memcpy(out, ((const mrac_c_plant *)c_plant)->effectiveness.values, count * sizeof *out);
+}
+
+/* The graph holds a C plant's Lambda at the medians, so one that may be dispersed needs a call. */
+static mrac_value drawn_effectiveness(const mrac_plant_graph *plant) {
+    static const mrac_native from_c = {"effectiveness", copy_effectiveness};
+    const mrac_plant_source *in = plant->source;
+    bool is_from_c = in->type && in->type->arrays && !in->whole && !in->effectiveness.node;
+    for (size_t k = 0; is_from_c && k < in->symbols->count; k++)
+        if (in->symbols->parameters[k].dispersed)
+            return mrac_eq_call(plant->graph, &from_c, plant->inputs, 1, NULL, 0);
+    return plant->effectiveness;
+}
+
 mrac_value mrac_plant_in_loop(const mrac_plant_graph *plant, mrac_value value) {
     mrac_graph *graph = plant->graph;
     if (!plant->F)
         return mrac_eq_dense(graph, value);
     mrac_value input =
         mrac_eq_add(graph, mrac_eq_add(graph, plant->u, plant->disturbance), plant->f);
-    mrac_value true_values[] = {mrac_eq_times(graph, plant->effectiveness, input), NULL};
+    mrac_value true_values[] = {mrac_eq_times(graph, drawn_effectiveness(plant), input), NULL};
     if (plant->trim_x) {
         true_values[0] = mrac_eq_add(graph, true_values[0], plant->trim_u);
         true_values[1] = mrac_eq_add(graph, plant->x, plant->trim_x);

@@ -14,8 +14,9 @@ typedef struct {
 
 /* The settings and arrays that a C plant gives for one draw. All zeros for any other plant. */
 typedef struct {
-    void *settings; /* or the mrac_hybrid that holds them */
+    void *settings;
     mrac_matrix A, B, Bc, effectiveness, x0;
+    void *context; /* for its calls in a graph: a copy of this struct, or else the mrac_hybrid */
 } mrac_c_plant;
 
 typedef struct {

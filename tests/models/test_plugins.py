@@ -1,5 +1,6 @@
 """The examples, built as docs/c-api.md says, against an installed mrac."""
 import json
+import math
 import os
 import re
 import shutil
@@ -121,3 +122,31 @@ def test_the_c_program_prints_what_the_command_finds(module_mrac, shell, root, w
 @pytest.mark.parametrize("source", ["run_scenario.c", "squareplus.c"])
 def test_the_manual_shows_the_example_as_it_is(root, source):
     assert (root / "examples" / source).read_text() in blocks(root, "c")
+
+
+WEAK_PLANT = """
+#include <mrac/plugin.h>
+typedef struct { double health; } settings;
+static const mrac_key keys[] = {MRAC_PARAMETER(settings, health, 1, "Lambda."), {0}};
+static void arrays(const void *given, const mrac_plant_arrays *out) {
+    *out->effectiveness = ((const settings *)given)->health;
+}
+static void F(const void *given, double t, const double *x, const double *u, double *out) {
+    (void)given, (void)t;
+    *out = *u - *x;
+}
+static const mrac_plant_type weak = {.name = "weak", .help = "", .states = 1, .inputs = 1,
+    .keys = keys, .settings_size = sizeof(settings), .arrays = arrays, .F = F};
+MRAC_EXPORT_PLANT(weak);
+"""
+
+
+@pytest.mark.parametrize("equations", [None, "dx/dt = u - x"])
+def test_each_seed_has_its_own_effectiveness_in_a_general_plant(mrac, compile_library, equations):
+    run = mrac.run({"parameters": {"h": {"uniform": [0.2, 0.8]}},
+                    "plant": {"model": "weak", "parameters": {"health": "h"},
+                              "equations": equations},
+                    "reference": {"error": "x"}, "adaptation": {"equations": "u = 1"},
+                    "simulation": {"duration": 1}},
+                   "--plugin", compile_library(mrac.write(WEAK_PLANT, "weak.c")))
+    assert run["signals/x"][-1] == pytest.approx(run["parameters/h"] * (1 - math.exp(-1)), rel=1e-6)
