@@ -118,12 +118,10 @@ static void add_servos(mrac_scope *scope, mrac_symbols *symbols, double period, 
     for (size_t i = 0; i < count; i++) {
         mrac_check_delay(scope, delay[i], period, delay_path);
         mrac_servo *servo = &all->servos[all->inputs++];
-        *servo = (mrac_servo){delay[i],
-                              servo->low,
-                              servo->high,
-                              .bandwidth = bandwidth[i],
-                              spec.rate.rows ? rate[i] : INFINITY,
-                              transfer};
+        servo->delay = delay[i];
+        servo->bandwidth = bandwidth[i];
+        servo->rate = spec.rate.rows ? rate[i] : INFINITY;
+        servo->transfer = transfer;
     }
     all->delayed |= spec.delay.rows > 0;
     all->limited |= spec.limit.rows || spec.range.rows;

@@ -39,8 +39,9 @@ mrac_sensor mrac_sensor_read(mrac_scope *scope, mrac_symbols *symbols,
                     "under a continuous controller needs its highest frequency; give "
                     "sensor.bandwidth, or controller.period");
     size_t count = outputs ? outputs->C.rows : symbols->states.count;
-    mrac_sensor sensor = {
-        .delayed = spec.delay.rows > 0, spec.noise.rows > 0, count, outputs, .period = period};
+    mrac_sensor sensor = {.count = count, .outputs = outputs, .period = period};
+    sensor.delayed = spec.delay.rows > 0;
+    sensor.noisy = spec.noise.rows > 0;
     sensor.present =
         outputs || sensor.delayed || sensor.noisy || spec.bias.rows || spec.quantum.rows;
     if (outputs)

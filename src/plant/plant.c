@@ -19,11 +19,11 @@ static mrac_c_plant read_c_plant(mrac_scope *scope, const mrac_plant_source *sou
         return (mrac_c_plant){0};
     size_t n = type->states, inputs = type->inputs;
     mrac_c_plant plant = {mrac_allocate_small(scope, type->settings_size),
-                          mrac_zeros(scope, n, n),
+                          .A = mrac_zeros(scope, n, n),
                           .B = mrac_zeros(scope, n, inputs),
-                          mrac_zeros(scope, n, type->commands),
-                          mrac_zeros(scope, inputs, 1),
-                          mrac_zeros(scope, n, 1)};
+                          .Bc = mrac_zeros(scope, n, type->commands),
+                          .effectiveness = mrac_zeros(scope, inputs, 1),
+                          .x0 = mrac_zeros(scope, n, 1)};
     if (type->hybrid) {
         const mrac_hybrid *hybrid = plant.context = mrac_hybrid_new(scope, source, symbols);
         if (!source->trim.node) /* or else x0 is a deviation from that */
@@ -69,15 +69,12 @@ static const mrac_program *compile(const mrac_plant_graph *graph, mrac_value fir
 }
 
 static mrac_expressions compile_column(const mrac_plant_graph *graph, mrac_value column) {
-    const mrac_program *program = column->numbers ? NULL : compile(graph, column, NULL);
-    return (mrac_expressions){column->rows,
-                              graph->states,
-                              (int)column->uses,
-                              .cornered = program && program->calls_c,
-                              (double *)column->numbers,
-                              program,
-                              .t = graph->t,
-                              .x = graph->x};
+    mrac_expressions list = {column->rows,      graph->states,
+                             (int)column->uses, .constants = (double *)column->numbers,
+                             .t = graph->t,     .x = graph->x};
+    list.program = column->numbers ? NULL : compile(graph, column, NULL);
+    list.cornered = list.program && list.program->calls_c;
+    return list;
 }
 
 static void compile_terms(const mrac_plant_graph *graph, mrac_plant *plant) {

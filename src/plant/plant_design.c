@@ -69,8 +69,7 @@ static mrac_matrix columns_of(mrac_scope *scope, mrac_matrix a, size_t first, si
     return part;
 }
 
-/* The derivatives by x and then u of the first `rows` entries. `values` receives all the entries.
- */
+/* The derivatives by x and then u of the first `rows` entries. `values` receives every entry. */
 static mrac_matrix linearise(mrac_scope *scope, const mrac_trim *trim, function *of,
                              mrac_matrix values, size_t rows) {
     mrac_matrix slopes = mrac_zeros(scope, values.rows, point_length(of->graph));
@@ -128,7 +127,7 @@ static const char **name_entries(mrac_scope *scope, const mrac_plant_graph *grap
     return names;
 }
 
-/* Sets free the entries that x, u or a name such as x2 stands for. Returns whether there is one. */
+/* Marks as free the entries that x, u or a name such as x2 stands for. Returns whether any is. */
 static bool free_by_number(mrac_scope *scope, const char *name, char letter, size_t count,
                            bool *free) {
     bool found = false;

@@ -100,7 +100,7 @@ void mrac_plant_read_equations(mrac_plant_graph *plant) {
     if (key.node->kind != MRAC_SCALAR)
         mrac_plant_refuse(scope, key,
                           "must be text: write `equations: |`, and below it one statement a line");
-    const mrac_scenario_names *view = mrac_plant_names(plant, key.in_model, MRAC_USES_TXU);
+    const mrac_scenario_names *view = mrac_plant_names(plant, key.in_model, MRAC_USES_T_X_U);
     mrac_texts states = view->symbols->states, supplied = rate_names(scope, states);
     mrac_source source = mrac_source_at(key.root, key.path, key.node->text);
     plant->block =

@@ -9,7 +9,7 @@
 
 /* The `uses` of the plant's input and of its hidden states, beside those of t and x. */
 enum { MRAC_USES_INPUT = 4, MRAC_USES_HIDDEN = 8 };
-#define MRAC_USES_TXU (MRAC_USES_TIME | MRAC_USES_STATE | MRAC_USES_INPUT)
+#define MRAC_USES_T_X_U (MRAC_USES_TIME | MRAC_USES_STATE | MRAC_USES_INPUT)
 
 /* The names that a text sees, in three layers from front to back. What is typed in the scenario
  * sees the scenario's parameters and then the model's. A model's file sees its own names alone. */

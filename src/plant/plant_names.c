@@ -151,8 +151,8 @@ void mrac_plant_name_variables(mrac_plant_graph *plant) {
 /* The scenario's own names hide those of a model's file. */
 void mrac_plant_finish_names(mrac_plant_graph *plant) {
     mrac_plant_key equations = plant->source->equations;
-    mrac_plant_names(plant, true, MRAC_USES_TXU);
-    plant->names = mrac_plant_names(plant, false, MRAC_USES_TXU)->names;
+    mrac_plant_names(plant, true, MRAC_USES_T_X_U);
+    plant->names = mrac_plant_names(plant, false, MRAC_USES_T_X_U)->names;
     if (equations.node && !equations.in_model) {
         plant->names = plant->block->names;
     } else if (plant->block->names.find) {

@@ -1,8 +1,8 @@
 #include "controller/law/law_names.h"
 
 #include "controller/law/law_functions.h"
-#include "equations/algebra.h"
 #include "equations/derivative.h"
+#include "equations/elementwise.h"
 
 static const struct {
     const char *name, *help;

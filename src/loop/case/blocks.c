@@ -6,20 +6,32 @@
 /* A law's state with more entries than this, and than x, has its error measured as one norm. */
 enum { MOST_SEPARATE_ENTRIES = 32 };
 
+/* A call of C code. The result has the shape of the first argument, or else `code` rows. */
 static mrac_value call(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    if (x.count == 1 && mrac_eq_size(x.items[0]) == 0)
-        return x.items[0];
-    return mrac_eq_call(graph, self->context, x.items[0]->rows, x.items[0]->columns, x.items,
-                        x.count);
+    mrac_value first = x.items[0];
+    if (x.count == 1 && mrac_eq_size(first) == 0)
+        return first;
+    return mrac_eq_call(graph, self->context, self->code ? self->code : first->rows, first->columns,
+                        x.items, x.count);
 }
 
-const mrac_names *mrac_block_names(mrac_scope *scope, const mrac_names *law) {
-    static const mrac_function functions[] = {
+static void call_rollout(const mrac_native *self, void *context, const double *const *x,
+                         double *out, size_t count) {
+    (void)context, (void)count;
+    mrac_rollout(self->data, x[0], x[1], x[2], x[3], x[4], out);
+}
+
+const mrac_names *mrac_block_names(mrac_scope *scope, const mrac_loop_design *design) {
+    mrac_native *rollout =
+        MRAC_KEEP(scope, mrac_native, MRAC_ROLLOUT, call_rollout, &design->limiter.shield.model);
+    const mrac_function functions[] = {
         {"stored_errors", 1, 1, call, (void *)&mrac_stored_errors_call},
         {"share_at_next_tick", 4, 4, call, (void *)&mrac_next_share_call},
+        {MRAC_ROLLOUT, 5, 5, call, rollout, .code = 2},
         {"isfinite", 1, 1, .formula = "isfinite(a)"},
         {0}};
-    return MRAC_KEEP(scope, mrac_names, .functions = functions, .behind = law);
+    return MRAC_KEEP(scope, mrac_names, .functions = mrac_keep(scope, functions, sizeof functions),
+                     .behind = &design->wiring.law_names->names);
 }
 
 /* Where x is not measured, the model starts at the smallest state that gives the measurement. */
@@ -72,7 +84,7 @@ static size_t add_standard_law(mrac_diagram *diagram, const mrac_loop_design *de
     if (e->rows != n) /* the law then has no features */
         e = ZEROS(n);
     if (given->dead_zone > 0)
-        mrac_diagram_declare(diagram, "error", n, 0, "the error that the dead zone sees");
+        DECLARE("error", n, "the error that the dead zone sees");
     mrac_value initial =
         given->initial.rows
             ? MATRIX(given->initial)

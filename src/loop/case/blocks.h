@@ -10,6 +10,7 @@
 /* These shorthands use the `diagram` of the function that they stand in. */
 #define ADD(name, ...)                                                                             \
     mrac_diagram_add_shipped(diagram, "controller", name, (mrac_binding[]){__VA_ARGS__, {0}})
+#define DECLARE(name, count, help) mrac_diagram_declare(diagram, name, count, 0, help)
 #define STATE(block, name) mrac_diagram_state_named(diagram, block, name)
 #define SIGNAL(name) mrac_diagram_signal_named(diagram, name)->input
 #define READ(name) mrac_diagram_read(diagram, name)
@@ -48,7 +49,7 @@ void mrac_check_controller(mrac_scope *scope, const mrac_loop_design *design);
 /* ---- In blocks.c ---- */
 
 /* What the shipped blocks see: all that a law does, and the functions that only they call. */
-const mrac_names *mrac_block_names(mrac_scope *scope, const mrac_names *law);
+const mrac_names *mrac_block_names(mrac_scope *scope, const mrac_loop_design *design);
 
 void mrac_add_reference(mrac_diagram *diagram, const mrac_loop_design *design, mrac_matrix L);
 void mrac_add_prediction_filter(mrac_diagram *diagram, const mrac_loop_design *design);
@@ -95,8 +96,7 @@ const mrac_names *mrac_own_names(const mrac_diagram *diagram, const mrac_loop_de
 size_t mrac_add_own_block(mrac_diagram *diagram, const char *name, const char *help,
                           const mrac_equations *block, bool stored);
 
-/* Reads the reference's equations and the error into design->wiring.own, and gives the law its e.
- */
+/* Reads the reference and the error into design->wiring.own, and gives the law its e. */
 void mrac_read_own_reference(mrac_diagram *diagram, mrac_loop_design *design);
 
 /* Each defines the signals xr and e, unless the linear reference model has done so. */

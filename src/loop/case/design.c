@@ -97,15 +97,11 @@ static void model_plant(mrac_scope *scope, mrac_loop_design *design) {
     const mrac_sensor_outputs *outputs = design->environment.sensor.outputs;
     size_t n = plant->states;
     mrac_matrix identity = mrac_diagonal(scope, NULL, n), C = outputs ? outputs->C : identity;
-    design->nominal = (mrac_design){n,
-                                    plant->inputs,
-                                    .measurements = C.rows,
-                                    .A = plant->A,
-                                    plant->B,
-                                    plant->Bc,
-                                    .C = C,
-                                    .period = design->controller.period,
-                                    mrac_loop_lag(&design->environment)};
+    design->nominal = (mrac_design){
+        n,     plant->inputs, .measurements = C.rows, .A = plant->A, .B = plant->B, .Bc = plant->Bc,
+        .C = C};
+    design->nominal.period = design->controller.period;
+    design->nominal.lag = mrac_loop_lag(&design->environment);
     design->y_at_trim = outputs ? outputs->at_trim : mrac_zeros(scope, n, 1);
     mrac_matrix first_rows = {n, n, C.values};
     design->measures_state =

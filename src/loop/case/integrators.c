@@ -1,7 +1,7 @@
 /* The states of the plant's model that are really the controller's integrators. A state is one if
- * Bc feeds it, no input, disturbance or dispersion does, and its rate uses measured states alone.
- * The controller works it out from its own measurements, and never reads the sensor's entry for it.
- */
+ * Bc feeds it, no input, disturbance or dispersion acts on it, and its rate uses only measured
+ * states and other integrators. The controller works it out from its own measurements, and never
+ * reads the sensor's entry for it. */
 #include "loop/case/blocks.h"
 
 enum { TEST_DRAWS = 3 };
@@ -89,7 +89,7 @@ void mrac_add_integrators(mrac_diagram *diagram, const mrac_loop_design *design)
             of_y[measured_at[i]] = of_x[i];
         MRAC_AT(rows, k, i) = MRAC_AT(scale, k, i) = 1;
     }
-    mrac_diagram_declare(diagram, "q", count, 0, "the integrators");
+    DECLARE("q", count, "the integrators");
     size_t block =
         ADD("integrators", {"q0", COLUMN(q0, count)}, {"entries_of_y", COLUMN(of_y, p)},
             {"entries_of_x", COLUMN(of_x, n)}, {"Aq", MATRIX(mrac_product(scope, rows, model->A))},

@@ -60,8 +60,8 @@ static void add_recovery(mrac_diagram *diagram, const mrac_loop_design *design) 
 
 /* ---- The shield ---- */
 
-/* Under Euler's method z(k+1) = g is the rate (g - z)/T, which is cheaper to run. This rewrites the
- * latest block so. */
+/* Under Euler's method z(k+1) = g is the rate (g - z)/T, which is cheaper to run. So the difference
+ * equations of the latest block become rates. */
 static void turn_steps_into_rates(mrac_diagram *diagram, const mrac_loop_design *design) {
     for (size_t i = 0; design->controller.method == MRAC_EULER && i < diagram->state_count; i++) {
         mrac_equations_state *is = &diagram->states[i].is;
@@ -87,24 +87,6 @@ static void add_command_limiter(mrac_diagram *diagram, const mrac_loop_design *d
     mrac_diagram_pass_on(diagram, "v", NULL);
     ADD("command_limiter", {"largest", largest_commands(diagram, design)}, {"edge", edge});
     turn_steps_into_rates(diagram, design);
-}
-
-static void call_rollout(const mrac_native *self, void *context, const double *const *x,
-                         double *out, size_t count) {
-    (void)context, (void)count;
-    mrac_rollout(self->data, x[0], x[1], x[2], x[3], x[4], out);
-}
-
-static mrac_value build_rollout(mrac_graph *graph, const mrac_function *self, mrac_value_list x) {
-    return mrac_eq_call(graph, self->context, 2, 1, x.items, x.count);
-}
-
-static const mrac_names *with_rollout(mrac_scope *scope, const mrac_names *behind,
-                                      const mrac_shield_model *model) {
-    mrac_function *functions = MRAC_NEW(scope, mrac_function, 2);
-    *functions = (mrac_function){MRAC_ROLLOUT, 5, 5, build_rollout,
-                                 MRAC_KEEP(scope, mrac_native, MRAC_ROLLOUT, call_rollout, model)};
-    return MRAC_KEEP(scope, mrac_names, .functions = functions, .behind = behind);
 }
 
 /* What the commands that are on their way will add to x. The controller's own integrators get
@@ -134,7 +116,6 @@ static void add_shield(mrac_diagram *diagram, const mrac_loop_design *design) {
     bool is_capped = false;
     for (size_t i = 0; i < l; i++)
         is_capped |= isfinite(shield->cap[i]);
-    diagram->behind = with_rollout(scope, diagram->behind, &shield->model);
 #define SERVO(column)                                                                              \
     strided(diagram, shield->model.servo[0] + (column), MRAC_STEP_COLUMNS * sizeof(double), l)
     ADD("shield", {"cap", COLUMN(shield->cap, l)}, {"is_capped", NUMBER(is_capped)},
@@ -196,7 +177,7 @@ const double *mrac_add_rate_hedge(mrac_diagram *diagram, const mrac_loop_design 
         bandwidths[i] = period > 0 ? -expm1(-servo->bandwidth * period) / period : servo->bandwidth;
     }
     bool has_line = period == 0 && mrac_length(delays, inputs) > 0;
-    mrac_diagram_declare(diagram, "u_delayed", inputs, 0, "u as it reaches the actuator");
+    DECLARE("u_delayed", inputs, "u as it reaches the actuator");
     if (period > 0)
         add_past_outputs(diagram, design, delays);
     else if (has_line)
@@ -217,27 +198,27 @@ static const double pull_factor = 1e4, damping_factor = 300;
 /* The pull that is held is a share from 0 to 1. Its error is measured against at least this. */
 static const double small_share = 0.01;
 
-/* Beside the ellipsoid's reference limiter, the hedge puts the whole command behind the band's high
- * gain, which chatters unless the hardware is ideal. Behind a rate limit, adaptation.hedge would
- * take the position limit out a second time. */
+/* With the ellipsoid's reference limiter, hedging the state limiter puts the whole command behind
+ * the band's high gain. That chatters unless the hardware is ideal. Behind a rate limit,
+ * adaptation.hedge would subtract the effect of the position limit a second time. */
 void mrac_add_model_hedge(mrac_diagram *diagram, const mrac_loop_design *design) {
     const mrac_limiter_design *limiter = &design->limiter;
     const mrac_design *model = &design->nominal;
     bool asked = mrac_asks_for_hedge(design);
     bool has_both = limiter->limits_reference && limiter->type != MRAC_SHIELD;
-    bool draws = limiter->restarts && has_both && mrac_hardware_is_instant(design) &&
+    bool pulls = limiter->restarts && has_both && mrac_hardware_is_instant(design) &&
                  !design->environment.sensor.present;
     diagram->graph->unwatched = true;
     mrac_value x = design->wiring.own.x, change = NUMBER(0);
     if (design->baseline)
         change = mrac_eq_subtract(diagram->graph, READ("baseline_applied"), READ("u_baseline"));
     size_t block =
-        ADD("model_hedge", {"pull", NUMBER(draws ? pull_factor * model->reference_rate : 0)},
+        ADD("model_hedge", {"pull", NUMBER(pulls ? pull_factor * model->reference_rate : 0)},
             {"damping", NUMBER(damping_factor * model->reference_rate)},
             {"fading", NUMBER(model->reference_decay)},
-            {"largest", draws ? largest_commands(diagram, design) : NUMBER(1)},
-            {"mu_r", draws ? READ("mu_r") : NUMBER(0)}, {"x", x}, {"xr", draws ? READ("xr") : x},
-            {"hedges_limiter", NUMBER((limiter->restarts && !has_both) || draws || asked)},
+            {"largest", pulls ? largest_commands(diagram, design) : NUMBER(1)},
+            {"mu_r", pulls ? READ("mu_r") : NUMBER(0)}, {"x", x}, {"xr", pulls ? READ("xr") : x},
+            {"hedges_limiter", NUMBER((limiter->restarts && !has_both) || pulls || asked)},
             {"hedges_range", NUMBER(asked && !limiter->hedges)},
             {"always_hedged", NUMBER(asked || limiter->hedges)},
             {"mu", limiter->limits_state ? READ("mu") : NUMBER(0)}, {"change", change},

@@ -96,32 +96,25 @@ static void limit_reference_only(mrac_loop_design *design, mrac_reason reason) {
         limiter->gauge = (mrac_matrix){0};
 }
 
-static void choose_default(mrac_scope *scope, mrac_loop_design *design) {
-    mrac_reason obstacle = obstacle_to_proof(scope, design);
-    if (obstacle && design->measures_state && design->controller.period > 0)
-        design->limiter.type = MRAC_SHIELD;
-    else if (obstacle)
-        limit_reference_only(design, obstacle);
-}
-
-static void design_given_type(mrac_scope *scope, mrac_loop_design *design) {
-    mrac_limiter_design *limiter = &design->limiter;
-    if (limiter->type == MRAC_REFERENCE_LIMITER)
-        limit_reference_only(design, limiter->type_reason);
-    if (limiter->type != MRAC_INVARIANT && limiter->type != MRAC_RADIAL)
-        return;
-    if (!mrac_plant_is_matched(&design->environment.plant))
-        limiter->type_reason = MRAC_PLANT_NOT_MATCHED;
-    limiter->recovery = mrac_design_recovery(scope, design);
-}
-
 void mrac_design_limiter(mrac_scope *scope, mrac_loop_design *design) {
     mrac_limiter_design *limiter = &design->limiter;
     if (!limiter->may_change_type)
         check_type(scope, design);
     if (limiter->type != MRAC_NO_LIMITER && design->reference.has_dynamics)
         find_ellipsoid(scope, limiter, design->domain.extent, &design->nominal);
-    (limiter->may_change_type ? choose_default : design_given_type)(scope, design);
+    if (limiter->may_change_type) {
+        mrac_reason obstacle = obstacle_to_proof(scope, design);
+        if (obstacle && design->measures_state && design->controller.period > 0)
+            limiter->type = MRAC_SHIELD;
+        else if (obstacle)
+            limit_reference_only(design, obstacle);
+    } else if (limiter->type == MRAC_REFERENCE_LIMITER) {
+        limit_reference_only(design, limiter->type_reason);
+    } else if (limiter->type == MRAC_INVARIANT || limiter->type == MRAC_RADIAL) {
+        if (!mrac_plant_is_matched(&design->environment.plant))
+            limiter->type_reason = MRAC_PLANT_NOT_MATCHED;
+        limiter->recovery = mrac_design_recovery(scope, design);
+    }
     if (limiter->type == MRAC_SHIELD) {
         mrac_reason found = mrac_design_shield(scope, design);
         if (found != MRAC_SHIELDED)

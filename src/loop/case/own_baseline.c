@@ -104,7 +104,7 @@ static mrac_state_space open_loop(mrac_scope *scope, const mrac_loop_design *des
     graph->is_sampled = plant->period > 0;
     mrac_diagram_declare(diagram, "t", 1, USES(T), NULL);
     mrac_diagram_declare(diagram, "r", plant->commands, USES(R), NULL);
-    mrac_diagram_declare(diagram, "xr", plant->states, 0, NULL);
+    DECLARE("xr", plant->states, NULL);
     mrac_own_blocks at_trim = {ZEROS(plant->states), MATRIX(design->y_at_trim)};
     mrac_add_baseline_loop(diagram, design, &at_trim, NUMBER(0), false);
     mrac_source source = mrac_source_at(scope->root, EQUATIONS, design->baseline);

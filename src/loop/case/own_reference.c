@@ -224,9 +224,7 @@ void mrac_read_own_reference(mrac_diagram *diagram, mrac_loop_design *design) {
         design->reference.kind == MRAC_OWN_REFERENCE && design->reference.has_dynamics &&
         (design->domain.extent || mrac_node_find(graph->scope->root, "adaptation.hedge"));
     if (design->adaptation.spec.authority.rows || (may_hedge && design->measures_state))
-        seen = mrac_eq_subtract(
-            graph, x,
-            mrac_diagram_declare(diagram, "withheld", x->rows, 0, "what the limits did to x"));
+        seen = mrac_eq_subtract(graph, x, DECLARE("withheld", x->rows, "what the limits did to x"));
     read_reference(own, diagram, design, seen);
     law->signals[MRAC_LAW_E] = mrac_diagram_resize(diagram, "e", own->error->rows);
     if (!design->measures_state && error_is_measured(graph->scope, own->slopes, design->nominal.C))
@@ -277,11 +275,15 @@ void mrac_add_own_reference(mrac_diagram *diagram, const mrac_loop_design *desig
 
 /* The only state on which an entry of the error depends, if it is linear in that; else SIZE_MAX. */
 static size_t only_state(mrac_matrix slopes, size_t entry) {
-    size_t count = 0, last = 0;
-    for (size_t i = 0; i < slopes.columns; i++)
-        if (MRAC_AT(slopes, entry, i) != 0)
-            count += isnan(MRAC_AT(slopes, entry, last = i)) ? 2 : 1;
-    return count == 1 ? last : SIZE_MAX;
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < slopes.columns; i++) {
+        if (MRAC_AT(slopes, entry, i) == 0)
+            continue;
+        if (found != SIZE_MAX || isnan(MRAC_AT(slopes, entry, i)))
+            return SIZE_MAX;
+        found = i;
+    }
+    return found;
 }
 
 /* For an error without an xr. Each state has the value that zeroes an entry of the error which
@@ -326,7 +328,7 @@ void mrac_add_own_ideal_reference(mrac_diagram *diagram, const mrac_loop_design 
         mrac_add_own_block(diagram, "reference", NULL, own.reference, false);
     if (design->reference.kind == MRAC_OWN_REFERENCE)
         mrac_diagram_give(diagram, "xr", own.xr ? own.xr : tracked_state(&own, graph));
-    mrac_diagram_declare(diagram, "e", own.error->rows, 0, NULL);
+    DECLARE("e", own.error->rows, NULL);
     mrac_diagram_give(diagram, "e", own.error);
     add_resolver(diagram, own.error);
     mrac_copy_reference_taps(diagram, design->wiring.diagram, own.reference);

@@ -116,8 +116,9 @@ static bool is_usable(mrac_scope *scope, const mrac_loop_design *design, const d
     return true;
 }
 
-/* A parameter's place in its range, from -1 to 1. The first two random corners have all parameters
- * at one end. In every second draw after the corners, half of them are inside their ranges. */
+/* The place of dispersed parameter `which` in its range, from -1 to 1. With few parameters, every
+ * corner is taken. With many, the first two have all at one end, and the rest are random. In every
+ * second draw beyond the corners, about half of the parameters lie inside their ranges. */
 static double side_of(size_t corner, size_t dispersed, size_t which) {
     if (dispersed <= MOST_ENUMERATED && corner >> dispersed == 0)
         return corner >> which & 1 ? 1 : -1;

@@ -34,12 +34,10 @@ static void set_region(mrac_scope *scope, designer *self) {
     for (size_t k = 0; k < self->draws.count; k++)
         growth =
             fmax(growth, mrac_quadratic(certificate->S, self->draws.items[k].environment.plant.x0));
-    self->region = (mrac_region){self->plant->graph,
-                                 self->plant->scenario,
-                                 self->recovery->parameters,
-                                 .duration = self->design->clock.duration,
-                                 mrac_scaled(scope, 1 / growth, certificate->S),
-                                 mrac_scaled(scope, sqrt(growth), certificate->shape)};
+    self->region = (mrac_region){self->plant->graph, self->plant->scenario,
+                                 self->recovery->parameters, self->design->clock.duration};
+    self->region.S = mrac_scaled(scope, 1 / growth, certificate->S);
+    self->region.shape = mrac_scaled(scope, sqrt(growth), certificate->shape);
 }
 
 /* A parameter that the plant does not use may take any value. */
@@ -208,26 +206,20 @@ static void design_in_scratch(mrac_scope *scope, void *context) {
 }
 
 /* The recovery depends on the scenario, but not on how the controller adapts. */
-static void design_or_recall(mrac_scope *scope, designer *self) {
-    mrac_recovery *out = self->recovery;
-    const mrac_design *nominal = &self->design->nominal;
-    size_t n = nominal->states, inputs = nominal->inputs;
-    static const char *const unrelated[] = {"adaptation", "features", NULL};
-    mrac_memoise(scope, design_in_scratch, self,
-                 MRAC_BYTE_LIST(mrac_scenario_without(scope, unrelated),
-                                MRAC_BYTES(nominal->Kx.values, inputs * n)),
-                 MRAC_BYTE_LIST(MRAC_BYTES(out->effectiveness, inputs),
-                                MRAC_BYTES(out->disturbance, inputs),
-                                MRAC_BYTES(out->parameters, self->design->symbols->count),
-                                MRAC_BYTES(&out->effectiveness_proved, 1),
-                                MRAC_BYTES(&out->alpha, 1), MRAC_BYTES(&out->delta, 1),
-                                MRAC_BYTES(out->kappa, inputs), MRAC_BYTES(out->rho, inputs),
-                                MRAC_BYTES(out->control, inputs), MRAC_BYTES(&out->bound_status, 1),
-                                MRAC_BYTES(out->counterexample, MRAC_BROKEN_AT_X + n)));
-}
-
 mrac_recovery mrac_design_recovery(mrac_scope *scope, const mrac_loop_design *design) {
-    mrac_recovery recovery = mrac_recovery_new(scope, &design->nominal, design->symbols->count);
-    MRAC_WITH_SCRATCH(scratch, scope, design_or_recall(scratch, &(designer){design, &recovery}));
-    return recovery;
+    static const char *const unrelated[] = {"adaptation", "features", NULL};
+    size_t n = design->nominal.states, l = design->nominal.inputs, count = design->symbols->count;
+    mrac_recovery out = mrac_recovery_new(scope, &design->nominal, count);
+    mrac_byte_list results = MRAC_BYTE_LIST(
+        MRAC_BYTES(out.effectiveness, l), MRAC_BYTES(out.disturbance, l),
+        MRAC_BYTES(out.parameters, count), MRAC_BYTES(&out.effectiveness_proved, 1),
+        MRAC_BYTES(&out.alpha, 1), MRAC_BYTES(&out.delta, 1), MRAC_BYTES(out.kappa, l),
+        MRAC_BYTES(out.rho, l), MRAC_BYTES(out.control, l), MRAC_BYTES(&out.bound_status, 1),
+        MRAC_BYTES(out.counterexample, MRAC_BROKEN_AT_X + n));
+    mrac_scope *scratch = mrac_scratch_begin(scope);
+    mrac_bytes scenario = mrac_scenario_without(scratch, unrelated);
+    mrac_memoise(scratch, design_in_scratch, &(designer){design, &out},
+                 MRAC_BYTE_LIST(scenario, MRAC_BYTES(design->nominal.Kx.values, l * n)), results);
+    mrac_scratch_end(scratch);
+    return out;
 }

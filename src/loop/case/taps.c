@@ -6,8 +6,8 @@
 
 static mrac_tap add_tap(mrac_diagram *diagram, const char *name, mrac_value value) {
     size_t size = mrac_eq_size(value);
-    if (!mrac_diagram_signal_named(diagram, name)) {
-        mrac_diagram_declare(diagram, name, size, 0, NULL);
+    if (!READ(name)) {
+        DECLARE(name, size, NULL);
         mrac_diagram_give(diagram, name, mrac_eq_reshape(diagram->graph, value, size, 1));
     }
     return (mrac_tap){name, value->rows, value->columns};
@@ -19,8 +19,8 @@ static mrac_tap tap_estimate(mrac_graph *asking, const mrac_loop_design *design)
     if (mrac_law_is_whole(design) && !design->reference.has_dynamics)
         mrac_eq_refuse(asking,
                        "this law defines u, so it has no f_hat; use its own names, as law.NAME");
-    if (!mrac_diagram_signal_named(diagram, "f_used"))
-        mrac_diagram_declare(diagram, "f_used", inputs, 0, "the law's estimate");
+    if (!READ("f_used"))
+        DECLARE("f_used", inputs, "the law's estimate");
     return (mrac_tap){"f_used", inputs, 1};
 }
 

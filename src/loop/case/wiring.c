@@ -3,25 +3,19 @@
 
 /* Declares the controller's signals that the law does not see. */
 static void declare_signals(mrac_diagram *diagram, const mrac_design *size) {
-    const struct {
-        const char *name;
-        size_t count;
-        const char *help;
-    } signals[] = {{"measurement", size->measurements, "what the sensor gives"},
-                   {"command", size->commands, "as it is given"},
-                   {"v", size->inputs, "the reference limiter's push"},
-                   {"f_hat", size->inputs, "the law's estimate of the uncertainty"},
-                   {"u_law", size->inputs, "the output of a law that defines u"},
-                   {"u_linear", size->inputs, "the baseline's control"},
-                   {"feedforward", size->inputs, "the input that keeps the designer's plant on xr"},
-                   {"u0", size->inputs, "the control before the limiter"},
-                   {"u", size->inputs, "the command to the actuator"},
-                   {"r_fed", size->commands, "the command that the integrators receive"},
-                   {"u_expected", size->inputs, "the nominal actuator's output"},
-                   {"shortfall", size->inputs, "what the nominal actuator fails to deliver"},
-                   {"hedge", size->states, "by which the controller's model gives way"}};
-    for (size_t i = 0; i < MRAC_LENGTH(signals); i++)
-        mrac_diagram_declare(diagram, signals[i].name, signals[i].count, 0, signals[i].help);
+    DECLARE("measurement", size->measurements, "what the sensor gives");
+    DECLARE("command", size->commands, "as it is given");
+    DECLARE("v", size->inputs, "the reference limiter's push");
+    DECLARE("f_hat", size->inputs, "the law's estimate of the uncertainty");
+    DECLARE("u_law", size->inputs, "the output of a law that defines u");
+    DECLARE("u_linear", size->inputs, "the baseline's control");
+    DECLARE("feedforward", size->inputs, "the input that keeps the designer's plant on xr");
+    DECLARE("u0", size->inputs, "the control before the limiter");
+    DECLARE("u", size->inputs, "the command to the actuator");
+    DECLARE("r_fed", size->commands, "the command that the integrators receive");
+    DECLARE("u_expected", size->inputs, "the nominal actuator's output");
+    DECLARE("shortfall", size->inputs, "what the nominal actuator fails to deliver");
+    DECLARE("hedge", size->states, "by which the controller's model gives way");
 }
 
 /* Where x is not measured, the smallest state that gives the measurement stands in for it. */
@@ -50,14 +44,14 @@ void mrac_wiring_start(mrac_loop_design *design, bool about_trim) {
                         : SIGNAL("y");
     own->x = known_states(diagram, design, own->y);
     if (clips)
-        mrac_diagram_declare(diagram, "excess", inputs, 0, "what the authority clips off f_hat");
+        DECLARE("excess", inputs, "what the authority clips off f_hat");
     if (clips || design->baseline)
-        mrac_diagram_declare(diagram, "f_used", inputs, 0, "f_hat within the authority");
+        DECLARE("f_used", inputs, "f_hat within the authority");
     if (design->reference.kind != MRAC_BASELINE_LOOP && (clips || mrac_has_own_error(design)))
         mrac_read_own_reference(diagram, design);
     if (!design->baseline)
         return;
-    mrac_diagram_declare(diagram, "u_baseline", inputs, 0, "the baseline's control");
+    DECLARE("u_baseline", inputs, "the baseline's control");
     mrac_value applied = mrac_diagram_declare(diagram, "baseline_applied", inputs, USES(U_APPLIED),
                                               "that, with what the limits changed in the total");
     own->baseline = mrac_read_baseline(own, diagram, design, applied);
@@ -99,21 +93,20 @@ static void bridge_absent_blocks(mrac_diagram *diagram, const mrac_loop_design *
 static void declare_limiter_signals(mrac_diagram *diagram, const mrac_loop_design *design) {
     const mrac_limiter_design *limiter = &design->limiter;
     if (limiter->limits_reference) {
-        mrac_diagram_declare(diagram, "reference_level", 1, 0,
-                             "above 1 while the reference limiter acts");
-        mrac_diagram_declare(diagram, "mu_r", 1, 0, "the share of the command that is held back");
+        DECLARE("reference_level", 1, "above 1 while the reference limiter acts");
+        DECLARE("mu_r", 1, "the share of the command that is held back");
     }
     if (limiter->limits_state) {
-        mrac_diagram_declare(diagram, "state_level", 1, 0, "above 1 while the state limiter acts");
-        mrac_diagram_declare(diagram, "mu", 1, 0, "the state limiter's share of the control");
+        DECLARE("state_level", 1, "above 1 while the state limiter acts");
+        DECLARE("mu", 1, "the state limiter's share of the control");
     }
     if (limiter->restarts)
-        mrac_diagram_declare(diagram, "blamed", 1, 0, "above 0 if the baseline alone would pass");
+        DECLARE("blamed", 1, "above 0 if the baseline alone would pass");
     if (limiter->restarts && design->controller.period > 0)
-        mrac_diagram_declare(diagram, "restart", 1, 0, "1 if the law is to start afresh");
+        DECLARE("restart", 1, "1 if the law is to start afresh");
     if (design->reference.kind == MRAC_BASELINE_LOOP && has_model_hedge(design))
-        mrac_diagram_declare(diagram, "copy_limited", design->nominal.inputs, 0,
-                             "what the limits change in the copy's control");
+        DECLARE("copy_limited", design->nominal.inputs,
+                "what the limits change in the copy's control");
 }
 
 static void add_measured_state(mrac_diagram *diagram, const mrac_loop_design *design) {
@@ -223,6 +216,7 @@ static void give_rates(mrac_diagram *diagram, const char *name, mrac_signals *co
     }
 }
 
+/* See mrac_wiring.ideal. It shares the graph of the controller. */
 static const mrac_diagram_programs *ideal_model(const mrac_diagram *controller,
                                                 mrac_loop_design *design) {
     const mrac_design *size = &design->nominal;
@@ -254,13 +248,12 @@ static const mrac_diagram_programs *ideal_model(const mrac_diagram *controller,
     return mrac_diagram_compile(ideal);
 }
 
-static void draw_diagram(mrac_loop_design *design) {
-    mrac_wiring *self = &design->wiring;
-    mrac_diagram *diagram = self->diagram;
+static void build_diagram(mrac_loop_design *design) {
+    mrac_diagram *diagram = design->wiring.diagram;
     mrac_graph *graph = diagram->graph;
-    diagram->behind = mrac_block_names(graph->scope, &self->law_names->names);
+    diagram->behind = mrac_block_names(graph->scope, design);
     for (size_t i = MRAC_LAW_PHI; design->law_traits.ignores_features && i <= MRAC_LAW_PHI_F; i++)
-        diagram->signals[i].input = mrac_eq_filled(graph, 0, 1, 0);
+        diagram->signals[i].input = ZEROS(0);
     graph->unwatched = true;
     graph->unlimited = design->law.type != &mrac_equation_law;
     bridge_absent_blocks(diagram, design);
@@ -279,7 +272,7 @@ const mrac_diagram *mrac_fixed_controller(mrac_scope *scope, const mrac_loop_des
     fixed->environment.actuator.limited = false;
     fixed->adaptation.spec.authority = (mrac_matrix){0};
     mrac_wiring_start(fixed, true);
-    draw_diagram(fixed);
+    build_diagram(fixed);
     mrac_diagram *diagram = fixed->wiring.diagram;
     /* Nothing in the loop moves the scenario's own reference, so its modes are not the loop's. */
     for (size_t i = 0; i < diagram->state_count; i++)
@@ -307,11 +300,11 @@ void mrac_wire_controller(mrac_loop_design *design) {
     mrac_value u = own->baseline ? mrac_equations_definition(own->baseline, "u").value : NULL;
     design->law_traits.time_varying |=
         uses_time(own->reference, own->error) || uses_time(own->baseline, u);
-    draw_diagram(design);
+    build_diagram(design);
     mrac_diagram *simulated = mrac_diagram_copy(diagram);
     /* Only generated code can switch learning off in a scenario that never freezes. */
     if (isinf(design->adaptation.spec.freeze_at))
-        mrac_diagram_signal_named(simulated, "learning")->value = mrac_eq_number(graph, 1);
+        mrac_diagram_signal_named(simulated, "learning")->value = NUMBER(1);
     self->weights = find_weights(simulated, design);
     if (!self->weights && design->law.type == &mrac_standard_law)
         mrac_refuse(graph->scope, "adaptation",

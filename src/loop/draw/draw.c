@@ -35,8 +35,7 @@ static _Noreturn void refuse_seed(mrac_scope *scope, uint64_t seed) {
               scope->error->message, seed);
 }
 
-/* Applies what the caller may have changed since the last run: the experiment and the perturbation.
- */
+/* Applies the experiment and the perturbation, which the caller may change between runs. */
 static void apply_changes(mrac_draw *draw) {
     mrac_environment *environment = &draw->environment;
     environment->kick = &draw->experiment->kick;
@@ -47,9 +46,10 @@ static void apply_changes(mrac_draw *draw) {
         draw->perturbation = environment->perturbation;
     for (size_t i = 0; i < environment->actuator.inputs; i++) {
         mrac_servo servo = draw->servos[i];
-        draw->unlimited_servos[i] = (mrac_servo){servo.delay,     -INFINITY, INFINITY,
-                                                 servo.bandwidth, INFINITY,  servo.transfer};
         draw->input_delays[i] = servo.delay + draw->perturbation.delay;
+        servo.high = servo.rate = INFINITY;
+        servo.low = -INFINITY;
+        draw->unlimited_servos[i] = servo;
     }
     memcpy(draw->sensor_delays, environment->sensor.delay,
            environment->sensor.count * sizeof(double));
