@@ -139,16 +139,16 @@ const double *mrac_diagram_rate(const mrac_diagram_run *self, size_t number) {
 
 /* ---- The component's other operations ---- */
 
+/* A stage may use what any stage before it has computed, so a restart runs them all too. */
 static void take_first_values(const mrac_diagram_run *self, bool restarting, double *z) {
     for (const state *own = self->states; own < self->end; own++) {
-        if (restarting && !own->of->restarts)
-            continue;
         if (own == self->states || own->of->block != own[-1].of->block) {
             if (self->given.refresh)
                 self->given.refresh(self->given.owner, z);
             run(&self->first_values, own->of->block, z);
         }
-        memcpy(z + own->offset, result(self, &self->first_values, own), own->size * sizeof *z);
+        if (!restarting || own->of->restarts)
+            memcpy(z + own->offset, result(self, &self->first_values, own), own->size * sizeof *z);
     }
 }
 

@@ -235,3 +235,17 @@ def test_a_restart_also_resets_the_copy_of_the_baseline(mrac):
     run = mrac.run(scenario)
     assert run["metrics/law_restarts"] > 1 and run["states/e0"] == 0
     assert Generated(mrac, scenario).replay() < 1e-9
+
+
+def test_a_restart_sees_the_present_state_beside_a_delay_of_it(mrac):
+    """The baseline's delay, which does not restart, is the first to read x."""
+    require("gcc")
+    scenario = first_order(
+        plant={"A": -1, "B": 1}, controller={"period": 0.01}, domain={"radius": 1}, command=None,
+        baseline={"equations": "I(0) = 0\ndI/dt = 4*(r - x)\n"
+                               "u = 3*(r - x) + I - 0.1*delay(x, 0.03)"},
+        adaptation={"equations": "w(0) = 0\ndw/dt = 20*t + e0\nf_hat = w\n"
+                                 "e0(0) = norm(e)\nde0/dt = 0"})
+    run = mrac.run(scenario)
+    assert run["metrics/law_restarts"] > 0 and run["states/e0"] == 0
+    assert Generated(mrac, scenario).replay() < 1e-9
