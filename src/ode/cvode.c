@@ -73,7 +73,7 @@ static int weights_in_basis(N_Vector y, N_Vector weights, void *data) {
 
 /* By default CVODE keeps its step until it can grow by half, to save a factorisation. Ours are
  * cheap, so it may grow sooner. */
-static const double least_growth = 1.2;
+static const double least_growth = 1.05;
 
 static void free_context(void *context) {
     SUNContext_Free((SUNContext *)&context);
