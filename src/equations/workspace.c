@@ -115,7 +115,7 @@ enum { PARTS = 1 };
 
 #define abs_of fabs
 #define sqrt_of sqrt
-#define less_of mrac_less
+#define less_of(a, b) ((a) >= (b) ? 0 : (a) < (b) ? 1 : NAN) /* as predicted branches */
 #define min_of mrac_min
 #define max_of mrac_max
 #define select_of mrac_select

@@ -50,17 +50,18 @@ static inline double mrac_piece_mean_square(mrac_piece piece) {
 static inline void mrac_piece_fit(mrac_piece piece, double *c) {
     size_t last = piece.count - 1;
     double node = mrac_lobatto[piece.count].nodes[last - 1], square = node * node;
+    double outer = 1 / (1 - square); /* a constant, so that nothing is divided at run time */
     double even = (mrac_piece_at(piece, last) + mrac_piece_at(piece, 0)) / 2;
     double odd = (mrac_piece_at(piece, last) - mrac_piece_at(piece, 0)) / 2;
     double inner_even = (mrac_piece_at(piece, last - 1) + mrac_piece_at(piece, 1)) / 2;
     double inner_odd = (mrac_piece_at(piece, last - 1) - mrac_piece_at(piece, 1)) / 2;
-    c[0] = last == 3 ? even - (even - inner_even) / (1 - square) : mrac_piece_at(piece, last / 2);
+    c[0] = last == 3 ? even - (even - inner_even) * outer : mrac_piece_at(piece, last / 2);
     c[1] = odd;
     c[2] = even - c[0];
     if (last >= 3)
-        c[1] -= c[3] = (odd - inner_odd / node) / (1 - square);
+        c[1] -= c[3] = (odd - inner_odd * (1 / node)) * outer;
     if (last == 4)
-        c[2] -= c[4] = (c[2] - (inner_even - c[0]) / square) / (1 - square);
+        c[2] -= c[4] = (c[2] - (inner_even - c[0]) * (1 / square)) * outer;
 }
 
 /* The extremes and the total variation so far. */
