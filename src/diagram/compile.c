@@ -1,12 +1,9 @@
 /* Joins a diagram's blocks, and compiles them. */
 #include "diagram/run.h"
 
-static mrac_value definition_of(const void *context, mrac_value input) {
-    const mrac_diagram *diagram = context;
-    for (size_t i = 0; i < diagram->signal_count; i++)
-        if (diagram->signals[i].input == input)
-            return diagram->signals[i].value;
-    return NULL;
+static mrac_value definition_of(const void *diagram, mrac_value input) {
+    const mrac_diagram_signal *signal = mrac_diagram_signal_of(diagram, input);
+    return signal ? signal->value : NULL;
 }
 
 mrac_lowering mrac_diagram_joining(const mrac_diagram *diagram) {
@@ -36,11 +33,10 @@ static mrac_program_output *state_outputs(const mrac_diagram *diagram, mrac_lowe
 static mrac_value in_fixed_place(const mrac_diagram *diagram, mrac_value value) {
     mrac_value whole = mrac_eq_is_slice(value) ? value->operands[0] : value;
     bool moves = whole->operation == MRAC_OP_INPUT && !mrac_eq_is_scalar(value) &&
-                 mrac_eq_size(whole) > MRAC_LARGEST_COPIED_INPUT;
+                 mrac_eq_size(whole) > MRAC_LARGEST_COPIED_INPUT &&
+                 !mrac_diagram_signal_of(diagram, value);
     for (size_t i = 0; i < diagram->state_count; i++)
         moves &= !(diagram->states[i].is.input == value && diagram->states[i].layout.one_norm);
-    for (size_t i = 0; i < diagram->signal_count; i++)
-        moves &= diagram->signals[i].input != value;
     return moves ? mrac_eq_make(diagram->graph,
                                 (mrac_graph_node){MRAC_OP_JOIN, value->rows, 1, 1, &value})
                  : value;
@@ -53,9 +49,7 @@ static const mrac_program *compile_flow(const mrac_diagram *diagram, mrac_value 
     for (size_t i = 0; i < diagram->signal_count; i++) {
         const mrac_diagram_signal *own = &diagram->signals[i];
         joined[i] = in_fixed_place(diagram, mrac_eq_lower(&lowering, own->input));
-        bool supplied = false;
-        for (size_t k = 0; k < diagram->signal_count; k++)
-            supplied |= joined[i] == diagram->signals[k].input;
+        bool supplied = mrac_diagram_signal_of(diagram, joined[i]);
         outputs[diagram->state_count + i] =
             (mrac_program_output){supplied ? mrac_eq_number(diagram->graph, 0) : joined[i],
                                   own->block == MRAC_NO_BLOCK ? MRAC_RATE_STAGE : own->stage};

@@ -51,6 +51,13 @@ mrac_diagram_signal *mrac_diagram_signal_named(const mrac_diagram *self, const c
     return MRAC_NAMED(self->signals, self->signal_count, name);
 }
 
+mrac_diagram_signal *mrac_diagram_signal_of(const mrac_diagram *self, mrac_value input) {
+    for (size_t i = 0; i < self->signal_count; i++)
+        if (self->signals[i].input == input)
+            return &self->signals[i];
+    return NULL;
+}
+
 mrac_value mrac_diagram_read(const mrac_diagram *self, const char *name) {
     const mrac_diagram_signal *signal = mrac_diagram_signal_named(self, name);
     if (!signal)

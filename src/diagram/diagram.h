@@ -91,6 +91,7 @@ mrac_value mrac_diagram_resize(mrac_diagram *self, const char *name, size_t coun
 
 /* Each is NULL if there is none. The pointer lasts until the next one is added. */
 mrac_diagram_signal *mrac_diagram_signal_named(const mrac_diagram *self, const char *name);
+mrac_diagram_signal *mrac_diagram_signal_of(const mrac_diagram *self, mrac_value input);
 mrac_diagram_state *mrac_diagram_state_named(const mrac_diagram *self, size_t block,
                                              const char *name);
 

@@ -82,19 +82,15 @@ static mrac_value at_trim(linearisation *self, mrac_value value) {
     return mrac_eq_substitute(self->graph, value, inputs.items, zeros.items, inputs.count);
 }
 
-static mrac_matrix part(mrac_scope *scope, mrac_value whole, size_t row, size_t rows, size_t column,
+static mrac_matrix part(mrac_graph *graph, mrac_value whole, size_t row, size_t rows, size_t column,
                         size_t columns) {
-    mrac_matrix result = mrac_zeros(scope, rows, columns);
-    for (size_t i = 0; i < rows; i++)
-        for (size_t j = 0; j < columns; j++)
-            MRAC_AT(result, i, j) = whole->numbers[row + i + (column + j) * whole->rows];
-    return result;
+    mrac_node_detail steps = {row + column * whole->rows, 1, whole->rows};
+    return mrac_eq_to_matrix(graph->scope, mrac_eq_view(graph, whole, rows, columns, steps));
 }
 
 mrac_state_space mrac_diagram_linearise(const mrac_diagram *diagram, const char *const *inputs,
                                         const char *const *outputs) {
     mrac_graph *graph = diagram->graph;
-    mrac_scope *scope = graph->scope;
     linearisation self = {diagram, graph, mrac_diagram_joining(diagram)};
     graph->keeps_form = false;
     size_t m = add_signals(&self, &self.by, inputs), p = add_signals(&self, &self.f, outputs);
@@ -105,6 +101,6 @@ mrac_state_space mrac_diagram_linearise(const mrac_diagram *diagram, const char 
     if (!J->numbers)
         mrac_eq_refuse(graph, "has no fixed derivative at the trim");
     size_t n = J->rows - p;
-    return (mrac_state_space){part(scope, J, p, n, m, n), part(scope, J, p, n, 0, m),
-                              part(scope, J, 0, p, m, n), part(scope, J, 0, p, 0, m)};
+    return (mrac_state_space){part(graph, J, p, n, m, n), part(graph, J, p, n, 0, m),
+                              part(graph, J, 0, p, m, n), part(graph, J, 0, p, 0, m)};
 }

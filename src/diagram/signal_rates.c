@@ -27,13 +27,10 @@ static mrac_value differentiate(const mrac_diagram *self, mrac_diagram_signal of
 
 mrac_value mrac_diagram_signal_rate(mrac_graph *graph, void *diagram, mrac_value input) {
     mrac_diagram *self = diagram;
-    mrac_diagram_signal *of = NULL;
-    for (mrac_diagram_signal *own = self->signals; own < self->signals + self->signal_count;
-         own++) {
-        if (own->rate_of == input)
-            return own->input;
-        of = own->input == input ? own : of;
-    }
+    for (size_t i = 0; i < self->signal_count; i++)
+        if (self->signals[i].rate_of == input)
+            return self->signals[i].input;
+    const mrac_diagram_signal *of = mrac_diagram_signal_of(self, input);
     if (!of || of->value)
         return of ? differentiate(self, *of) : NULL;
     mrac_value rate = mrac_diagram_declare(self, mrac_format(graph->scope, "der_%s", of->name),
@@ -75,12 +72,11 @@ static void give_rate(mrac_diagram *self, size_t index, mrac_diagram_signal of) 
 void mrac_diagram_give_rates(mrac_diagram *self, const char *command) {
     mrac_text_place outer = self->graph->place;
     for (size_t i = 0, order; i < self->signal_count; i++) {
-        const mrac_diagram_signal *own = &self->signals[i], *of = self->signals;
+        const mrac_diagram_signal *own = &self->signals[i];
         const char *origin = mrac_diagram_origin(own, &order)->name;
         if (order == 0 || own->value)
             continue;
-        while (of->input != own->rate_of)
-            of++;
+        const mrac_diagram_signal *of = mrac_diagram_signal_of(self, own->rate_of);
         self->graph->place = own->asked_at;
         if (of->value)
             give_rate(self, i, *of);

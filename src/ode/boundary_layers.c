@@ -6,6 +6,8 @@
  * A rate that grows without bound near the point, such as 1/||s||, gets no layer. */
 #include "ode/integrator.h"
 
+/* A smoothing layer's width is this many times the error allowed in the switch's argument. */
+static const double layer_tolerances = 30;
 /* A step may cover this fraction of the distance to a layer. */
 static const double approach = 0.7;
 /* A norm counts as near zero if one step changes it by this fraction of its value. */
@@ -45,13 +47,48 @@ double mrac_time_to_layers(const mrac_integrator *self) {
     return time;
 }
 
-/* The largest scaled rate, after mrac_rate_after_shift. */
-static double rate_after_shift(mrac_switching *switching, mrac_ode_point at, size_t state,
+/* Evaluates into self->shifted_rate and self->values, with one state shifted by `layers` times its
+ * part in a layer's width. */
+static void shift_state(mrac_switching *self, mrac_ode_point at, size_t state, double layers) {
+    double size = fmax(self->tolerance->size[state], fabs(at.z[state]));
+    memcpy(self->shifted, at.z, self->system->length * sizeof(double));
+    self->shifted[state] += layers * layer_tolerances * self->options->tolerance * size;
+    mrac_read_guards_at(self, (mrac_ode_point){at.t, self->shifted, self->shifted_rate},
+                        self->values);
+}
+
+/* Adds up how far the error allowed in each state moves the quantity. Another switch's jump must
+ * not count as an error, so the smaller of the two sides is taken, and the smoothed switches keep
+ * their blends meanwhile. */
+mrac_sensitivity mrac_measure_sensitivity(mrac_switching *self, mrac_ode_point at,
+                                          size_t quantity) {
+    mrac_read_guards_at(self, at, self->values);
+    mrac_sensitivity found = {self->values[quantity]};
+    double most = 0;
+    size_t smoothed_count = self->smoothed_count;
+    self->smoothed_count = 0;
+    for (size_t k = 0; k < self->system->small_count; k++) {
+        double change = INFINITY;
+        for (int side = -1; side <= 1; side += 2) {
+            shift_state(self, at, k, side);
+            change = fmin(change, fabs(self->values[quantity] - found.value));
+        }
+        change = isfinite(change) ? change : 0;
+        found.layer += change;
+        found.state = change > most ? k : found.state;
+        most = fmax(most, change);
+    }
+    self->smoothed_count = smoothed_count;
+    return found;
+}
+
+/* The largest rate, in units of its state's size. */
+static double rate_after_shift(mrac_switching *self, mrac_ode_point at, size_t state,
                                double layers) {
     double most = 0;
-    mrac_rate_after_shift(switching, at, state, layers);
-    for (size_t k = 0; k < switching->system->small_count; k++)
-        most = fmax(most, fabs(switching->shifted_rate[k]) / switching->tolerance->size[k]);
+    shift_state(self, at, state, layers);
+    for (size_t k = 0; k < self->system->small_count; k++)
+        most = fmax(most, fabs(self->shifted_rate[k]) / self->tolerance->size[k]);
     return most;
 }
 

@@ -6,30 +6,39 @@
  * the wide ones, and then the Krylov space of those. No N by N matrix is formed. */
 #pragma once
 
-#include "ode/directions.h"
 #include "ode/shortcuts/gradient_form.h"
 #include "ode/switching.h"
 #include "simd/kernels.h"
+
+/* Consecutive ranges of z, all of one length. Each direction is zero outside one of them. */
+typedef struct {
+    size_t offset, length, count;
+    size_t most_directions; /* in each */
+} mrac_segments;
 
 typedef struct mrac_jacobian {
     const mrac_system *system;
     const mrac_tolerance *tolerance;
     mrac_switching *switching;
     const mrac_gradient_form *form; /* NULL unless J is taken for an arrowhead */
-    mrac_directions directions;
-    size_t order;                    /* of the matrices: the small states, then the directions */
-    size_t stride;                   /* the largest order, padded */
-    size_t age;                      /* in attempts at a BDF step */
-    double *columns;                 /* J, with each state in units of its size */
-    double *inverse;                 /* of I - gamma J */
-    double gamma;                    /* of the inverse; NaN if there is none */
-    double radius;                   /* an estimate of J's spectral radius, in 1/s */
-    double *size;                    /* [small] */
-    double *decay;                   /* [columns] the form's, as it was when J was found */
-    double *shifted, *rate, *change; /* [length] scratch */
-    double *coordinates, *other;     /* [stride] scratch */
-    double *transition, *squared;    /* like `columns`: scratch for the lifetime */
-    size_t *pivots;                  /* [stride] scratch */
+    mrac_segments segments;
+    struct mrac_segment_basis *bases; /* [segments.count] */
+    size_t order;                     /* of the matrices: the small states, then the directions */
+    size_t stride;                    /* the largest order, padded */
+    size_t age;                       /* in attempts at a BDF step */
+    double *columns;                  /* J, with each state in units of its size */
+    double *inverse;                  /* of I - gamma J */
+    double gamma;                     /* of the inverse; NaN if there is none */
+    double radius;                    /* an estimate of J's spectral radius, in 1/s */
+    double *directions;               /* [order - small, segments.length] orthonormal in `metric` */
+    size_t *offsets;                  /* [order] where the segment of each direction starts in z */
+    double *metric;                   /* [length] the inverse square of each entry's size */
+    double *size;                     /* [small] */
+    double *decay;                    /* [columns] the form's, as it was when J was found */
+    double *shifted, *rate, *change, *weighted; /* [length] scratch */
+    double *coordinates, *other, *factors;      /* [stride] scratch */
+    double *transition, *squared;               /* like `columns`: scratch for the lifetime */
+    size_t *pivots;                             /* [stride] scratch */
 } mrac_jacobian;
 
 mrac_jacobian mrac_jacobian_new(mrac_scope *scope, const mrac_tolerance *tolerance,

@@ -1,5 +1,4 @@
 /* The rates with the switches held, and the blends (Filippov coefficients) of a sliding motion. */
-#include "base/matrix.h"
 #include "ode/switching.h"
 #include "simd/kernels.h"
 
@@ -16,8 +15,6 @@ static const double blend_increment = 1e-3, last_newton_step = 1e-7;
 static const double blend_precision = 1e-10;
 /* Where no blend keeps the motion on a surface, the blend is put this far outside 0 to 1. */
 static const double sliding_excess = 1e-6;
-/* A smoothing layer's width is this many times the error allowed in the switch's argument. */
-static const double layer_tolerances = 30;
 
 static void tell_guards(const mrac_switching *self, size_t index) {
     const mrac_switch_state *own = &self->switches[index];
@@ -83,7 +80,9 @@ void mrac_set_blend(mrac_switching *self, size_t index, double blend) {
     }
 }
 
-static void read_at(mrac_switching *self, mrac_ode_point at, double *values) {
+/* ---- The speeds of the arguments ---- */
+
+void mrac_read_guards_at(mrac_switching *self, mrac_ode_point at, double *values) {
     mrac_held_rate(self, at.t, at.z, at.dz);
     self->guards.read(self->guards.context, values);
 }
@@ -91,38 +90,35 @@ static void read_at(mrac_switching *self, mrac_ode_point at, double *values) {
 /* Reads the quantities after an Euler step of this length. */
 static void read_shifted(mrac_switching *self, mrac_ode_point at, double time, double *values) {
     mrac_simd_kernels()->sum(1, at.z, time, at.dz, self->shifted, self->system->length);
-    read_at(self, (mrac_ode_point){at.t + time, self->shifted, self->shifted_rate}, values);
+    mrac_read_guards_at(self, (mrac_ode_point){at.t + time, self->shifted, self->shifted_rate},
+                        values);
+}
+
+/* Fills self->values, self->ahead and self->behind. Returns how far behind the last is, which is 0
+ * at the start of a run. */
+static double read_along_motion(mrac_switching *self, mrac_ode_point at) {
+    double back = at.t < self->difference_time ? 0 : self->difference_time;
+    mrac_read_guards_at(self, at, self->values);
+    read_shifted(self, at, self->difference_time, self->ahead);
+    read_shifted(self, at, -back, self->behind);
+    return back;
+}
+
+static double forward_speed(const mrac_switching *self, size_t i) {
+    return (self->ahead[i] - self->values[i]) / self->difference_time;
+}
+
+static double backward_speed(const mrac_switching *self, size_t i, double back) {
+    return back > 0 ? (self->values[i] - self->behind[i]) / back : forward_speed(self, i);
 }
 
 /* The term in the distance is Baumgarte's stabilisation, against drift off the surface. */
 void mrac_surface_speeds(mrac_switching *self, mrac_ode_point at, double *speeds) {
-    double ahead = self->difference_time, back = at.t < ahead ? 0 : ahead;
-    read_at(self, at, self->values);
+    double span = self->difference_time + read_along_motion(self, at);
     for (size_t k = 0; k < self->surface_count; k++) {
         size_t i = self->surfaces[k];
-        speeds[k] = (self->values[i] - self->switches[i].level) / self->options->time_scale;
-    }
-    read_shifted(self, at, ahead, self->values);
-    read_shifted(self, at, -back, self->behind);
-    for (size_t k = 0; k < self->surface_count; k++) {
-        size_t i = self->surfaces[k];
-        speeds[k] += (self->values[i] - self->behind[i]) / (ahead + back);
-    }
-}
-
-/* Writes the forward and backward differences [count] of the listed switches' arguments. */
-static void one_sided_speeds(mrac_switching *self, mrac_ode_point at, const size_t *listed,
-                             size_t count, double *ahead, double *back) {
-    double time = self->difference_time;
-    read_at(self, at, self->values);
-    for (size_t k = 0; k < count; k++)
-        ahead[k] = self->values[listed[k]];
-    read_shifted(self, at, time, self->values);
-    read_shifted(self, at, at.t < time ? 0 : -time, self->behind);
-    for (size_t k = 0; k < count; k++) {
-        double now = ahead[k];
-        ahead[k] = (self->values[listed[k]] - now) / time;
-        back[k] = at.t < time ? ahead[k] : (now - self->behind[listed[k]]) / time;
+        speeds[k] = (self->values[i] - self->switches[i].level) / self->options->time_scale +
+                    (self->ahead[i] - self->behind[i]) / span;
     }
 }
 
@@ -130,26 +126,27 @@ static void one_sided_speeds(mrac_switching *self, mrac_ode_point at, const size
  * threshold, unless the argument has only just left it. Speeds of opposite signs are averaged,
  * which gives about zero on a curved surface. */
 void mrac_measure_resting_speeds(mrac_switching *self, mrac_ode_point at) {
-    double ahead[MRAC_MOST_SURFACES], back[MRAC_MOST_SURFACES];
-    one_sided_speeds(self, at, self->resting, self->resting_count, ahead, back);
+    double back = read_along_motion(self, at);
     for (size_t k = 0; k < self->resting_count; k++) {
-        mrac_switch_state *own = &self->switches[self->resting[k]];
-        bool has_left = back[k] != 0 && self->behind[self->resting[k]] == own->level;
-        double slower = fabs(back[k]) < fabs(ahead[k]) && !has_left ? back[k] : ahead[k];
-        own->speed = ahead[k] * back[k] < 0 ? (ahead[k] + back[k]) / 2 : slower;
+        size_t i = self->resting[k];
+        double forward = forward_speed(self, i), backward = backward_speed(self, i, back);
+        bool has_left = backward != 0 && self->behind[i] == self->switches[i].level;
+        double slower = fabs(backward) < fabs(forward) && !has_left ? backward : forward;
+        self->switches[i].speed = forward * backward < 0 ? (forward + backward) / 2 : slower;
     }
 }
 
 /* If the forward and backward speeds differ in sign however short the difference, the motion is
  * tangent to the surface or at a kink. */
 void mrac_fit_difference_time(mrac_switching *self, mrac_ode_point at) {
-    double usual = self->difference_time, ahead[MRAC_MOST_SURFACES], back[MRAC_MOST_SURFACES];
+    double usual = self->difference_time;
     for (int k = 0; k <= MOST_REFINEMENTS; k++, self->difference_time /= REFINEMENT) {
-        one_sided_speeds(self, at, self->surfaces, self->surface_count, ahead, back);
+        double back = read_along_motion(self, at);
         bool agree = true;
-        for (size_t j = 0; j < self->surface_count; j++)
-            agree &=
-                k ? fabs(ahead[j] - back[j]) < 0.1 * fabs(ahead[j]) : !(ahead[j] * back[j] < 0);
+        for (const size_t *i = self->surfaces; i < self->surfaces + self->surface_count; i++) {
+            double forward = forward_speed(self, *i), backward = backward_speed(self, *i, back);
+            agree &= k ? fabs(forward - backward) < 0.1 * fabs(forward) : !(forward * backward < 0);
+        }
         if (agree)
             return;
     }
@@ -262,39 +259,4 @@ bool mrac_sliding_rate(mrac_switching *self, double t, const double *z, double *
     if (self->resting_count)
         mrac_measure_resting_speeds(self, at);
     return mrac_held_rate(self, t, z, dz);
-}
-
-/* ---- Layers ---- */
-
-void mrac_rate_after_shift(mrac_switching *self, mrac_ode_point at, size_t state, double layers) {
-    double size = fmax(self->tolerance->size[state], fabs(at.z[state]));
-    memcpy(self->shifted, at.z, self->system->length * sizeof(double));
-    self->shifted[state] += layers * layer_tolerances * self->options->tolerance * size;
-    mrac_held_rate(self, at.t, self->shifted, self->shifted_rate);
-}
-
-/* Adds up how far the error allowed in each state moves the quantity. Another switch's jump must
- * not count as an error, so the smaller of the two sides is taken, and the smoothed switches keep
- * their blends meanwhile. */
-mrac_sensitivity mrac_measure_sensitivity(mrac_switching *self, mrac_ode_point at,
-                                          size_t quantity) {
-    read_at(self, at, self->values);
-    mrac_sensitivity found = {self->values[quantity]};
-    double most = 0;
-    size_t smoothed_count = self->smoothed_count;
-    self->smoothed_count = 0;
-    for (size_t k = 0; k < self->system->small_count; k++) {
-        double change = INFINITY;
-        for (int side = -1; side <= 1; side += 2) {
-            mrac_rate_after_shift(self, at, k, side);
-            self->guards.read(self->guards.context, self->values);
-            change = fmin(change, fabs(self->values[quantity] - found.value));
-        }
-        change = isfinite(change) ? change : 0;
-        found.layer += change;
-        found.state = change > most ? k : found.state;
-        most = fmax(most, change);
-    }
-    self->smoothed_count = smoothed_count;
-    return found;
 }

@@ -13,7 +13,7 @@ mrac_switching mrac_switching_new(mrac_scope *scope, const mrac_tolerance *toler
     self.difference_time = ldexp(1, ilogb(difference_fraction * self.options->time_scale));
     if (!guards.switch_count && !guards.norm_count)
         return self;
-    MRAC_NEW_ARRAYS(scope, guards.count, &self.values, &self.behind, &self.unsmoothed);
+    MRAC_NEW_ARRAYS(scope, guards.count, &self.values, &self.ahead, &self.behind, &self.unsmoothed);
     MRAC_NEW_ARRAYS(scope, system->length, &self.shifted, &self.shifted_rate);
     size_t most =
         guards.switch_count < MRAC_MOST_SURFACES ? guards.switch_count : MRAC_MOST_SURFACES;

@@ -64,9 +64,9 @@ typedef struct {
     size_t surfaces[MRAC_MOST_SURFACES]; /* the switches that slide */
     size_t resting[MRAC_MOST_SURFACES];  /* and those that rest */
     bool overflows; /* at the latest restart, more switches than those were on surfaces */
-    double *values, *behind, *unsmoothed; /* [count] scratch */
-    double *shifted, *shifted_rate;       /* [length] scratch */
-    double **columns;                     /* [most surfaces + 1][most surfaces] scratch */
+    double *values, *ahead, *behind, *unsmoothed; /* [count] scratch */
+    double *shifted, *shifted_rate;               /* [length] scratch */
+    double **columns;                             /* [most surfaces + 1][most surfaces] scratch */
     sunindextype pivots[MRAC_MOST_SURFACES];
 } mrac_switching;
 
@@ -135,6 +135,9 @@ void mrac_decide_on_surfaces(mrac_switching *self, mrac_ode_point at);
 /* With the switches as they are held. */
 bool mrac_held_rate(mrac_switching *self, double t, const double *z, double *dz);
 
+/* The same, and it then reads the guards' quantities [count]. */
+void mrac_read_guards_at(mrac_switching *self, mrac_ode_point at, double *values);
+
 bool mrac_sliding_rate(mrac_switching *self, double t, const double *z, double *dz);
 
 /* The system's rates, as every method must evaluate them. Returns whether they are finite. */
@@ -168,7 +171,7 @@ void mrac_find_blends(mrac_switching *self, mrac_ode_point at, double excess);
  * backward speeds of opposite signs. */
 void mrac_fit_difference_time(mrac_switching *self, mrac_ode_point at);
 
-/* ---- The width of a smoothing layer, also in sliding.c ---- */
+/* ---- The width of a smoothing layer, in boundary_layers.c ---- */
 
 typedef struct {
     double value; /* of the quantity */
@@ -177,7 +180,3 @@ typedef struct {
 } mrac_sensitivity;
 
 mrac_sensitivity mrac_measure_sensitivity(mrac_switching *self, mrac_ode_point at, size_t quantity);
-
-/* Evaluates into shifted_rate, with one state shifted by `layers` times its part in a layer's
- * width. */
-void mrac_rate_after_shift(mrac_switching *self, mrac_ode_point at, size_t state, double layers);

@@ -23,44 +23,42 @@ static bool find_terms(search *self, mrac_value value, bool turned, mrac_term_su
     return mrac_find_terms(&self->finder, value, turned, sum);
 }
 
-/* The only term of a sum, if it has one and no gains; otherwise MRAC_TERMS. */
-static size_t only_term(const mrac_term_sum *sum) {
-    size_t count = 0, last = 0;
-    for (size_t k = 0; k < MRAC_TERMS; k++)
-        if (sum->coefficients[k])
-            count += sum->gains[last = k] ? 2 : 1;
-    return count == 1 && !sum->projection ? last : MRAC_TERMS;
-}
-
 /* ---- Products of the weights with the features ---- */
 
-/* weights' features, where each is given with whether it is turned; or NULL if they are not that.
- */
-static mrac_value as_estimate(search *self, const mrac_value *factors, const bool *turned) {
+/* The coefficients of a value that is this one term, with no gains or projection; or NULL. */
+static mrac_value as_single_term(search *self, mrac_value value, bool turned, size_t term) {
+    mrac_term_sum sum;
+    bool alone = find_terms(self, value, turned, &sum) && !sum.gains[term] && !sum.projection;
+    for (size_t k = 0; k < MRAC_TERMS; k++)
+        alone &= k == term || !sum.coefficients[k];
+    return alone ? sum.coefficients[term] : NULL;
+}
+
+/* Writes a' b in terms of Theta' Phi or Theta' Phi_f, if `a` is a multiple of the weights and `b`
+ * of those features. Otherwise it returns NULL. */
+static mrac_value as_estimate(search *self, mrac_value a, bool a_turned, mrac_value b,
+                              bool b_turned) {
     mrac_graph *graph = self->finder.graph;
-    mrac_term_sum weights, features;
-    if (!find_terms(self, factors[0], turned[0], &weights) ||
-        only_term(&weights) != MRAC_LEAK_TERM ||
-        !find_terms(self, factors[1], turned[1], &features) ||
-        only_term(&features) > MRAC_PHI_F_TERM)
-        return NULL;
-    size_t term = only_term(&features), count = turned[1] ? factors[1]->rows : factors[1]->columns;
-    mrac_value column =
-        mrac_eq_times(graph, mrac_eq_transpose(graph, weights.coefficients[MRAC_LEAK_TERM]),
-                      self->products[term]);
-    return mrac_eq_product(graph, column,
-                           mrac_eq_spread(graph, features.coefficients[term], 1, count));
+    mrac_value left = as_single_term(self, a, a_turned, MRAC_LEAK_TERM);
+    for (size_t term = MRAC_PHI_TERM; left && term <= MRAC_PHI_F_TERM; term++) {
+        mrac_value right = as_single_term(self, b, b_turned, term);
+        if (!right)
+            continue;
+        left = mrac_eq_times(graph, mrac_eq_transpose(graph, left), self->products[term]);
+        right = mrac_eq_spread(graph, right, 1, b_turned ? b->rows : b->columns);
+        return mrac_eq_product(graph, left, right);
+    }
+    return NULL;
 }
 
 static mrac_value either_way_round(search *self, mrac_value a, bool a_turned, mrac_value b,
                                    bool b_turned) {
-    mrac_value found = as_estimate(self, (mrac_value[]){a, b}, (bool[]){a_turned, b_turned});
-    if (found || !(found = as_estimate(self, (mrac_value[]){b, a}, (bool[]){b_turned, a_turned})))
-        return found;
-    return mrac_eq_transpose(self->finder.graph, found);
+    mrac_value found = as_estimate(self, a, a_turned, b, b_turned);
+    mrac_value reversed = found ? NULL : as_estimate(self, b, b_turned, a, a_turned);
+    return reversed ? mrac_eq_transpose(self->finder.graph, reversed) : found;
 }
 
-/* That is a matrix product, or sum(Theta .* Phi), or a plain product if there is one feature. */
+/* Such a product is a matrix product, or sum(Theta .* Phi), or for one feature a plain one. */
 static mrac_value replace_product(search *self, mrac_value node) {
     const mrac_value *x = node->operands;
     mrac_value found = NULL;
