@@ -115,10 +115,13 @@ static double polynomial(const mrac_delay_record *record, double t) {
     return value;
 }
 
-/* Adds one more term to the last polynomial, so that it passes through the source at t. */
+/* Adds one more term to the last polynomial, so that it passes through the source at t. Where the
+ * source is not known yet, only a finite difference in time reads this far, and it extrapolates. */
 static double within_present_step(const mrac_delay_line *line, double t) {
     const mrac_delay_record *last = &line->records[line->count - 1];
     double then = t - line->delay, share = 1;
+    if (line->limits_step)
+        return polynomial(last, then);
     for (int k = 0; k <= last->degree; k++)
         share *= (then - last[-k].t) / (t - last[-k].t);
     return polynomial(last, then) + share * (*line->source - polynomial(last, t));
