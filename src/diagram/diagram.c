@@ -91,16 +91,24 @@ mrac_diagram_state *mrac_diagram_state_named(const mrac_diagram *self, size_t bl
     return NULL;
 }
 
+/* An update every 0.1 s must not drift off the ticks of a controller with the period 0.016666667.
+ */
+static double in_whole_ticks(const mrac_graph *graph, double period) {
+    bool is_multiple = graph->is_sampled && mrac_is_tick(period, graph->period);
+    return is_multiple ? round(period / graph->period) * graph->period : period;
+}
+
 size_t mrac_diagram_add_equations(mrac_diagram *self, const char *name, const char *help,
                                   const mrac_equations *equations) {
     MRAC_APPEND(self->graph->scope, self->blocks, self->block_count,
                 (mrac_diagram_block){name, help, equations});
     for (size_t i = 0; i < equations->state_count; i++) {
-        const mrac_equations_state *is = &equations->states[i];
-        mrac_state layout = {is->name, is->input->rows, is->input->columns, .internal = is->unnamed,
+        mrac_equations_state is = equations->states[i];
+        is.period = in_whole_ticks(self->graph, is.period);
+        mrac_state layout = {is.name, is.input->rows, is.input->columns, .internal = is.unnamed,
                              .column_major = true};
         MRAC_APPEND(self->graph->scope, self->states, self->state_count,
-                    (mrac_diagram_state){*is, self->block_count - 1, layout});
+                    (mrac_diagram_state){is, self->block_count - 1, layout});
     }
     return self->block_count - 1;
 }

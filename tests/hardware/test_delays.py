@@ -135,3 +135,17 @@ def test_a_narrow_bump_comes_out_of_a_delay(mrac, method, places, bump, area):
     for place in places:
         scenario.setdefault(place, {})["delay"] = 0.7
     assert mrac.run(scenario)["signals/x"][-1, 1] == pytest.approx(0.002 * area, rel=1e-5)
+
+
+@pytest.mark.parametrize("method", ["adams", "bdf"])
+def test_sliding_on_a_signal_that_comes_out_of_a_short_delay(mrac, method):
+    """Each step is nearly as long as the delay, so the surface's speed is read past the records."""
+    scenario = lagging(4, adaptation={"equations": "u = -3*sign(x - delay(cos(t), 0.001))"})
+    run = mrac.run(scenario, "--set", f"simulation.method={method}")
+    assert misfit(run["signals/x"][:, 0], np.cos(np.maximum(run["time"] - 0.001, 0))) < 1e-5
+
+
+def test_updates_keep_to_the_ticks_of_a_period_that_was_typed_rounded(mrac):
+    law = "count(0) = 0\nnext(count, 0.1) = count + 1\nu = 0"
+    scenario = lagging(19.95, controller={"period": 0.016666667}, adaptation={"equations": law})
+    assert mrac.run(scenario)["states/count"] == 199
