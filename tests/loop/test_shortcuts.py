@@ -3,9 +3,10 @@ import os
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 
 from reference.compare import misfit
-from reference.scenarios import dense, network, rocking
+from reference.scenarios import dense, lag, network, rocking
 
 GENERAL = ("--set", "simulation.shortcuts=false")
 FAST_ACTUATOR = {"numerator": [1e5], "denominator": [1, 1e5]}
@@ -77,6 +78,36 @@ def test_the_gradient_form_is_found_behind_a_varying_multiple_of_unequal_gains(m
     run, general = mrac.run(scenario), mrac.run(scenario, *GENERAL)
     assert run["solver/moving_basis_steps"] > 0.9 * run["metrics/steps"]
     assert misfit(run["states/W"], general["states/W"]) < 1e-5
+
+
+GAINS, MIX = np.array([[1], [4]]), np.array([[1, 2], [0, 1]])
+SQUARE_RATES = {
+    "Gamma * (Phi*s - W)": lambda W, Phi, s: GAINS * (Phi @ s - W),
+    "Gamma*Phi*s - W": lambda W, Phi, s: GAINS * Phi @ s - W,
+    "(Phi*s - W) * Gamma": lambda W, Phi, s: (Phi @ s - W) * GAINS.T,
+    "Gamma * (s'*Phi' - W')'": lambda W, Phi, s: GAINS * (Phi @ s - W),
+    "Gamma * (s'*Phi' - W)": lambda W, Phi, s: GAINS * ((Phi @ s).T - W),
+    "Gamma * (Phi*s - W')": lambda W, Phi, s: GAINS * (Phi @ s - W.T),
+    "Gamma * (Phi*s - W*[1 2; 0 1])": lambda W, Phi, s: GAINS * (Phi @ s - W @ MIX),
+    "Gamma * (Phi*s - W*diag(s))": lambda W, Phi, s: GAINS * (Phi @ s - W * s),
+    "Gamma * (Phi*s - diag(s)*W)": lambda W, Phi, s: GAINS * (Phi @ s - s.T * W),
+    "Gamma * Phi * (s - Phi'*W)": lambda W, Phi, s: GAINS * Phi @ (s - Phi.T @ W),
+    "Gamma * Phi * (s - (W*Phi)')": lambda W, Phi, s: GAINS * Phi @ (s - (W @ Phi).T)}
+
+
+@pytest.mark.parametrize("rate", SQUARE_RATES)
+def test_a_law_that_only_resembles_the_gradient_form_is_solved_as_typed(mrac, rate):
+    """W is square, so its shape does not show which way round it is. Some do have the form."""
+    def rates(t, z):
+        x, W, s = z[0], z[1:].reshape(2, 2), np.array([[np.cos(t), z[0]]])
+        Phi = np.array([[1], [x]])
+        return [1 - x - (W.T @ Phi).sum(), *SQUARE_RATES[rate](W, Phi, s).ravel()]
+    law = f"W(0) = zeros(2, 2)\ns = [cos(t), x]\ndW/dt = {rate}\nf_hat = sum(W' * Phi)"
+    run = mrac.run(lag(2, 0.1, {"f": 1}, features={"bias": {"gain": 1}, "state": {}},
+                       adaptation={"gain": 4, "equations": law}))
+    exact = solve_ivp(rates, (0, 2), np.zeros(5), t_eval=run["time"], rtol=1e-10, atol=1e-12).y
+    assert misfit(run["signals/x"][:, 0], exact[0]) < 1e-5
+    assert misfit(run["states/W"].ravel(), exact[1:, -1]) < 1e-5
 
 
 def blocks(bias_gain):
