@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -33,4 +34,10 @@ static inline mrac_period mrac_period_of(double period) {
 /* The first multiple of a period after t. */
 static inline double mrac_next_multiple(mrac_period period, double t) {
     return (floor(t * period.ticks / period.seconds) + 1) * period.seconds / period.ticks;
+}
+
+/* Whether a multiple of the period, other than 0, counts as the time t. The period may be 0. */
+static inline bool mrac_is_due(double period, double t, double resolution) {
+    return period > 0 && t > resolution &&
+           mrac_next_multiple(mrac_period_of(period), t - resolution) <= t + resolution;
 }

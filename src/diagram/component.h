@@ -1,6 +1,7 @@
 /* What the built-in components share, and the list of all that they declare. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/matrix.h"
 #include "diagram/delay_line.h"
 #include "equations/workspace.h"
@@ -57,7 +58,7 @@ typedef struct {
 typedef struct mrac_declarations {
     const mrac_component *declaring;
     mrac_list states, stored, ticks, tick_hooks, corners, delay_lines, workspaces;
-    double resolution; /* of the loop's clock */
+    double resolution; /* of their clock: times closer than this are one */
 } mrac_declarations;
 
 /* Loops over the items of a list, which have the given type. */

@@ -36,6 +36,7 @@ struct mrac_diagram_run {
     const double *const **arrays; /* [signals] NULL for one that nothing supplies */
     state *states, *end;
     const double *time; /* NULL unless a state is a delay */
+    double resolution;
 };
 
 static inline void load_inputs(const runner *self, size_t first, size_t last, const double *z) {
@@ -191,8 +192,8 @@ static void clip(void *context, double *z) {
         clip_state(self, own, z + own->offset);
 }
 
-static bool is_due(const state *own, double t) {
-    return own->of->is.period > 0 && mrac_is_tick(t, own->of->is.period);
+static bool is_due(const mrac_diagram_run *self, const state *own, double t) {
+    return mrac_is_due(own->of->is.period, t, self->resolution);
 }
 
 /* A result may lie in z itself, so all are copied out before any is written. */
@@ -201,10 +202,10 @@ static bool update(void *context, double *z, const mrac_wires *wires) {
     bool jumped = false;
     run(&self->updates, 0, z);
     for (const state *own = self->states; own < self->end; own++)
-        if (is_due(own, wires->t))
+        if (is_due(self, own, wires->t))
             memcpy(own->next, result(self, &self->updates, own), own->size * sizeof *z);
     for (const state *own = self->states; own < self->end; own++)
-        if (is_due(own, wires->t)) {
+        if (is_due(self, own, wires->t)) {
             clip_state(self, own, own->next);
             jumped |= memcmp(z + own->offset, own->next, own->size * sizeof *z) != 0;
             memcpy(z + own->offset, own->next, own->size * sizeof *z);
@@ -245,9 +246,10 @@ static const double *const *find_array(mrac_scope *scope, const mrac_diagram_run
                                        size_t signal) {
     const mrac_diagram *diagram = self->diagram;
     const mrac_workspace *work = self->flow.work;
-    for (size_t k = 0; k < diagram->signal_count; k++)
-        if (self->given.programs->joined[signal] == diagram->signals[k].input)
-            return supplied_array(scope, self, &diagram->signals[k]);
+    const mrac_diagram_signal *supplied =
+        mrac_diagram_signal_of(diagram, self->given.programs->joined[signal]);
+    if (supplied)
+        return supplied_array(scope, self, supplied);
     return &work->values[work->program->output_steps[diagram->state_count + signal]];
 }
 
@@ -297,7 +299,8 @@ static void *create(const mrac_setup *setup) {
     mrac_scope *scope = setup->scope;
     const mrac_diagram_settings *given = setup->settings;
     const mrac_diagram *diagram = given->programs->diagram;
-    mrac_diagram_run *self = MRAC_KEEP(scope, mrac_diagram_run, *given, diagram);
+    mrac_diagram_run *self = MRAC_KEEP(scope, mrac_diagram_run, *given, diagram,
+                                       .resolution = setup->declarations->resolution);
     self->flow.work = mrac_workspace_new(scope, given->programs->flow, given->context);
     self->first_values.work =
         mrac_workspace_new(scope, given->programs->first_values, given->context);

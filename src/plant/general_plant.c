@@ -21,6 +21,7 @@ typedef struct {
     const mrac_wires *wires; /* around the controller */
     hidden_entry *hidden;
     double *next_x; /* [states] at the next tick, in true values */
+    double resolution;
 } plant;
 
 /* Runs a program with no input and no disturbance, and copies its first output. */
@@ -137,7 +138,7 @@ static bool update(void *context, double *z, const mrac_wires *wires) {
     bool jumped = false;
     for (size_t k = 0; k < self->graph->hidden; k++) {
         const hidden_entry *own = &self->hidden[k];
-        if (own->state->period > 0 && mrac_is_tick(self->wires->t, own->state->period)) {
+        if (mrac_is_due(own->state->period, self->wires->t, self->resolution)) {
             jumped |= z[own->place] != mrac_workspace_output(work, 0)[k];
             z[own->place] = mrac_workspace_output(work, 0)[k];
         }
@@ -198,9 +199,10 @@ static void declare_hidden(mrac_setup setup, const plant *self) {
 static void *create(const mrac_setup *setup) {
     const mrac_plant *given = setup->settings;
     const mrac_plant_graph *graph = given->model->graph;
-    plant *self = MRAC_KEEP(setup->scope, plant, given, graph, setup->wires,
-                            MRAC_NEW(setup->scope, hidden_entry, graph->hidden),
-                            MRAC_NEW(setup->scope, double, graph->states));
+    plant *self =
+        MRAC_KEEP(setup->scope, plant, given, graph, setup->wires,
+                  MRAC_NEW(setup->scope, hidden_entry, graph->hidden),
+                  MRAC_NEW(setup->scope, double, graph->states), setup->declarations->resolution);
     mrac_declare_state(setup, (mrac_state){"x", graph->states, 1, .internal = true, .like_x = true},
                        MRAC_NEW(setup->scope, size_t, 1));
     declare_hidden(*setup, self);

@@ -149,3 +149,35 @@ def test_updates_keep_to_the_ticks_of_a_period_that_was_typed_rounded(mrac):
     law = "count(0) = 0\nnext(count, 0.1) = count + 1\nu = 0"
     scenario = lagging(19.95, controller={"period": 0.016666667}, adaptation={"equations": law})
     assert mrac.run(scenario)["states/count"] == 199
+
+
+COUNTERS = "a(0) = 0\nb(0) = 0\nnext(a, 1) = a + 1\nnext(b, {period}) = b + 1\n"
+
+
+@pytest.mark.parametrize("period", ["0.3333333", "0.33333333333333", "0.3333334", "1/3"])
+@pytest.mark.parametrize("place", ["adaptation", "plant"])
+def test_updates_that_nearly_coincide_happen_once_each(mrac, place, period):
+    rest = {"adaptation": "u = 0", "plant": "dx/dt = u - x"}[place]
+    scenario = lagging(3.95, adaptation={"equations": "u = 0"})
+    if place == "plant":
+        scenario["plant"] = {"states": 1, "inputs": 1}
+    scenario[place]["equations"] = COUNTERS.format(period=period) + rest
+    run = mrac.run(scenario)
+    assert (run["states/a"], run["states/b"]) == (3, 11)
+
+
+def test_an_update_of_the_plant_beside_a_tick_does_not_repeat_the_tick(mrac):
+    plant = "a(0) = 0\nnext(a, 0.1) = a + 1\ndx/dt = u - x"
+    scenario = lagging(3.94, plant={"states": 1, "inputs": 1, "equations": plant},
+                       controller={"period": 0.016666667},
+                       adaptation={"equations": "ticks(0) = 0\nticks(k+1) = ticks + 1\nu = 0"})
+    run = mrac.run(scenario)
+    assert (run["states/a"], run["states/ticks"]) == (39, 236)
+
+
+def test_concurrent_learning_keeps_to_the_ticks_of_a_period_that_was_typed_rounded(mrac, root):
+    exact, rounded = (
+        mrac.run(root / "scenarios/freeze_concurrent.yaml", "--set", f"controller.period={period}",
+                 "--set", "adaptation.concurrent.period=0.1")["metrics/rms_error"]
+        for period in ("1/60", "0.016666667"))
+    assert rounded == pytest.approx(exact, rel=1e-2)

@@ -115,7 +115,7 @@ bool mrac_controller_update(mrac_controller *self, const mrac_declarations *decl
     bool jumped = false;
     MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, declared->ticks)
         if (ticks->owner != updated && (!ticks->while_learning || wires->learning) &&
-            mrac_is_tick(wires->t, ticks->period)) {
+            mrac_is_due(ticks->period, wires->t, declared->resolution)) {
             updated = ticks->owner;
             jumped |= updated->type->update(updated->self, z, wires);
         }

@@ -2,12 +2,16 @@
 
 #include "simd/kernels.h"
 
-static void check_updates(mrac_scope *scope, const mrac_digital *self) {
-    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, self->declared.ticks)
-        if (!mrac_is_tick(ticks->period, self->timing->period))
+/* Makes each period of updates a whole number of ticks, so that it cannot drift off them. */
+static void align_updates(mrac_scope *scope, const mrac_digital *self) {
+    double period = self->timing->period;
+    MRAC_EACH_ITEM (mrac_ticks_entry, ticks, self->declared.ticks) {
+        if (!mrac_is_tick(ticks->period, period))
             mrac_refuse(scope, mrac_ticks_path(scope, ticks),
                         "the period %g must be a multiple of controller.period, %g", ticks->period,
-                        self->timing->period);
+                        period);
+        ticks->period = round(ticks->period / period) * period;
+    }
 }
 
 mrac_digital *mrac_digital_new(mrac_controller *controller, const mrac_loop_design *design,
@@ -16,12 +20,13 @@ mrac_digital *mrac_digital_new(mrac_controller *controller, const mrac_loop_desi
     mrac_declarations *outer = setup.declarations;
     mrac_digital *self = MRAC_KEEP(
         scope, mrac_digital, controller, &design->controller,
-        mrac_period_of(design->controller.period), .command = command,
+        mrac_period_of(design->controller.period),
+        .declared.resolution = design->controller.period / 4, .command = command,
         .commands = mrac_signals_room(&design->environment.command, design->nominal.commands));
     setup.declarations = &self->declared;
     mrac_controller_create(controller, design, measurement, MRAC_NEW(scope, double, self->commands),
                            setup);
-    check_updates(scope, self);
+    align_updates(scope, self);
     self->layout = mrac_lay_out_states(scope, &self->declared);
     MRAC_NEW_ARRAYS(scope, self->layout.length, &self->z, &self->rate, &self->stage, &self->change);
     mrac_adopt_stored(scope, outer, &self->declared, self->z);

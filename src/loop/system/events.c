@@ -130,7 +130,9 @@ static void update_outside(mrac_loop *loop, double t, double *z, double *dz) {
 /* The rule of models/controller/blame.yaml. Returns whether it has restarted the law. */
 static bool check_blame(mrac_loop *loop, double t, double *z) {
     mrac_controller *controller = &loop->controller;
-    if (!loop->watch.on || !mrac_is_tick(t, period_of_looks(loop).seconds / CHECKS))
+    double resolution = loop->declared.resolution;
+    if (!loop->watch.on ||
+        mrac_next_multiple(period_of_looks(loop), t - resolution) > t + resolution)
         return false;
     loop->watch.blame += *controller->blamed != 0;
     loop->watch.calm = controller->wires.mu > 0 ? 0 : loop->watch.calm + 1;
@@ -147,7 +149,8 @@ bool mrac_loop_tick(mrac_loop *loop, double t, double *z, double *dz) {
     if (loop->digital) {
         if (loop->declared.ticks.count)
             update_outside(loop, t, z, dz);
-        if (!loop->declared.ticks.count || mrac_is_tick(t, loop->digital->timing->period))
+        if (!loop->declared.ticks.count ||
+            mrac_is_due(loop->digital->timing->period, t, loop->declared.resolution))
             tick_digital(loop, t, z);
         return true;
     }
