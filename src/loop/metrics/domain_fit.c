@@ -8,9 +8,6 @@
  * its fits. Any other gets few enough to add little to a run. */
 enum { POINTS_IF_FROZEN = 4096, POINTS_OTHERWISE = 128 };
 
-/* Gains that differ by less than this share differ only by rounding. */
-static const double rounding = 1e-9;
-
 static bool estimate_is_of_x(const mrac_loop_design *design) {
     const unsigned allowed = MRAC_LAW_USES(MRAC_LAW_X) | MRAC_LAW_USES(MRAC_LAW_Y) |
                              MRAC_LAW_USES(MRAC_LAW_PHI) | MRAC_LAW_USES(MRAC_LAW_FEATURES) |
@@ -33,18 +30,6 @@ static bool uncertainty_varies_in_time(const mrac_loop_design *design) {
             return true;
     return plant->effectiveness.uses || plant->f.expressions.uses & MRAC_USES_TIME ||
            (plant->f.function && plant->time_varying);
-}
-
-/* The uncertainty depends on r if the controller's Kr does not match the plant of this draw. */
-static bool uncertainty_has_command(const mrac_loop *loop) {
-    const double *lambda = loop->terms->lambda;
-    mrac_matrix used = loop->design->nominal.Kr, ideal = loop->draw->ideal.Kr;
-    double difference = 0;
-    for (size_t i = 0; i < used.rows; i++)
-        for (size_t j = 0; j < used.columns; j++)
-            difference += fabs(MRAC_AT(used, i, j) - MRAC_AT(ideal, i, j) / lambda[i]);
-    return loop->design->environment.command.count &&
-           difference > rounding * mrac_matrix_norm(used);
 }
 
 mrac_domain_fit mrac_domain_fit_new(mrac_scope *scope, mrac_loop *loop) {
@@ -111,8 +96,9 @@ static const double *estimate_at(const mrac_domain_fit *fit, const double *x) {
 
 double mrac_domain_fit_measure(mrac_domain_fit *fit, const double *z, const mrac_record *record) {
     const mrac_loop *loop = fit->loop;
-    if (uncertainty_has_command(loop))
-        return NAN;
+    if (loop->design->environment.command.count &&
+        mrac_gains_differ(loop, loop->design->nominal.Kr, loop->draw->ideal.Kr))
+        return NAN; /* the uncertainty depends on r */
     if (!fit->knows_f)
         find_uncertainty(fit);
     memcpy(fit->z, loop->digital ? loop->digital->z : z,

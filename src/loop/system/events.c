@@ -41,6 +41,7 @@ void mrac_loop_start(mrac_loop *loop, double *z) {
     enter_piece(loop, 0);
     mrac_loop_set_time(loop, 0);
     mrac_stage_start(&loop->plant, seed, z);
+    loop->uncertainty_is_f = mrac_uncertainty_is_f(loop);
     mrac_stage_start(&loop->sensor, seed, z);
     mrac_stage_start(&loop->ideal, seed, z);
     mrac_stage_start(&loop->sampler, seed, z);

@@ -25,6 +25,7 @@ typedef struct {
 
     mrac_hybrid *hybrid;           /* the plant of this run, if it has events */
     const mrac_plant_terms *terms; /* NULL unless the plant has the matched form */
+    bool uncertainty_is_f; /* in this run */
 
     mrac_declarations declared;
     size_t x_ref; /* the place in z of the ideal reference model, if it is shipped; x is at 0 */
@@ -140,6 +141,12 @@ void mrac_declare_loop_arrays(const mrac_setup *setup, const mrac_loop *loop);
 
 /* Whether the loop has both signals/f and signals/f_hat. */
 bool mrac_loop_has_fit_error(const mrac_loop *loop);
+
+/* Whether a gain of the design differs by more than rounding from the one that the draw needs. */
+bool mrac_gains_differ(const mrac_loop *loop, mrac_matrix used, mrac_matrix ideal);
+
+/* Once the plant has started: whether the design matches it, so that only f is left to cancel. */
+bool mrac_uncertainty_is_f(const mrac_loop *loop);
 
 /* One entry of what f_hat has to cancel, as of the latest evaluation, which was at x. */
 double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x);

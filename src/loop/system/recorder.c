@@ -25,8 +25,28 @@ bool mrac_loop_has_fit_error(const mrac_loop *loop) {
     return loop->terms && loop->controller.estimate;
 }
 
+bool mrac_gains_differ(const mrac_loop *loop, mrac_matrix used, mrac_matrix ideal) {
+    const double rounding = 1e-9;
+    double difference = 0;
+    for (size_t i = 0; i < used.rows; i++)
+        for (size_t j = 0; j < used.columns; j++)
+            difference += fabs(MRAC_AT(used, i, j) - MRAC_AT(ideal, i, j) / loop->terms->lambda[i]);
+    return !(difference <= rounding * mrac_matrix_norm(used));
+}
+
+bool mrac_uncertainty_is_f(const mrac_loop *loop) {
+    const mrac_design *nominal = &loop->design->nominal;
+    return loop->terms && !loop->design->baseline && !loop->controller.feedforward &&
+           !loop->draw->environment.plant.effectiveness.uses &&
+           memcmp(loop->terms->lambda, nominal->effectiveness, nominal->inputs * sizeof(double)) == 0 &&
+           !mrac_gains_differ(loop, nominal->Kx, loop->draw->ideal.Kx) &&
+           !mrac_gains_differ(loop, nominal->Kr, loop->draw->ideal.Kr);
+}
+
 /* f, plus the difference between the rest of the control and the ideal one for this draw. */
 double mrac_uncertainty(const mrac_loop *loop, size_t input, const double *x) {
+    if (loop->uncertainty_is_f)
+        return loop->terms->f[input];
     const mrac_design *nominal = &loop->design->nominal;
     const mrac_wires *wires = &loop->controller.wires;
     const double *fed = loop->controller.feedforward;
