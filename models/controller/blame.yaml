@@ -6,5 +6,5 @@ equations: |
   blame(0) = 0
   calm(0) = 0
   restart = blame > ceil(time_constant / (4 * Ts)) - 0.5 || ~isfinite(sum(u0))
-  blame(k+1) = (calm > ceil(time_constant / Ts) - 0.5 ? 0 : blame) + (blamed > 0)
+  blame(k+1) = (calm > ceil(time_constant / Ts) - 0.5 ? 0 : blame) + blamed
   calm(k+1) = mu > 0 ? 0 : calm + 1

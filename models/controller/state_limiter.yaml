@@ -12,4 +12,4 @@ equations: |
   % On the designer's plant, the baseline alone would lower x'Sx, and the law makes it rise.
   by_baseline = x' * S * (Ar * x + Br * r + B * v)
   by_law = s' * (effectiveness * (u0 - u_linear) - v)
-  blamed = blend(mu, by_baseline < 0 && by_baseline + by_law > 0, 0)
+  blamed = mu ~= 0 && (by_baseline < 0 && by_baseline + by_law > 0)

@@ -4,8 +4,6 @@
 #include "codegen/controller_writer.h"
 #include "controller/law/law_graph.h"
 
-#include <inttypes.h>
-
 static void begin(const mrac_c_controller *c, size_t block, const char *suffix,
                   const char *subject) {
     const mrac_diagram_block *own = &c->diagram->blocks[block];
@@ -23,7 +21,16 @@ static void end(const mrac_c_controller *c, mrac_c_text *stage) {
 
 static void assign(const mrac_c_controller *c, mrac_c_place place, mrac_equation equation,
                    const char *prefix, const char *name) {
-    mrac_c_assign(c->writer, place, equation, mrac_format(c->scope, "%s%s", prefix, name));
+    mrac_c_draft *function = &c->writer->function;
+    MRAC_APPEND(c->scope, function->assignments, function->count,
+                (mrac_c_assignment){place, equation, mrac_format(c->scope, "%s%s", prefix, name)});
+}
+
+/* A compiler makes less code of an assignment than of memcpy. */
+static const char *copy(const mrac_c_controller *c, mrac_c_place to, const char *from) {
+    return mrac_format(c->scope,
+                       to.length == 1 ? "%1$s[0] = %2$s[0];" : "memcpy(%1$s, %2$s, sizeof %1$s);",
+                       to.name, from);
 }
 
 static bool reads_signals(const mrac_c_graph *writer) {
@@ -58,7 +65,7 @@ static void write_outputs(mrac_c_controller *c, size_t block) {
     c->writer->function.lasts = true;
     for (size_t i = 0; i < c->diagram->signal_count; i++) {
         const mrac_diagram_signal *own = &c->diagram->signals[i];
-        if (own->block != block || !c->needed[i])
+        if (own->block != block || !c->needed[i] || c->writer->nodes[own->input->id].is_zero)
             continue;
         mrac_text_place line =
             mrac_equations_definition(c->writer->block->equations, own->name).place;
@@ -66,9 +73,10 @@ static void write_outputs(mrac_c_controller *c, size_t block) {
                own->name);
     }
     end(c, &c->output);
-    if (mrac_diagram_signal_named(c->diagram, "u0")->block == block)
-        mrac_c_line(&c->output, "if (state->is_on_baseline)\n    memcpy(%s, %s, sizeof state->u);",
-                    mrac_c_wire(c, "u0"), mrac_c_wire(c, "u_linear"));
+    const mrac_diagram_signal *u0 = mrac_diagram_signal_named(c->diagram, "u0");
+    if (u0->block == block)
+        mrac_c_line(&c->output, "if (state->is_on_baseline)\n    %s",
+                    copy(c, mrac_c_place_of(c->writer, u0->input), mrac_c_wire(c, "u_linear")));
 }
 
 /* In single precision, an Euler step leaves in dz what rounding lost, and the rate is added. */
@@ -78,9 +86,9 @@ static void write_rates(mrac_c_controller *c, size_t block) {
     MRAC_C_EACH_STATE (own, c) {
         if (own->block != block || !own->is.rate.value)
             continue;
-        const char *z = mrac_c_place_of(c->writer, own->is.input).name;
-        assign(c, (mrac_c_place){mrac_format(c->scope, "d%s", z), true, .adds = adds}, own->is.rate,
-               "d", own->is.name);
+        mrac_c_place dz = {mrac_format(c->scope, "dz->%s", mrac_c_state_name(c, own)),
+                           mrac_eq_size(own->is.input), .adds = adds};
+        assign(c, dz, own->is.rate, "d", own->is.name);
         mrac_c_write_clip(c, own, &c->clip);
     }
     end(c, &c->rate);
@@ -110,56 +118,48 @@ static void write_next_values(mrac_c_controller *c, size_t block, uint64_t ticks
         begin(c, block, mrac_format(c->scope, "next_every_%" PRIu64, ticks),
               "the next values of the states that have this period, in ticks");
     else
-        begin(c, block, "next", "the difference equations");
+        begin(c, block, "next_values", "the difference equations");
     MRAC_C_EACH_STATE (own, c) {
         if (own->block != block || !own->is.update.value || period_of(c, own) != ticks)
             continue;
-        const char *z = mrac_c_place_of(c->writer, own->is.input).name;
-        const char *next = mrac_c_variable(c->unit->next, mrac_c_state_name(c, own),
-                                           mrac_eq_size(own->is.input), NULL);
-        assign(c, (mrac_c_place){next, true}, own->is.update, "next_", own->is.name);
-        mrac_c_line(copies, "memcpy(%s, %s, sizeof %s);", z, next, z);
+        mrac_c_place z = mrac_c_place_of(c->writer, own->is.input);
+        mrac_c_place next =
+            mrac_c_variable(c->unit->next, mrac_c_state_name(c, own), z.length, NULL);
+        assign(c, next, own->is.update, "next_", own->is.name);
+        mrac_c_line(copies, "%s", copy(c, z, next.name));
         mrac_c_write_clip(c, own, copies);
     }
     end(c, calls);
 }
 
 static void write_updates(mrac_c_controller *c) {
-    mrac_c_text body = mrac_c_text_new(c->scope), applying = mrac_c_text_new(c->scope);
+    mrac_c_text applying = mrac_c_text_new(c->scope);
     const char *any = NULL;
     for (uint64_t ticks = next_period(c, 0); ticks; ticks = next_period(c, ticks)) {
         const char *due = mrac_format(c->scope, "state->tick %% %" PRIu64 " == 0", ticks);
         mrac_c_text calls = mrac_c_text_new(c->scope), copies = mrac_c_text_new(c->scope);
         for (size_t b = 0; b < c->diagram->block_count; b++)
             write_next_values(c, b, ticks, &calls, &copies);
-        mrac_c_line(&body, "if (%s) {\n%s}", due, calls.chars);
+        mrac_c_line(&c->update, "if (%s) {\n%s}", due, calls.chars);
         mrac_c_line(&applying, "if (%s) {\n%s}", due, copies.chars);
         any = any ? mrac_format(c->scope, "%s || %s", any, due) : due;
     }
-    if (!any)
-        return;
-    mrac_c_add(&body, "%s", applying.chars);
-    mrac_c_function(c->unit, "Applies the updates that are due, which all read the old values.",
-                    "apply_updates", "", body.chars);
-    mrac_c_line(&c->update,
-                "if (state->tick > 0 && (%s)) {\n"
-                "    apply_updates(state);\n"
-                "    compute_outputs(state);\n"
-                "}",
-                any);
+    if (any)
+        mrac_c_add(&c->update, "%s    if (%s)\n        compute_outputs(state);\n", applying.chars,
+                   any);
 }
 
-/* A shipped block has a struct of its own constants. */
 static mrac_c_block new_block(mrac_c_unit *unit, const mrac_diagram_block *block) {
     mrac_scope *scope = unit->scope;
-    return (mrac_c_block){
-        block->equations,
-        block->is_shipped ? mrac_c_constants(unit, mrac_c_upper(scope, block->name),
-                                             mrac_format(scope, "%s: its constants.", block->help))
-                          : unit->constants,
-        mrac_c_variables(unit, block->name,
-                         mrac_format(scope, "%s: its named values.", block->help)),
-        block->is_shipped};
+    const char *upper = mrac_c_upper(scope, block->name);
+    mrac_c_block own = {block->equations, block->is_shipped};
+    own.named = mrac_c_variables(unit, block->name,
+                                 mrac_format(scope, "%s: its named values.", block->help));
+    own.constants =
+        mrac_c_constants(unit, upper, mrac_format(scope, "%s: its numbers.", block->help));
+    own.arrays = mrac_c_constants(unit, mrac_format(scope, "%s_ARRAYS", upper),
+                                  mrac_format(scope, "%s: its arrays.", block->help));
+    return own;
 }
 
 void mrac_c_write_blocks(mrac_c_controller *c) {
@@ -169,8 +169,7 @@ void mrac_c_write_blocks(mrac_c_controller *c) {
         c->writer->blocks[c->writer->block_count++] = new_block(c->unit, &diagram->blocks[b]);
     c->writer->common_names = c->design->wiring.law_names->used;
     c->writer->stream = mrac_stream(c->loop->draw->seed, MRAC_LAW_STREAM);
-    c->writer->call = mrac_c_write_call;
-    c->writer->context = c;
+    c->writer->controller = c;
     for (size_t b = 0; b < diagram->block_count; b++) {
         if (diagram->blocks[b].opaque) {
             mrac_c_write_opaque(c, b);
@@ -185,12 +184,4 @@ void mrac_c_write_blocks(mrac_c_controller *c) {
         write_next_values(c, b, 0, &c->next, &c->clip);
     for (size_t b = 0; b < diagram->block_count; b++)
         write_rates(c, b);
-    if (mrac_diagram_signal_named(diagram, "restart"))
-        mrac_c_line(&c->update,
-                    "if (state->tick > 0 && %s != 0) {\n"
-                    "    set_first_values(state);\n"
-                    "    compute_outputs(state);\n"
-                    "    state->restarts++;\n"
-                    "}",
-                    mrac_c_wire(c, "restart"));
 }

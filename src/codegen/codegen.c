@@ -36,9 +36,17 @@ static void check_name(mrac_scope *scope, const char *name) {
                   name);
 }
 
+/* What the simulated controller read and gave at its first ticks. */
+typedef struct {
+    const mrac_loop *loop;
+    size_t ticks, room;
+    size_t width; /* y, r and u */
+    double *rows; /* [room, width] */
+} recording;
+
 /* It stops at a tick that is not finite. */
 static void record_tick(void *observer, const mrac_wires *wires) {
-    mrac_c_recording *self = observer;
+    recording *self = observer;
     const mrac_design *size = &self->loop->design->nominal;
     if (self->ticks == self->room)
         return;
@@ -52,52 +60,28 @@ static void record_tick(void *observer, const mrac_wires *wires) {
         self->room = self->ticks;
 }
 
-static mrac_c_recording *record_run(mrac_scope *scope, mrac_runner *runner) {
+/* Runs the model, adds the lines of the test's table, and returns how many ticks they are. */
+static size_t record_run(mrac_c_text *table, mrac_runner *runner) {
+    mrac_scope *scope = table->scope;
     mrac_loop *loop = mrac_runner_loop(runner);
     const mrac_design *size = &loop->design->nominal;
     size_t width = size->measurements + size->commands + size->inputs;
-    mrac_c_recording *recording =
-        MRAC_KEEP(scope, mrac_c_recording, loop, 0, MOST_RECORDED_NUMBERS / width, width,
-                  MRAC_NEW(scope, double, MOST_RECORDED_NUMBERS));
+    recording *run = MRAC_KEEP(scope, recording, loop, 0, MOST_RECORDED_NUMBERS / width, width,
+                               MRAC_NEW(scope, double, MOST_RECORDED_NUMBERS));
     loop->digital->observe = record_tick;
-    loop->digital->observer = recording;
+    loop->digital->observer = run;
     mrac_inner_run(scope, runner, runner->model->info.seed);
-    if (recording->ticks == 0)
+    if (run->ticks == 0)
         mrac_refuse(scope, "controller", "gives no finite u at its first tick: %s",
                     runner->record.cause);
-    return recording;
-}
-
-/* The model has run, so its graph may pass to this scope, in which any failure is reported. */
-static mrac_c_controller new_controller(mrac_scope *scope, const mrac_loop *loop, const char *name,
-                                        mrac_codegen_options options) {
-    mrac_c_controller c = {scope,
-                           mrac_c_unit_new(scope, name, options.single_precision),
-                           loop,
-                           .design = loop->design,
-                           loop->design->wiring.diagram,
-                           options.edits};
-    c.start = c.output = c.update = c.next = c.rate = c.clip = mrac_c_text_new(scope);
-    c.diagram->graph->scope = scope;
-    c.diagram->graph->budget = NULL;
-    c.diagram->graph->arithmetic = 0;
-    return c;
-}
-
-static void write_files(mrac_c_controller *c, const mrac_c_recording *recording,
-                        const mrac_model_info *model, mrac_generated *result) {
-    mrac_c_lay_out(c);
-    mrac_c_write_blocks(c);
-    const mrac_c_struct *state = mrac_c_write_step(c);
-    const char *name = c->unit->prefix, *source = mrac_c_source_file(c);
-    result->files[0] = (mrac_generated_file){mrac_format(c->scope, "%s.h", name),
-                                             mrac_c_header_file(c, state, model)};
-    result->files[1] = (mrac_generated_file){mrac_format(c->scope, "%s.c", name), source};
-    result->files[2] = (mrac_generated_file){mrac_format(c->scope, "%s_test.c", name),
-                                             mrac_c_test_file(c, recording)};
-    mrac_c_add_fmu_files(c, model->name, result);
-    result->state_bytes = mrac_c_bytes(c->unit, state);
-    result->ticks = recording->ticks;
+    for (size_t k = 0; k < run->ticks * width; k++) {
+        size_t i = k % width;
+        bool starts_vector = i == size->measurements || i == width - size->inputs;
+        const char *before = starts_vector ? "}, {" : ", ";
+        mrac_c_add(table, "%s%s%s", i ? before : "    {{",
+                   mrac_c_number(scope, run->rows[k], false), i + 1 < width ? "" : "}},\n");
+    }
+    return run->ticks;
 }
 
 static void refuse_command_rates(mrac_scope *scope, const mrac_diagram *diagram) {
@@ -121,9 +105,20 @@ static void generate(generated *all, const mrac_scenario *scenario, mrac_codegen
                     "check the result with mrac run");
     refuse_command_rates(scope, model->design.wiring.diagram);
     mrac_runner *runner = mrac_inner_runner(scope, &model->base);
-    mrac_c_recording *recording = record_run(scope, runner);
-    mrac_c_controller c = new_controller(scope, recording->loop, name, options);
-    write_files(&c, recording, &model->base.info, &all->result);
+    mrac_c_controller c = {scope, mrac_c_unit_new(scope, name, options.single_precision),
+                           mrac_runner_loop(runner)};
+    c.start = c.output = c.update = c.next = c.rate = c.clip = mrac_c_text_new(scope);
+    c.definitions = c.recording = mrac_c_text_new(scope);
+    all->result.ticks = record_run(&c.recording, runner);
+    c.design = c.loop->design;
+    c.diagram = c.design->wiring.diagram;
+    /* The model has run, so its graph may pass to this scope, in which any failure is reported. */
+    c.diagram->graph->scope = scope;
+    c.diagram->graph->budget = NULL;
+    c.diagram->graph->arithmetic = 0;
+    mrac_c_lay_out(&c);
+    mrac_c_write_blocks(&c);
+    mrac_c_write_files(&c, &model->base.info, options.edits, &all->result);
     all->result.inputs = model->base.info.files;
     all->result.run = &runner->record;
 }

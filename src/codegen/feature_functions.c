@@ -1,16 +1,17 @@
 /* The features, as the function compute_features(state, x, phi). */
 #include "codegen/controller_writer.h"
 
-/* Writes the function name(state, x, out), which gives `target` a value of a graph of its own.
- * Returns its call. */
-static const char *write_graph(mrac_c_graph *writer, mrac_value value, mrac_c_place target,
-                               const char *out) {
-    mrac_c_draft *function = &writer->function;
-    function->parameters = ", const mrac_real *x, mrac_real *out";
-    function->arguments = ", x, out";
-    mrac_c_assign(writer, target, (mrac_equation){value}, function->name);
+/* Writes the function name(state, x, out), which assigns a value of a graph of its own. Returns its
+ * call. */
+static const char *write_graph(mrac_c_graph *writer, mrac_c_draft function, mrac_value value,
+                               mrac_c_place target, const char *out) {
+    function.parameters = ", const mrac_real *x, mrac_real *out";
+    function.arguments = ", x, out";
+    MRAC_APPEND(writer->scope, function.assignments, function.count,
+                (mrac_c_assignment){target, {value}, function.name});
+    writer->function = function;
     mrac_c_write_function(writer);
-    return mrac_format(writer->unit->scope, "%s(state, x, %s);", function->name, out);
+    return mrac_format(writer->scope, "%s(state, x, %s);", function.name, out);
 }
 
 /* The network's step and sign rise over |a| < 1e-6, unlike the language's. */
@@ -27,32 +28,46 @@ static mrac_value activation(mrac_graph *graph, const mrac_network_settings *giv
     return value;
 }
 
+/* The layer has weights only for the states that the network sees. Returns the lines that open a
+ * loop over its units, in which `a` is a unit's argument. */
+static const char *write_layer(const mrac_c_controller *c, const mrac_network *network) {
+    mrac_inputs seen = network->given->seen;
+    size_t n = seen.count, width = network->given->width;
+    mrac_matrix columns = mrac_zeros(c->scope, n + 1, width);
+    mrac_network_layer(network, columns.values);
+    mrac_c_reals(mrac_c_constants(c->unit, "NETWORK",
+                                  "The network's fixed inner layer. Each unit's weights are "
+                                  "followed by its bias."),
+                 "layer", mrac_transpose(c->scope, columns).values, (n + 1) * width);
+    const char *states = "";
+    bool is_x = true;
+    for (size_t i = 0; i < n; i++) {
+        states = mrac_join(c->scope, states, ", ", mrac_format(c->scope, "x[%zu]", seen.states[i]));
+        is_x &= seen.states[i] == i;
+    }
+    return mrac_format(c->scope,
+                       "%sfor (size_t k = 0; k < %zu; k++) {\n"
+                       "const mrac_real *unit = &NETWORK.layer[%zu * k];\n"
+                       "const mrac_real a = mrac_dot(unit, %s, %zu) + unit[%zu];",
+                       is_x ? ""
+                            : mrac_format(c->scope, "const mrac_real seen[] = {%s};\n", states),
+                       width, n + 1, is_x ? "x" : "seen", n, n);
+}
+
 static const char *write_network(const mrac_c_controller *c, const mrac_network *network,
                                  const char *out) {
-    const mrac_network_settings *given = network->given;
-    size_t n = given->states, width = given->width;
-    double *weights = MRAC_NEW(c->scope, double, (width * n));
-    double *biases = MRAC_NEW(c->scope, double, width);
-    mrac_network_export(network, weights, biases);
     mrac_graph *graph = mrac_graph_new(c->scope);
     graph->keeps_form = true;
-    mrac_value a = mrac_eq_input(graph, "a", 1, 1, 0),
-               scale = mrac_eq_input(graph, "scale", 1, 1, 0);
-    mrac_value feature = mrac_eq_times(graph, scale, activation(graph, given, a));
+    mrac_value a = mrac_eq_input(graph, "a", 1, 1, 0);
+    mrac_value scale = mrac_eq_input(graph, "scale", 1, 1, 0);
+    mrac_value feature = mrac_eq_times(graph, scale, activation(graph, network->given, a));
     mrac_c_graph *writer = mrac_c_graph_new(c->unit, graph, (mrac_value_list){1, &feature});
-    mrac_c_struct *to = mrac_c_constants(
-        c->unit, "NETWORK", "The network's fixed inner layer. Its weights go feature by feature.");
-    mrac_c_bind(writer, a, (mrac_c_place){"a"});
-    mrac_c_bind(writer, scale, (mrac_c_place){mrac_c_reals(to, "scale", &given->scale, 0)});
-    mrac_c_reals(to, "weights", weights, width * n);
-    mrac_c_reals(to, "biases", biases, width);
-    writer->function = (mrac_c_draft){"network_features", "The features of features.network."};
-    writer->function.loop = mrac_format(
-        c->scope,
-        "for (size_t k = 0; k < LENGTH(NETWORK.biases); k++) {\n"
-        "const mrac_real a = mrac_dot(&NETWORK.weights[%zu * k], x, %zu) + NETWORK.biases[k];",
-        n, n);
-    return write_graph(writer, feature, (mrac_c_place){"out[k]"}, out);
+    writer->nodes[a->id].place.name = "a";
+    writer->nodes[scale->id].place =
+        mrac_c_reals(c->unit->constants, "network_scale", &network->given->scale, 0);
+    mrac_c_draft function = {"network_features", "The features of features.network.",
+                             .loop = write_layer(c, network)};
+    return write_graph(writer, function, feature, (mrac_c_place){"out[k]"}, out);
 }
 
 static const char *write_rbf(const mrac_c_controller *c, mrac_gaussians rbf, const char *out) {
@@ -87,11 +102,10 @@ static const char *write_expressions(const mrac_c_controller *c, const mrac_bloc
     mrac_value x = mrac_eq_input(graph, "x", c->design->nominal.states, 1, MRAC_USES_STATE);
     mrac_value column = mrac_expression_terms(graph, &block->setup, t, x);
     mrac_c_graph *writer = mrac_c_graph_new(c->unit, graph, (mrac_value_list){1, &column});
-    mrac_c_bind(writer, t, (mrac_c_place){mrac_c_wire(c, "t")});
-    mrac_c_bind(writer, x, (mrac_c_place){"x", true, .is_pointer = true});
-    writer->function =
-        (mrac_c_draft){"known_features", "The expressions of features.expressions.terms."};
-    return write_graph(writer, column, (mrac_c_place){"out", true, .is_pointer = true}, out);
+    writer->nodes[t->id].place.name = mrac_c_wire(c, "t");
+    writer->nodes[x->id].place = (mrac_c_place){"x", SIZE_MAX};
+    mrac_c_draft function = {"known_features", "The expressions of features.expressions.terms."};
+    return write_graph(writer, function, column, (mrac_c_place){"out", SIZE_MAX}, out);
 }
 
 /* Returns the statements that write the block's features, from phi[offset] on. */

@@ -19,7 +19,7 @@ static mrac_value operand_read(mrac_value value, size_t k) {
 }
 
 mrac_c_graph *mrac_c_graph_new(mrac_c_unit *unit, mrac_graph *graph, mrac_value_list roots) {
-    mrac_c_graph *self = MRAC_KEEP(unit->scope, mrac_c_graph, unit, graph,
+    mrac_c_graph *self = MRAC_KEEP(unit->scope, mrac_c_graph, unit->scope, unit, graph,
                                    MRAC_NEW(unit->scope, mrac_c_node, graph->nodes));
     mrac_value_list all = mrac_eq_walk(graph, roots.items, roots.count);
     for (size_t i = 0; i < roots.count; i++)
@@ -31,18 +31,42 @@ mrac_c_graph *mrac_c_graph_new(mrac_c_unit *unit, mrac_graph *graph, mrac_value_
     return self;
 }
 
+/* Two blocks may share a value, or a whole text, so the function's own comes first. */
+const mrac_c_block *mrac_c_block_naming(const mrac_c_graph *self, mrac_value value) {
+    for (size_t b = 0; value->name && b <= self->block_count; b++) {
+        const mrac_c_block *block = b ? &self->blocks[b - 1] : self->block;
+        if (block && block->equations &&
+            mrac_equations_definition(block->equations, value->name).value == value)
+            return block;
+    }
+    return NULL;
+}
+
+bool mrac_c_is_expression(const mrac_c_graph *self, mrac_value value) {
+    mrac_operation operation = value->operation;
+    mrac_c_branch *const *sides = self->nodes[value->id].use.sides;
+    if ((sides[1] && sides[1]->statements) || (sides[2] && sides[2]->statements))
+        return false;
+    return mrac_is_elementwise(operation) || operation == MRAC_OP_VIEW ||
+           operation == MRAC_OP_TABLE || operation == MRAC_OP_PRODUCT ||
+           operation == MRAC_OP_TRANSPOSED_PRODUCT || operation == MRAC_OP_DETERMINANT ||
+           value->detail.native == &mrac_next_share_call;
+}
+
 /* ---- From the roots down: who uses each value ---- */
 
 /* Whether a C function computes it, from arrays and into an array. */
 static bool is_by_function(mrac_value value) {
-    return value->operation == MRAC_OP_SOLVE || value->operation == MRAC_OP_DETERMINANT ||
-           (value->operation == MRAC_OP_CALL && !mrac_c_is_projection(value));
+    return value->operation == MRAC_OP_SOLVE ||
+           (value->operation == MRAC_OP_CALL && !mrac_c_is_projection(value) &&
+            value->detail.native != &mrac_next_share_call);
 }
 
 static bool needs_array(mrac_value consumer, size_t k) {
-    return consumer->operation == MRAC_OP_TABLE
-               ? k == MRAC_TABLE_ENTRIES
-               : mrac_c_is_inner_product(consumer) || is_by_function(consumer);
+    if (consumer->operation == MRAC_OP_TABLE)
+        return k == MRAC_TABLE_ENTRIES;
+    return mrac_c_is_inner_product(consumer) || is_by_function(consumer) ||
+           consumer->operation == MRAC_OP_DETERMINANT || consumer->operation == MRAC_OP_IS_FINITE;
 }
 
 /* A slice serves as an array, so what it is taken from must be one. A view costs nothing to
@@ -67,7 +91,7 @@ static mrac_c_branch *branch_of_operand(mrac_c_graph *self, mrac_value value, si
         use->branch->depth == DEEPEST_BRANCH)
         return use->branch;
     return use->sides[k] =
-               MRAC_KEEP(self->unit->scope, mrac_c_branch, use->branch, use->branch->depth + 1);
+               MRAC_KEEP(self->scope, mrac_c_branch, use->branch, use->branch->depth + 1);
 }
 
 static mrac_c_branch *enclosing(mrac_c_branch *a, mrac_c_branch *b) {
@@ -88,6 +112,7 @@ static void add_use(mrac_c_graph *self, mrac_value value, mrac_c_use by) {
     }
     use->branch = use->count++ ? enclosing(use->branch, by.branch) : by.branch;
     use->must_be_stored |= by.must_be_stored;
+    use->is_copied = by.is_copied && use->count == 1;
     self->nodes[value->id].later_uses--;
 }
 
@@ -99,6 +124,9 @@ static void find_uses(mrac_c_graph *self, mrac_value_list all) {
             mrac_c_use by = node->use;
             by.branch = branch_of_operand(self, value, k);
             by.must_be_stored = !can_fuse(value, k);
+            by.is_copied =
+                value->operation == MRAC_OP_JOIN || (mrac_c_is_projection(value) && k == 1) ||
+                (by.branch != node->use.branch && mrac_c_is_plain_truth(value->operands[0]));
             add_use(self, operand_read(value, k), by);
         }
     }
@@ -118,33 +146,51 @@ static bool is_cheap(const mrac_c_graph *self, mrac_value value) {
     return cheap || operation == MRAC_OP_VIEW;
 }
 
+/* A shipped block's array that is used once would only be copied. */
+static bool is_worth_naming(const mrac_c_graph *self, mrac_value value) {
+    const mrac_c_block *block = mrac_c_block_naming(self, value);
+    if (block && block->is_shipped && !mrac_eq_is_scalar(value))
+        return false;
+    return value->name && mrac_eq_size(value) <= LONGEST_KEPT && value->operation != MRAC_OP_VIEW;
+}
+
+static bool has_zeros(mrac_value value) {
+    for (size_t i = 0; value->numbers && i < mrac_eq_size(value); i++)
+        if (value->numbers[i] == 0)
+            return true;
+    return false;
+}
+
+/* Counts the operations in its formula, of which those of stored operands are no part. */
+static void measure_formula(mrac_c_graph *self, mrac_value value, mrac_c_use *use) {
+    bool multiplies = value->operation == MRAC_OP_MULTIPLY || value->operation == MRAC_OP_PRODUCT;
+    use->terms = mrac_c_is_inner_product(value) ? 3 : 1;
+    for (size_t k = 0; operand_read(value, k); k++) {
+        const mrac_c_use *part = &self->nodes[operand_read(value, k)->id].use;
+        use->terms += part->terms;
+        use->is_sparse |=
+            (part->terms && part->is_sparse) || (multiplies && has_zeros(operand_read(value, k)));
+    }
+}
+
+/* A C function cannot add to its result's place. */
 static void choose_storage(mrac_c_graph *self, mrac_value value) {
     mrac_c_node *node = &self->nodes[value->id];
     mrac_c_use *use = &node->use;
-    size_t terms = mrac_c_is_inner_product(value) ? 3 : 1;
-    for (size_t k = 0; operand_read(value, k); k++)
-        terms += self->nodes[operand_read(value, k)->id].use.terms;
-    bool is_worth_naming =
-        value->name && mrac_eq_size(value) <= LONGEST_KEPT && value->operation != MRAC_OP_VIEW;
+    const mrac_c_assignment *own = &self->function.assignments[use->assignment];
+    measure_formula(self, value, use);
+    bool is_expression = mrac_c_is_expression(self, value);
     bool is_shared = use->count > 1 || (self->function.lasts && node->later_uses > 0);
-    use->is_stored = use->must_be_stored || node->place.name || terms > MOST_TERMS ||
-                     is_worth_naming || !mrac_c_is_expression(self, value) ||
-                     (is_shared && !is_cheap(self, value));
-    use->is_fused = !use->is_stored;
-    use->terms = use->is_stored ? 0 : terms;
-    for (mrac_c_branch *around = use->branch; use->is_stored && around; around = around->parent)
-        around->statements += value->operation == MRAC_OP_JOIN ? value->count : 1;
-}
-
-/* A root that nothing else uses is computed straight into its target, unless it has a name. */
-static void place_root(mrac_c_graph *self, const mrac_c_assignment *own) {
-    mrac_value root = own->equation.value;
-    mrac_c_node *node = &self->nodes[root->id];
-    if (node->use.count > 1 || node->place.name || root->name || mrac_c_is_given(root) ||
-        (own->target.adds && is_by_function(root)))
-        return;
-    node->place = own->target;
-    node->place.is_temporary = true;
+    bool goes_straight = use->is_copied && !(own->target.adds && is_by_function(value));
+    use->is_stored = use->must_be_stored || node->place.name || is_worth_naming(self, value) ||
+                     (use->terms > MOST_TERMS && value != own->equation.value) ||
+                     (is_shared && !is_cheap(self, value)) || !(is_expression || goes_straight);
+    use->is_pending = true;
+    if (use->is_stored)
+        use->terms = 0;
+    if (use->is_stored || !is_expression || value == own->equation.value)
+        for (mrac_c_branch *around = use->branch; around; around = around->parent)
+            around->statements += value->operation == MRAC_OP_JOIN ? value->count : 1;
 }
 
 /* ---- The order ---- */
@@ -165,11 +211,11 @@ static int compare_tasks(const void *left, const void *right) {
 
 /* A named value that is fused is listed too, for its line to be quoted. */
 static void list_by_branch(mrac_c_graph *self, mrac_value_list all) {
-    task *tasks = MRAC_NEW(self->unit->scope, task, all.count);
+    task *tasks = MRAC_NEW(self->scope, task, all.count);
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
         const mrac_c_use *use = &self->nodes[all.items[i]->id].use;
-        if (use->is_stored || (use->is_fused && all.items[i]->name))
+        if (use->is_stored || (use->is_pending && all.items[i]->name))
             tasks[count++] = (task){use->assignment, use->owner->id, all.items[i]};
     }
     qsort(tasks, count, sizeof *tasks, compare_tasks);
@@ -183,14 +229,14 @@ static void list_by_branch(mrac_c_graph *self, mrac_value_list all) {
 /* Returns all that the function's roots depend on, with no trace of the function before. */
 static mrac_value_list reach(mrac_c_graph *self) {
     const mrac_c_draft *own = &self->function;
-    mrac_value *roots = MRAC_NEW(self->unit->scope, mrac_value, own->count);
+    mrac_value *roots = MRAC_NEW(self->scope, mrac_value, own->count);
     for (size_t k = 0; k < own->count; k++)
         roots[k] = own->assignments[k].equation.value;
     mrac_value_list all = mrac_eq_walk(self->graph, roots, own->count);
     for (size_t i = 0; i < all.count; i++) {
         mrac_c_node *node = &self->nodes[all.items[i]->id];
         node->use = (mrac_c_use){0};
-        if (node->place.is_temporary)
+        if (node->place.is_local)
             node->place = (mrac_c_place){0};
     }
     return all;
@@ -201,11 +247,10 @@ void mrac_c_plan(mrac_c_graph *self) {
     mrac_value_list all = reach(self);
     for (size_t k = 0; k < own->count; k++) {
         mrac_value root = own->assignments[k].equation.value;
-        add_use(self, root, (mrac_c_use){.assignment = k, .owner = root, .branch = &own->top});
+        mrac_c_use by = {.is_copied = true, .assignment = k, .owner = root, .branch = &own->top};
+        add_use(self, root, by);
     }
     find_uses(self, all);
-    for (size_t k = 0; k < own->count; k++)
-        place_root(self, &own->assignments[k]);
     for (size_t i = 0; i < all.count; i++) {
         const mrac_c_node *node = &self->nodes[all.items[i]->id];
         if (node->use.count && !node->is_ready && !mrac_c_is_given(all.items[i]))

@@ -4,16 +4,8 @@
 #pragma once
 
 #include "codegen/unit.h"
+#include "controller/law/law_functions.h"
 #include "equations/block.h"
-
-/* Where C code finds a value. */
-typedef struct {
-    const char *name; /* such as "wires->e" */
-    bool is_array;
-    bool is_pointer;   /* to an array, whose length C does not know */
-    bool adds;         /* a value is added to what is there */
-    bool is_temporary; /* it holds the value for one function only */
-} mrac_c_place;
 
 /* A function's body, or one side of a choice within it. */
 typedef struct mrac_c_branch {
@@ -25,22 +17,27 @@ typedef struct mrac_c_branch {
 /* How the function that is being written uses a node. */
 typedef struct {
     size_t count, terms;
-    bool must_be_stored;      /* for the sake of a consumer */
-    bool is_stored, is_fused; /* the latter is part of its consumers' expressions */
-    size_t assignment;        /* the first that needs it */
-    mrac_value owner;         /* in that, the first named value or else the root that needs it */
-    mrac_c_branch *branch;    /* the innermost one that has all its consumers */
-    mrac_c_branch *sides[3];  /* of a choice, by operand; NULL for one that is always computed */
-    mrac_value next;          /* in its branch */
+    bool must_be_stored;     /* for the sake of a consumer */
+    bool is_copied;          /* its consumer only copies it, so it can be computed in that place */
+    bool is_stored;          /* otherwise it is fused into its consumers */
+    bool is_pending;         /* it is not stored, or not yet, so its formula stands for it */
+    bool is_sparse;          /* that formula multiplies by a constant array that has zeros */
+    size_t assignment;       /* the first that needs it */
+    mrac_value owner;        /* in that, the first named value or else the root that needs it */
+    mrac_c_branch *branch;   /* the innermost one that has all its consumers */
+    mrac_c_branch *sides[3]; /* of a choice, by operand; NULL for one that is always computed */
+    mrac_value next;         /* in its branch */
 } mrac_c_use;
 
 typedef struct {
-    mrac_c_place place;   /* has no name until the node is stored */
+    mrac_c_place place;   /* has no name until the node is stored, unless the caller gives it one */
     ptrdiff_t later_uses; /* by the functions that are still to be written */
     bool is_ready;        /* an earlier function leaves it in the state */
+    bool is_zero;         /* it is a signal that is always 0 */
     mrac_c_use use;
 } mrac_c_node;
 
+/* The equation's value goes to a place of its size. */
 typedef struct {
     mrac_c_place target;
     mrac_equation equation;
@@ -53,9 +50,9 @@ typedef struct {
     const char *parameters, *arguments; /* after `state`, as in ", mrac_real *x" and ", x" */
     bool lasts;       /* it runs before all that are written later, which may use its results */
     const char *loop; /* the lines that open a loop around all of it, or NULL */
-
     size_t count;
     mrac_c_assignment *assignments; /* [count] */
+
     mrac_c_branch top;
     bool is_long; /* it is split into parts, and so has no local variables */
     mrac_c_text body, calls;
@@ -66,75 +63,78 @@ typedef struct {
 /* A block of the diagram. */
 typedef struct {
     const mrac_equations *equations; /* whose lines are quoted; NULL for an opaque block */
-    mrac_c_struct *constants, *named;
-    bool is_shipped; /* its names may be those of local variables */
+    bool is_shipped;                 /* its names may be those of local variables */
+    mrac_c_struct *named, *constants, *arrays;
 } mrac_c_block;
 
 typedef struct {
+    mrac_scope *scope;
     mrac_c_unit *unit;
     mrac_graph *graph;
     mrac_c_node *nodes;      /* by id */
     mrac_texts common_names; /* of the constants that belong to no one block */
     uint64_t stream;         /* of rand and randn */
-    /* Writes the statements for a call of a native. */
-    void (*call)(void *context, mrac_value call, mrac_c_place place);
-    void *context;
+    struct mrac_c_controller *controller;
     size_t block_count;
     mrac_c_block *blocks;      /* [block_count] */
     const mrac_c_block *block; /* the function's, or NULL */
     mrac_c_draft function;
 } mrac_c_graph;
 
+/* ---- In function_plan.c ---- */
+
 /* `roots` are the values that will be assigned. */
 mrac_c_graph *mrac_c_graph_new(mrac_c_unit *unit, mrac_graph *graph, mrac_value_list roots);
 
-/* Says where an input is, or where a value is to be kept, unless it has a place. */
-void mrac_c_bind(mrac_c_graph *self, mrac_value value, mrac_c_place place);
+/* Fills in the `use` of each node that self->function needs. */
+void mrac_c_plan(mrac_c_graph *self);
 
-/* Adds to self->function: the equation's value goes to a place of its size. */
-void mrac_c_assign(mrac_c_graph *self, mrac_c_place target, mrac_equation equation,
-                   const char *name);
+/* Whether one expression gives each of its entries. */
+bool mrac_c_is_expression(const mrac_c_graph *self, mrac_value value);
+
+/* The block whose equations name the value, or NULL. */
+const mrac_c_block *mrac_c_block_naming(const mrac_c_graph *self, mrac_value value);
+
+/* ---- In graph_writer.c ---- */
 
 /* Adds self->function to the unit, unless it has no statement. Returns whether it did. */
 bool mrac_c_write_function(mrac_c_graph *self);
 
-/* ---- For the writer's own files, and for `call` ---- */
-
-/* In function_plan.c: fills in the `use` of each node that self->function needs. */
-void mrac_c_plan(mrac_c_graph *self);
-
-/* In graph_writer.c: adds lines to the function, and the statements of a branch. */
+/* These add lines to that function. The second puts a value in a place. */
 void mrac_c_statement(mrac_c_graph *self, const char *format, ...) MRAC_PRINTF(2, 3);
-void mrac_c_write_branch(mrac_c_graph *self, const mrac_c_branch *branch, mrac_value choice);
-const char *mrac_c_temporary_name(mrac_c_graph *self);
+void mrac_c_write(mrac_c_graph *self, mrac_value value, mrac_c_place place);
 
-/* In value_statements.c: the statements that compute a value into a place, or that copy it there.
- */
-void mrac_c_compute(mrac_c_graph *self, mrac_value value, mrac_c_place place);
-void mrac_c_copy(mrac_c_graph *self, mrac_value value, mrac_c_place place);
+const char *mrac_c_temporary_name(mrac_c_graph *self);
+const char *mrac_c_elimination_room(mrac_c_graph *self, mrac_value matrix);
+
+/* In opaque.c: the statements for a call of a native. */
+void mrac_c_write_call(struct mrac_c_controller *c, mrac_value call, mrac_c_place place);
+
+/* ---- In entry_expressions.c ---- */
 
 /* constant + i `i` + j `j`, where i and j are the counters of loops. */
 typedef struct {
     ptrdiff_t constant, i, j;
 } mrac_c_index;
 
-/* In entry_expressions.c: entry (row, column) of a value, and how that of a stored one is computed.
- */
-const char *mrac_c_entry(mrac_c_graph *self, mrac_value value, mrac_c_index row,
-                         mrac_c_index column);
-const char *mrac_c_definition(mrac_c_graph *self, mrac_value value, mrac_c_index row,
-                              mrac_c_index column);
-/* The test that a choice's first operand is not 0. */
-const char *mrac_c_condition(mrac_c_graph *self, mrac_value value, mrac_c_index row,
-                             mrac_c_index column);
+typedef struct {
+    mrac_value value;
+    mrac_c_index row, column;
+} mrac_c_entry;
+
+/* The entry itself, the test that it is not 0, and its address in the value's array. */
+const char *mrac_c_expression(mrac_c_graph *self, mrac_c_entry at);
+const char *mrac_c_condition(mrac_c_graph *self, mrac_c_entry at);
+const char *mrac_c_address(mrac_c_graph *self, mrac_value value);
+
 mrac_c_place mrac_c_place_of(mrac_c_graph *self, mrac_value value);
 const char *mrac_c_pointer(mrac_scope *scope, mrac_c_place place);
-const char *mrac_c_address(mrac_c_graph *self, mrac_value value);
-const char *mrac_c_element(mrac_scope *scope, mrac_c_place place, mrac_node_detail steps,
-                           mrac_c_index row, mrac_c_index column);
 
-/* Whether one expression gives each of its entries. */
-bool mrac_c_is_expression(const mrac_c_graph *self, mrac_value value);
+/* Where an entry goes, if (i, j) goes to place[first + i down + j across]. */
+const char *mrac_c_element(mrac_scope *scope, mrac_c_place place, mrac_node_detail steps,
+                           mrac_c_entry at);
+
+/* ---- Kinds of value ---- */
 
 /* An input, a draw or a constant. A table finds its own segment. */
 static inline bool mrac_c_is_given(mrac_value value) {

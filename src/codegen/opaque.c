@@ -2,8 +2,6 @@
 #include "codegen/controller_writer.h"
 #include "controller/law/standard_law.h"
 
-#include <inttypes.h>
-
 /* A digital controller has only two kinds: the features, and a law from a plug-in. */
 void mrac_c_write_opaque(mrac_c_controller *c, size_t block) {
     const mrac_component_type *type = c->diagram->blocks[block].opaque;
@@ -22,9 +20,8 @@ void mrac_c_write_opaque(mrac_c_controller *c, size_t block) {
 
 /* ---- Projection ---- */
 
-static const char *bound(const mrac_c_controller *c) {
-    return mrac_c_reals(c->unit->constants, "bound", &c->design->adaptation.spec.projection.bound,
-                        0);
+static const char *constant(const mrac_c_controller *c, const char *name, double value) {
+    return mrac_c_reals(c->unit->constants, name, &value, 0).name;
 }
 
 void mrac_c_write_clip(const mrac_c_controller *c, const mrac_diagram_state *state,
@@ -33,25 +30,25 @@ void mrac_c_write_clip(const mrac_c_controller *c, const mrac_diagram_state *sta
     if (state->keeper)
         mrac_c_line(to, "mrac_clip_columns(%s, %zu, %zu, %s);",
                     mrac_c_place_of(c->writer, weights).name, weights->rows, weights->columns,
-                    bound(c));
+                    constant(c, "bound", c->design->adaptation.spec.projection.bound));
 }
 
 /* A direction that is not an array, such as Gamma Theta, is worked out where it is used. */
 static void project(const mrac_c_controller *c, mrac_value call, mrac_c_place place) {
     mrac_c_graph *writer = c->writer;
-    const char *limit = bound(c), *rate = mrac_c_pointer(c->scope, place);
-    const char *margin = mrac_c_reals(c->unit->constants, "margin",
-                                      &c->design->adaptation.spec.projection.margin, 0);
+    const char *limit = constant(c, "bound", c->design->adaptation.spec.projection.bound);
+    const char *margin = constant(c, "margin", c->design->adaptation.spec.projection.margin);
     const char *weights = mrac_c_address(writer, call->operands[0]);
+    const char *rate = mrac_c_pointer(c->scope, place);
     size_t rows = call->rows;
-    mrac_c_copy(writer, call->operands[1], place);
+    mrac_c_write(writer, call->operands[1], place);
     if (call->operands[2] == call->operands[0]) {
         mrac_c_statement(writer, "(void)mrac_project_columns(%s, %s, %zu, %zu, %s, %s, %s);",
                          weights, weights, rows, call->columns, limit, margin, rate);
         return;
     }
     const char *direction =
-        mrac_c_entry(writer, call->operands[2], (mrac_c_index){.i = 1}, (mrac_c_index){.j = 1});
+        mrac_c_expression(writer, (mrac_c_entry){call->operands[2], {.i = 1}, {.j = 1}});
     mrac_c_statement(writer,
                      "for (size_t j = 0; j < %zu; j++) {\n"
                      "const mrac_real *theta = %s + %zu * j;\n"
@@ -89,10 +86,11 @@ static void write_history(mrac_c_controller *c, size_t length, size_t inputs) {
         mrac_c_variables(c->unit, "history", "The samples that concurrent learning has stored.");
     for (size_t i = 0; i < MRAC_LENGTH(members); i++)
         mrac_c_add_member(to, members[i]);
-    c->history = to;
+    c->has_history = true;
+    mrac_c_add(&c->definitions, "\ntypedef %s mrac_history;\n", to->type);
     mrac_c_line(&c->start, "history->count = 0;");
     mrac_c_line(&c->update,
-                "if (state->tick > 0 && state->tick %% %" PRIu64 " == 0 && wires->learning > 0) {\n"
+                "if (state->tick %% %" PRIu64 " == 0 && wires->learning > 0) {\n"
                 "    static const mrac_history_rules rules = {.size = %zu, .length = %zu, "
                 ".inputs = %zu, .novelty = %s};\n"
                 "    (void)mrac_history_offer(&rules, history, %s, %s);\n"
@@ -105,56 +103,42 @@ static void write_history(mrac_c_controller *c, size_t length, size_t inputs) {
 /* ---- Calls ---- */
 
 static void stored_errors(mrac_c_controller *c, mrac_value call, const char *out) {
-    if (!c->history)
+    if (!c->has_history)
         write_history(c, call->rows, call->columns);
     mrac_c_statement(c->writer, "mrac_stored_errors(history, %s, %zu, %zu, %s);",
                      mrac_c_address(c->writer, call->operands[0]), call->rows, call->columns, out);
 }
 
-/* The piece has the native's name after mrac_, and takes and gives numbers. */
-static void call_piece(const mrac_c_controller *c, mrac_value call, mrac_c_place place) {
-    mrac_c_text arguments = mrac_c_text_new(c->scope);
-    for (size_t k = 0; k < call->count; k++)
-        mrac_c_add(
-            &arguments, "%s%s", k ? ", " : "",
-            mrac_c_entry(c->writer, call->operands[k], (mrac_c_index){0}, (mrac_c_index){0}));
-    mrac_c_statement(c->writer, "%s%s = mrac_%s(%s);", place.name, place.is_array ? "[0]" : "",
-                     call->detail.native->name, arguments.chars);
-}
-
-/* The shield's model is a constant of the function that calls it. */
-static void roll_out(const mrac_c_controller *c, mrac_value call, const char *out) {
+/* The shield's model is a constant of the function that calls it. The rollout's arrays are only as
+ * long as this model needs. */
+static void roll_out(mrac_c_controller *c, mrac_value call, const char *out) {
     const mrac_shield_model *model = call->detail.native->data;
     size_t n = model->states, l = model->inputs;
     mrac_c_struct *to = mrac_c_constants(c->unit, "ROLLOUT", "The shield's model, in radii.");
+    mrac_c_add(&c->definitions, "\nenum { MRAC_SHIELD_MOST = %zu }; /* states and inputs */\n",
+               n + l);
     mrac_c_text operands = mrac_c_text_new(c->scope);
     for (size_t k = 0; k < call->count; k++)
         mrac_c_add(&operands, "%s, ", mrac_c_address(c->writer, call->operands[k]));
-    const struct {
-        const char *name;
-        const double *values;
-        size_t count;
-    } arrays[] = {{"K", model->K, l * (n + l)},
-                  {"Lambda", model->Lambda, 2 * l},
-                  {"plant_tick", model->plant[0], n * (l + n)},
-                  {"plant_stride", model->plant[1], n * (l + n)},
-                  {"servo_tick", model->servo[0], l * MRAC_STEP_COLUMNS},
-                  {"servo_stride", model->servo[1], l * MRAC_STEP_COLUMNS}};
-    const char *names[MRAC_LENGTH(arrays)];
-    for (size_t k = 0; k < MRAC_LENGTH(arrays); k++)
-        names[k] = mrac_c_reals(to, arrays[k].name, arrays[k].values, arrays[k].count);
+    mrac_c_reals(to, "K", model->K, l * (n + l));
+    mrac_c_reals(to, "Lambda", model->Lambda, 2 * l);
+    for (size_t k = 0; k < 2; k++) {
+        mrac_c_reals(to, k ? "plant_stride" : "plant_tick", model->plant[k], n * (l + n));
+        mrac_c_reals(to, k ? "servo_stride" : "servo_tick", model->servo[k], l * MRAC_STEP_COLUMNS);
+    }
     mrac_c_statement(c->writer,
                      "static const mrac_shield_model model = {\n"
                      ".states = %zu, .inputs = %zu, .delay = %zu, .strides = %zu, .level = %s,\n"
-                     ".K = %s, .Lambda = %s,\n.plant = {%s, %s},\n.servo = {%s, %s}\n};\n"
+                     ".K = ROLLOUT.K, .Lambda = ROLLOUT.Lambda,\n"
+                     ".plant = {ROLLOUT.plant_tick, ROLLOUT.plant_stride},\n"
+                     ".servo = {ROLLOUT.servo_tick, ROLLOUT.servo_stride}\n"
+                     "};\n"
                      "mrac_rollout(&model, %s%s);",
                      n, l, model->delay, model->strides, mrac_c_literal(c->unit, model->level),
-                     names[0], names[1], names[2], names[3], names[4], names[5], operands.chars,
-                     out);
+                     operands.chars, out);
 }
 
-void mrac_c_write_call(void *controller, mrac_value call, mrac_c_place place) {
-    mrac_c_controller *c = controller;
+void mrac_c_write_call(mrac_c_controller *c, mrac_value call, mrac_c_place place) {
     const mrac_native *native = call->detail.native;
     const char *out = mrac_c_pointer(c->scope, place);
     if (mrac_c_is_projection(call))
@@ -166,8 +150,6 @@ void mrac_c_write_call(void *controller, mrac_value call, mrac_c_place place) {
         stored_errors(c, call, out);
     else if (strcmp(native->name, MRAC_ROLLOUT) == 0)
         roll_out(c, call, out);
-    else if (native == &mrac_next_share_call)
-        call_piece(c, call, place);
     else
         mrac_refuse(c->scope, "adaptation", "'%.100s' cannot be written out as C", native->name);
 }

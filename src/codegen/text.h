@@ -33,8 +33,6 @@ const char *mrac_c_upper(mrac_scope *scope, const char *name);
 /* Breaks the lines that are too long. */
 const char *mrac_c_wrap(mrac_scope *scope, const char *code);
 
-/* ---- In users_text.c ---- */
-
 /* A user's name as the name of a struct's member. It is no keyword, and no standard macro. */
 const char *mrac_c_identifier(mrac_scope *scope, const char *name);
 

@@ -3,6 +3,15 @@
 
 #include "codegen/text.h"
 
+/* Where C code finds a value. */
+typedef struct {
+    const char *name; /* such as "wires->e" */
+    size_t length;    /* of that array: 0 for one number, and SIZE_MAX if C does not know it */
+    size_t first;     /* the index at which the value starts */
+    bool adds;        /* a value is added to what is there */
+    bool is_local;    /* it is a local variable */
+} mrac_c_place;
+
 typedef struct mrac_c_struct mrac_c_struct;
 
 typedef struct {
@@ -12,6 +21,7 @@ typedef struct {
     const char *comment;         /* may be NULL */
     const char *value;           /* of a constant */
     const mrac_c_struct *nested; /* the struct that it is, if it is one */
+    int rank;                    /* it follows the members of lower rank */
 } mrac_c_member;
 
 /* A struct of constants is an object, such as NETWORK. A struct of variables is a member of the
@@ -27,11 +37,10 @@ struct mrac_c_struct {
 
 typedef struct mrac_c_unit {
     mrac_scope *scope;
-    const char *prefix, *macro_prefix;
-    const char *real; /* "double" or "float" */
+    const char *prefix;
     bool single_precision;
     mrac_c_struct *structs; /* in the order of their making */
-    mrac_c_struct *wires, *z, *next, *constants, *scratch;
+    mrac_c_struct *wires, *z, *next, *scratch, *constants, *arrays;
     mrac_c_text functions;
 } mrac_c_unit;
 
@@ -43,15 +52,15 @@ const char *mrac_c_literal(const mrac_c_unit *unit, double number);
 mrac_c_struct *mrac_c_constants(mrac_c_unit *unit, const char *name, const char *comment);
 mrac_c_struct *mrac_c_variables(mrac_c_unit *unit, const char *name, const char *comment);
 
-/* These return how code refers to the member: "z->xr" or "CONSTANTS.Ar". A name that is taken gets
- * a suffix. A `count` of 0 is one number, and no array. */
-const char *mrac_c_add_member(mrac_c_struct *to, mrac_c_member member);
-const char *mrac_c_variable(mrac_c_struct *to, const char *name, size_t count, const char *comment);
-const char *mrac_c_reals(mrac_c_struct *to, const char *name, const double *values, size_t count);
-const char *mrac_c_sizes(mrac_c_struct *to, const char *name, const size_t *values, size_t count);
+/* These return the member, such as z->xr or ARRAYS.Ar. A name that is taken gets a suffix. A
+ * `count` of 0 is one number, and no array. */
+mrac_c_place mrac_c_add_member(mrac_c_struct *to, mrac_c_member member);
+mrac_c_place mrac_c_variable(mrac_c_struct *to, const char *name, size_t count,
+                             const char *comment);
+mrac_c_place mrac_c_reals(mrac_c_struct *to, const char *name, const double *values, size_t count);
+mrac_c_place mrac_c_sizes(mrac_c_struct *to, const char *name, const size_t *values, size_t count);
 
-/* Adds `static void name(state parameters)`, where `parameters` is like ", mrac_real *x". It
- * declares the pointers to those structs that the body uses. */
+/* Adds `static void name(state parameters)`, where `parameters` is like ", mrac_real *x". */
 void mrac_c_function(mrac_c_unit *unit, const char *comment, const char *name,
                      const char *parameters, const char *body);
 
@@ -59,4 +68,4 @@ void mrac_c_function(mrac_c_unit *unit, const char *comment, const char *name,
 const char *mrac_c_declare(const mrac_c_unit *unit, bool constants);
 
 /* Its bytes where a size_t has 8. */
-size_t mrac_c_bytes(const mrac_c_unit *unit, const mrac_c_struct *which);
+size_t mrac_c_bytes(const mrac_c_struct *which);

@@ -7,6 +7,10 @@ static const char always_needed[] = "t learning measurement command x y r u u_li
 /* Signals that are equal share a wire, which is called by the first of these that it carries. */
 static const char *const best_names[] = {"x", "y", "r", "u"};
 
+static mrac_c_place *place_of(const mrac_c_controller *c, mrac_value value) {
+    return &c->writer->nodes[value->id].place;
+}
+
 /* The signal that this one merely passes on, or else itself. */
 static const mrac_diagram_signal *source_of(const mrac_diagram *diagram,
                                             const mrac_diagram_signal *signal) {
@@ -40,10 +44,17 @@ static bool find_more_signals(mrac_c_controller *c, mrac_value_list *roots) {
     return roots->count > before;
 }
 
+/* Under Euler's method the simulator turns a shipped block's difference equations into rates. As C,
+ * the equations themselves are shorter, and exact. */
 static mrac_value_list find_roots(mrac_c_controller *c) {
     mrac_value_list roots = {0};
     for (size_t i = 0; i < c->diagram->state_count; i++) {
-        const mrac_equations_state *is = &c->diagram->states[i].is;
+        mrac_equations_state *is = &c->diagram->states[i].is;
+        const mrac_diagram_block *block = &c->diagram->blocks[c->diagram->states[i].block];
+        if (block->is_shipped && mrac_equations_update(block->equations, is->name).value) {
+            is->update = mrac_equations_update(block->equations, is->name);
+            is->rate.value = NULL;
+        }
         add_root(c->scope, &roots, is->first.value);
         add_root(c->scope, &roots, is->rate.value);
         add_root(c->scope, &roots, is->update.value);
@@ -69,30 +80,34 @@ static mrac_c_place add_wire(const mrac_c_controller *c, const mrac_diagram_sign
     const mrac_diagram_state *state =
         mrac_diagram_state_named(c->diagram, source->block, source->name);
     if (state && state->layout.one_norm)
-        return mrac_c_place_of(c->writer, state->is.input);
+        return *place_of(c, state->is.input);
     const mrac_diagram_signal *shown = namesake(c->diagram, source);
     size_t count = mrac_is_among(shown->name, scalars) ? 0 : mrac_eq_size(source->input);
     const char *name = strcmp(shown->name, "Phi") == 0 ? "phi" : shown->name;
-    mrac_c_place place = {mrac_c_variable(c->unit->wires, name, count, shown->help), count > 0};
-    if (source->value && source->value->count && !source->value->numbers)
-        mrac_c_bind(c->writer, source->value, place);
+    mrac_c_place place = mrac_c_variable(c->unit->wires, name, count, shown->help);
+    mrac_value value = source->value;
+    if (value && value->count && !value->numbers && !place_of(c, value)->name)
+        *place_of(c, value) = place;
     return place;
 }
 
+/* A wire that is always 0 is neither written nor read, since the state starts as zeros. */
 static void place_signals(const mrac_c_controller *c) {
-    const mrac_diagram *diagram = c->diagram;
-    for (size_t i = 0; i < diagram->signal_count; i++) {
-        const mrac_diagram_signal *own = &diagram->signals[i], *source = source_of(diagram, own);
+    for (size_t i = 0; i < c->diagram->signal_count; i++) {
+        const mrac_diagram_signal *own = &c->diagram->signals[i];
+        const mrac_diagram_signal *source = source_of(c->diagram, own);
         if (!c->needed[i])
             continue;
-        if (!c->writer->nodes[source->input->id].place.name)
-            mrac_c_bind(c->writer, source->input, add_wire(c, source));
-        mrac_c_bind(c->writer, own->input, mrac_c_place_of(c->writer, source->input));
+        if (!place_of(c, source->input)->name)
+            *place_of(c, source->input) = add_wire(c, source);
+        *place_of(c, own->input) = *place_of(c, source->input);
+        c->writer->nodes[own->input->id].is_zero =
+            source->value && mrac_eq_is_all(source->value, 0);
     }
 }
 
 /* A name that is taken gets a number, so the law's states have the first choice. */
-static void place_states(const mrac_c_controller *c, bool of_law) {
+static void place_states(mrac_c_controller *c, bool of_law) {
     MRAC_C_EACH_STATE (own, c) {
         mrac_value input = own->is.input;
         if ((own->block == c->design->wiring.law) != of_law)
@@ -100,10 +115,10 @@ static void place_states(const mrac_c_controller *c, bool of_law) {
         const char *comment =
             mrac_format(c->scope, "%s, of the block %s", mrac_eq_shape(c->diagram->graph, input),
                         c->diagram->blocks[own->block].name);
-        const char *name = mrac_c_identifier(c->scope, own->is.name);
-        mrac_c_bind(
-            c->writer, input,
-            (mrac_c_place){mrac_c_variable(c->unit->z, name, mrac_eq_size(input), comment), true});
+        *place_of(c, input) = mrac_c_add_member(
+            c->unit->z, (mrac_c_member){NULL, mrac_c_identifier(c->scope, own->is.name),
+                                        mrac_eq_size(input), comment, .rank = own->restarts});
+        c->kept += own->restarts ? 0 : mrac_eq_size(input);
     }
 }
 
@@ -128,9 +143,7 @@ static void place_layers(const mrac_c_controller *c, mrac_value_list roots) {
                            layer);
         const char *name =
             mrac_c_identifier(c->scope, mrac_format(c->scope, "%s_layer", network->name));
-        mrac_c_bind(c->writer, node,
-                    (mrac_c_place){
-                        mrac_c_reals(c->unit->constants, name, layer, mrac_eq_size(node)), true});
+        *place_of(c, node) = mrac_c_reals(c->unit->arrays, name, layer, mrac_eq_size(node));
     }
 }
 
@@ -147,9 +160,10 @@ void mrac_c_lay_out(mrac_c_controller *c) {
 }
 
 const char *mrac_c_state_name(const mrac_c_controller *c, const mrac_diagram_state *state) {
-    return mrac_c_place_of(c->writer, state->is.input).name + strlen("z->");
+    return place_of(c, state->is.input)->name + strlen("z->");
 }
 
 const char *mrac_c_wire(const mrac_c_controller *c, const char *signal) {
-    return mrac_c_place_of(c->writer, mrac_diagram_signal_named(c->diagram, signal)->input).name;
+    const mrac_diagram_signal *own = mrac_diagram_signal_named(c->diagram, signal);
+    return own ? place_of(c, own->input)->name : "";
 }

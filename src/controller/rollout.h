@@ -6,10 +6,11 @@
 
 #include <string.h>
 
-// piece: mrac_shield_model
-/* The most states and inputs, taken together, that a shield can have. */
+/* The most states and inputs, taken together, that a shield can have. Generated code has its own
+ * shield's number here. */
 enum { MRAC_SHIELD_MOST = 24 };
 
+// piece: mrac_shield_model
 /* The columns of a table that has a row for each actuator, over one step. */
 enum {
     MRAC_STEP_LOWEST, /* its range */

@@ -28,10 +28,11 @@ def test_the_header_says_what_the_controller_is(mrac):
 
 def test_the_seed_picks_the_network(mrac):
     for seed in (0, 3):
-        weights = mrac.run(swinging(), "--seed", seed)["network/weights"]
+        run = mrac.run(swinging(), "--seed", seed)
+        layer = np.column_stack([run["network/weights"], run["network/biases"]])
         source = Generated(mrac, swinging(), "--seed", seed).source
-        listed = re.search(r"(?s)\.weights = \{(.*?)\}", source)[1]
-        assert np.array(listed.split(","), float).tolist() == weights.ravel().tolist()
+        listed = re.search(r"(?s)\.layer = \{(.*?)\}", source)[1]
+        assert np.array(listed.split(","), float).tolist() == layer.ravel().tolist()
 
 
 def test_two_controllers_share_a_program(mrac):

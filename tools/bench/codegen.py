@@ -71,7 +71,7 @@ def measure(folder: Path, precision: str) -> str:
     call(folder, *CORTEX, "-fcallgraph-info=su", "-c", "controller.c")
     call(folder, *CORTEX, "--specs=nano.specs", "-nostartfiles", "-Wl,-e,controller_step",
          "firmware.c", "controller.o", "-o", "firmware.elf", "-lm")
-    call(folder, "gcc", "-O2", "controller.c", "timer.c", "-lm")
+    call(folder, "gcc", "-O2", f"-DREAL={precision}", "controller.c", "timer.c", "-lm")
     printed = call(folder, "./a.out")
     error, size = map(float, re.findall(r"largest \w+ ([^\s,]+)", printed))
     flash, ram = sizes(folder, "firmware.elf")

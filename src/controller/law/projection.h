@@ -43,13 +43,13 @@ static inline bool mrac_project_columns(const mrac_real *weights, const mrac_rea
 
 // piece: mrac_clip_columns
 /* Scales each column of weights back to the bound, if a step has taken it beyond. A norm that
- * overflows gives NaN, and not weights of 0. */
+ * overflows gives NaN through 0 * norm, and not weights of 0. */
 static inline void mrac_clip_columns(mrac_real *weights, size_t rows, size_t columns,
                                      mrac_real bound) {
     for (mrac_real *theta = weights; theta < weights + rows * columns; theta += rows) {
         mrac_real norm = MRAC_LIBM(sqrt)(mrac_any_dot(theta, theta, rows));
         if (norm > bound) {
-            mrac_real factor = isinf(norm) ? (mrac_real)NAN : bound / norm;
+            mrac_real factor = bound / norm + 0 * norm;
             for (size_t i = 0; i < rows; i++)
                 theta[i] *= factor;
         }

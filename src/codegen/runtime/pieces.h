@@ -4,14 +4,19 @@
 /* The number of entries in an array. */
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+// piece: ENTRIES
+/* A struct of states holds only real numbers, so one loop can treat them all. */
+#define ENTRIES(states) ((mrac_real *)(states))
+
 // piece: mrac_any_dot
 /* The dot product of any length. */
 #define mrac_any_dot mrac_dot
 
 // piece: mrac_all_finite
+/* An infinity or a NaN, less itself, is NaN. That test is shorter than isfinite. */
 static inline bool mrac_all_finite(const mrac_real *values, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
+        if (values[i] - values[i] != 0)
             return false;
     return true;
 }
@@ -43,7 +48,8 @@ static inline void mrac_add_multiple(const mrac_real *x, mrac_real a, const mrac
 /* z = x - a y */
 static inline void mrac_any_subtract(const mrac_real *x, mrac_real a, const mrac_real *y,
                                      mrac_real *z, size_t count) {
-    mrac_add_multiple(x, -a, y, z, count);
+    for (size_t i = 0; i < count; i++)
+        z[i] = x[i] - a * y[i];
 }
 
 // piece: mrac_add_compensated
@@ -119,6 +125,30 @@ static inline mrac_real mrac_interpolate_2(const mrac_real *x_knots, size_t colu
     for (size_t i = 0; i < 2; i++)
         pair[i] = mrac_interpolate(x_knots, columns, entries + row + i, rows, x, x_slope);
     return mrac_interpolate(y_knots + row, 2, pair, 1, y, y_slope);
+}
+
+// piece: mrac_gaussians
+/* Feature j is exp(-|(x - centre_j) / widths|^2 / 2), over the n states that the block sees. */
+static inline void mrac_gaussians(const mrac_real *x, const size_t *states, const mrac_real *widths,
+                                  size_t n, const mrac_real *centres, size_t count,
+                                  mrac_real *phi) {
+    for (size_t j = 0; j < count; j++) {
+        mrac_real square = 0;
+        for (size_t i = 0; i < n; i++) {
+            mrac_real distance = (x[states[i]] - centres[j * n + i]) / widths[i];
+            square += distance * distance;
+        }
+        phi[j] = MRAC_LIBM(exp)(-square / 2);
+    }
+}
+
+// piece: mrac_monomials
+/* Each of the first n monomials is the state that its pair starts with. Each later one is the
+ * product of the two earlier ones that its pair names. */
+static inline void mrac_monomials(const mrac_real *x, size_t n, const size_t *pairs, size_t count,
+                                  mrac_real *phi) {
+    for (size_t j = 0; j < count; j++)
+        phi[j] = j < n ? x[pairs[2 * j]] : phi[pairs[2 * j]] * phi[pairs[2 * j + 1]];
 }
 
 // end of piece
