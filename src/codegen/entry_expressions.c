@@ -16,7 +16,7 @@ static const char *const functions[MRAC_OP_COUNT] = {
     [MRAC_OP_POWER] = "mrac_power",     [MRAC_OP_CHAIN] = "mrac_chain_rule",
     [MRAC_OP_SELECT] = "mrac_select",   [MRAC_OP_EQUAL] = "mrac_equal",
     [MRAC_OP_MODULO] = "mrac_modulo",   [MRAC_OP_HYPOT] = "mrac_hypot",
-    [MRAC_OP_LESS] = "mrac_less",       [MRAC_OP_LESS_EQUAL] = "mrac_less_equal",
+    [MRAC_OP_LESS] = "mrac_is_below",   [MRAC_OP_LESS_EQUAL] = "mrac_less_equal",
     [MRAC_OP_SIGN] = "mrac_signum",     [MRAC_OP_ABS] = "fabs",
     [MRAC_OP_MIN] = "mrac_min",         [MRAC_OP_MAX] = "mrac_max",
     [MRAC_OP_EXPM1] = "expm1",          [MRAC_OP_SECH] = "mrac_sech",
@@ -150,8 +150,8 @@ static double known(const mrac_c_graph *self, mrac_c_entry at) {
     return is_fixed ? at.value->numbers[index.constant] : NAN;
 }
 
-/* The other factor must be a constant, or a variable that another entry of the product reads. So no
- * variable is left unused. */
+/* Whether a factor of 0 lets the other be left out. That must be a constant, or a variable which
+ * another entry of the product reads, so that no variable is left unused. */
 static bool cancels(const mrac_c_graph *self, mrac_c_entry factor, mrac_value other) {
     return known(self, factor) == 0 && !other->may_fail &&
            (other->numbers || (factor.value->numbers && !self->nodes[other->id].use.is_pending));
@@ -170,7 +170,7 @@ static expression product(mrac_c_graph *self, mrac_c_entry a, mrac_c_entry b) {
     return infix(self, left, '*', entry(self, b));
 }
 
-/* The graph gives min and max a constant last. First, it spares them their test for a NaN. */
+/* min and max test their first argument for a NaN, which costs nothing if it is the constant. */
 static expression function_call(mrac_c_graph *self, mrac_c_entry at) {
     mrac_operation operation = at.value->operation;
     const char *call =
@@ -191,17 +191,17 @@ static expression condition(mrac_c_graph *self, mrac_c_entry at);
 
 /* The graph writes ~a, a && b and a || b as choices. Returns no text for any other choice. */
 static expression logical(mrac_c_graph *self, mrac_c_entry at) {
-    bool is_and = mrac_eq_is_number(at.value->operands[2], 0);
-    bool is_or = mrac_eq_is_number(at.value->operands[1], 1);
-    bool is_not =
-        mrac_eq_is_number(at.value->operands[1], 0) && mrac_eq_is_number(at.value->operands[2], 1);
+    const mrac_value *x = at.value->operands;
+    bool is_and = mrac_eq_is_number(x[2], 0);
+    bool is_or = mrac_eq_is_number(x[1], 1);
+    bool is_not = mrac_eq_is_number(x[1], 0) && mrac_eq_is_number(x[2], 1);
     if (!is_and && !is_or && !is_not)
         return (expression){0};
     expression a = condition(self, operand(at, 0));
-    if (is_not)
-        return (expression){mrac_format(self->scope, "!%s", bracketed(self, a, ATOM)), SIGNED};
     if (is_and && is_or)
         return a;
+    if (is_not)
+        return (expression){mrac_format(self->scope, "!%s", bracketed(self, a, ATOM)), SIGNED};
     expression b = condition(self, operand(at, is_and ? 1 : 2));
     return (expression){mrac_format(self->scope, "%s %s %s", bracketed(self, a, COMPARISON),
                                     is_and ? "&&" : "||", bracketed(self, b, COMPARISON)),
@@ -262,9 +262,8 @@ static expression elementwise(mrac_c_graph *self, mrac_c_entry at) {
     static const char signs[MRAC_OP_COUNT] = {
         [MRAC_OP_ADD] = '+', [MRAC_OP_SUBTRACT] = '-', [MRAC_OP_DIVIDE] = '/'};
     mrac_operation operation = at.value->operation;
-    expression truth = test(self, at);
-    if (truth.text)
-        return ternary(self, truth, literal(self, 1), literal(self, 0));
+    if (operation == MRAC_OP_IS_FINITE)
+        return ternary(self, test(self, at), literal(self, 1), literal(self, 0));
     if (operation == MRAC_OP_SELECT)
         return choice(self, at);
     if (operation == MRAC_OP_MULTIPLY && !mrac_c_is_square(at.value))
@@ -342,12 +341,6 @@ static expression matrix_product(mrac_c_graph *self, mrac_c_entry at) {
                         ATOM};
 }
 
-static const char *determinant(mrac_c_graph *self, mrac_value matrix) {
-    const char *a = mrac_c_address(self, matrix);
-    return mrac_format(self->scope, "mrac_determinant(%s, %zu, %s)", a, matrix->rows,
-                       mrac_c_elimination_room(self, matrix));
-}
-
 /* ---- Any value ---- */
 
 /* The operand of a view is stored or a vector, so an offset serves as its row or its column. */
@@ -361,7 +354,10 @@ static expression formula(mrac_c_graph *self, mrac_c_entry at) {
     case MRAC_OP_TABLE:
         return (expression){table(self, value), ATOM};
     case MRAC_OP_DETERMINANT:
-        return (expression){determinant(self, first), ATOM};
+        return (expression){mrac_format(self->scope, "mrac_determinant(%s, %zu, %s)",
+                                        mrac_c_address(self, first), first->rows,
+                                        mrac_c_elimination_room(self, first)),
+                            ATOM};
     case MRAC_OP_PRODUCT:
     case MRAC_OP_TRANSPOSED_PRODUCT:
         return mrac_c_bilinear_row(value) ? (expression){bilinear(self, value), ATOM}

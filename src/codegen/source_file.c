@@ -3,7 +3,7 @@
  *
  * In a template, $ and the letters after it stand for a field of fields.c. One at the start of a
  * line stands for any number of whole lines. What is between "$if FIELD" and "$else" or "$end" is
- * left out if the field is "" or "0".
+ * left out if the field is "" or "0". These do not nest.
  *
  * A piece starts after the line "// piece: NAME" and ends before the next line that starts with
  * "//". It is copied unchanged if the code names it, so it is written in the terms of base/real.h.
@@ -67,16 +67,16 @@ static const char *with_pointers(const mrac_c_unit *unit, const char *code) {
         const char *start = mrac_c_next_line(head), *end = strstr(head, "\n}\n") + 1;
         const char *parameters = mrac_copy_text(unit->scope, head, (size_t)(start - head));
         const char *body = mrac_copy_text(unit->scope, start, (size_t)(end - start));
-        mrac_c_add_span(&text, code, start);
-        size_t opening = text.length;
+        mrac_c_text opening = mrac_c_text_new(unit->scope);
         for (const mrac_c_struct *each = unit->structs; each->next; each = each->next)
             if (each->type && mrac_c_names(body, each->name))
-                mrac_c_line(&text, "%s *%s = &state->%s;", each->type, each->name, each->name);
-        mrac_c_add_span(&text, start, end);
-        for (const char **name = (const char *[]){"state", "x", "out", "is_first_try", NULL}; *name;
-             name++)
-            if (mrac_c_names(parameters, *name) && !mrac_c_names(text.chars + opening, *name))
-                mrac_c_line(&text, "(void)%s;", *name);
+                mrac_c_line(&opening, "%s *%s = &state->%s;", each->type, each->name, each->name);
+        if (!opening.length && !mrac_c_names(body, "state"))
+            mrac_c_line(&opening, "(void)state;");
+        for (const char **name = (const char *[]){"x", "out", "is_first_try", NULL}; *name; name++)
+            if (mrac_c_names(parameters, *name) && !mrac_c_names(body, *name))
+                mrac_c_line(&opening, "(void)%s;", *name);
+        mrac_c_add(&text, "%.*s%s%s", (int)(start - code), code, opening.chars, body);
         code = end;
     }
     return mrac_format(unit->scope, "%s%s", text.chars, code);

@@ -50,7 +50,7 @@ const char *mrac_c_literal(const mrac_c_unit *unit, double number) {
 
 /* ---- Members ---- */
 
-/* No member of a struct has a stricter alignment than its first. */
+/* In each of these structs, the first member has the strictest alignment. */
 static size_t alignment_of(const mrac_c_unit *unit, const mrac_c_member *member) {
     if (member->nested)
         return alignment_of(unit, member->nested->members);
@@ -64,15 +64,15 @@ static size_t bytes_of(const mrac_c_unit *unit, const mrac_c_member *member) {
                           : alignment_of(unit, member) * (member->count ? member->count : 1);
 }
 
+static size_t round_up(size_t bytes, size_t alignment) {
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
 size_t mrac_c_bytes(const mrac_c_struct *which) {
     size_t bytes = 0;
-    for (size_t i = 0;; i++) {
-        size_t alignment = alignment_of(which->unit, &which->members[i % which->count]);
-        bytes = (bytes + alignment - 1) / alignment * alignment;
-        if (i == which->count)
-            return bytes;
-        bytes += bytes_of(which->unit, &which->members[i]);
-    }
+    for (const mrac_c_member *each = which->members; each < which->members + which->count; each++)
+        bytes = round_up(bytes, alignment_of(which->unit, each)) + bytes_of(which->unit, each);
+    return round_up(bytes, alignment_of(which->unit, which->members));
 }
 
 /* A constant that is there already is not added again. Long variables go after the short ones of

@@ -42,6 +42,11 @@ def test_two_controllers_share_a_program(mrac):
     assert code.replay("-include", "mrac.h", "mrac.c") < 1e-3
 
 
+def test_a_controller_may_have_the_name_of_one_of_its_blocks(mrac):
+    counting = swinging(adaptation={"equations": "c(0) = 0\nc(k+1) = c + e(1)\nf_hat = c / 100"})
+    assert Generated(mrac, counting, "--name", "law", name="law").replay() < 1e-9
+
+
 def test_the_test_program_catches_a_changed_controller(mrac):
     code = Generated(mrac, swinging())
     assert ".Gamma = 20.0," in code.source

@@ -63,6 +63,7 @@ SCENARIOS = {
     "every block": swinging(features=EVERY_BLOCK, controller={"period": PERIOD, "method": "rk4"},
                             adaptation={"gain": 5, "projection": {"bound": 0.2}}),
     "a grid": swinging(features={"rbf": {"grid": 3}}),
+    "a network of two states": two_inputs(features={"network": {"width": 4, "inputs": [3, 2]}}),
     "a closed-loop model": two_inputs(
         reference={"lqr": {"Q": 1}, "feedback": 5, "x0": [0, 0.2, 0]}),
     **{f"limiter {keys}": two_inputs(limiter=keys) for keys in [

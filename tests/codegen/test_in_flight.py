@@ -128,6 +128,14 @@ def test_the_limiter_still_guards_the_baseline(mrac):
     assert (failing.fallbacks, sound.fallbacks) == (1, 0)
 
 
+def test_a_law_that_fails_outside_the_ball_restarts_as_in_the_simulation(mrac):
+    """The limiter has all the control, so u is finite, and only the blame carries the NaN."""
+    scenario = swinging(adaptation={"equations": "f_hat = sqrt(1.2 - x2)"}, features=None,
+                        limiter={"type": "radial"})
+    scenario["plant"].update(x0=[0, 1.3], f=0)
+    assert Generated(mrac, scenario).replay() < 1e-9
+
+
 CLOSED_LOOP = """#include "controller.h"
 #include <stdio.h>
 int main(void) {

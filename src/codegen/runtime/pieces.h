@@ -21,6 +21,12 @@ static inline bool mrac_all_finite(const mrac_real *values, size_t count) {
     return true;
 }
 
+// piece: mrac_is_below
+/* 1 or 0, or a NaN that either is. */
+static inline mrac_real mrac_is_below(mrac_real a, mrac_real b) {
+    return a < b ? 1 : a >= b ? 0 : a + b;
+}
+
 // piece: mrac_square
 static inline mrac_real mrac_square(mrac_real a) {
     return a * a;
