@@ -28,10 +28,11 @@ def test_the_header_says_what_the_controller_is(mrac):
 
 def test_the_seed_picks_the_network(mrac):
     for seed in (0, 3):
-        weights = mrac.run(swinging(), "--seed", seed)["network/weights"]
+        run = mrac.run(swinging(), "--seed", seed)
+        layer = np.column_stack([run["network/weights"], run["network/biases"]])
         source = Generated(mrac, swinging(), "--seed", seed).source
-        listed = re.search(r"(?s)\.weights = \{(.*?)\}", source)[1]
-        assert np.array(listed.split(","), float).tolist() == weights.ravel().tolist()
+        listed = re.search(r"(?s)\.layer = \{(.*?)\}", source)[1]
+        assert np.array(listed.split(","), float).tolist() == layer.ravel().tolist()
 
 
 def test_two_controllers_share_a_program(mrac):
@@ -39,6 +40,11 @@ def test_two_controllers_share_a_program(mrac):
     code = Generated(mrac, swinging(), "--name", "Pitch_2", "--float", name="Pitch_2")
     assert "controller_" not in code.header + code.source and "double" not in code.source
     assert code.replay("-include", "mrac.h", "mrac.c") < 1e-3
+
+
+def test_a_controller_may_have_the_name_of_one_of_its_blocks(mrac):
+    counting = swinging(adaptation={"equations": "c(0) = 0\nc(k+1) = c + e(1)\nf_hat = c / 100"})
+    assert Generated(mrac, counting, "--name", "law", name="law").replay() < 1e-9
 
 
 def test_the_test_program_catches_a_changed_controller(mrac):
