@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+static inline mrac_real mrac_is_finite(mrac_real a) {
+    return isfinite(a) ? 1 : 0;
+}
+
+static inline mrac_real mrac_less(mrac_real a, mrac_real b) {
+    return isunordered(a, b) ? (mrac_real)NAN : (mrac_real)(a < b);
+}
+
 // piece: mrac_power
 /* Up to this power, repeated multiplication is faster than pow and loses at most a few bits. */
 enum { LARGEST_MULTIPLIED_POWER = 16 };
@@ -29,11 +37,6 @@ static inline mrac_real mrac_chain_rule(mrac_real a, mrac_real b) {
 // piece: mrac_equal
 static inline mrac_real mrac_equal(mrac_real a, mrac_real b) {
     return isunordered(a, b) ? (mrac_real)NAN : (mrac_real)(a == b);
-}
-
-// piece: mrac_is_finite
-static inline mrac_real mrac_is_finite(mrac_real a) {
-    return isfinite(a) ? 1 : 0;
 }
 
 // piece: mrac_snap
@@ -62,11 +65,6 @@ static inline mrac_real mrac_sind(mrac_real degrees) {
 // piece: mrac_hypot
 static inline mrac_real mrac_hypot(mrac_real a, mrac_real b) {
     return isunordered(a, b) ? (mrac_real)NAN : MRAC_LIBM(hypot)(a, b);
-}
-
-// piece: mrac_less
-static inline mrac_real mrac_less(mrac_real a, mrac_real b) {
-    return isunordered(a, b) ? (mrac_real)NAN : (mrac_real)(a < b);
 }
 
 // piece: mrac_less_equal
