@@ -243,3 +243,30 @@ def test_a_reduction_of_a_held_signal_is_that_of_its_samples(mrac, delay, more):
                        abs(f_hat).max()], rel=1e-9)
     only_u = mrac.run({**loop, "metrics": {"effort": "rms(u)"}}, "--save", "metrics", *more)
     assert only_u["metrics/effort"] == run["metrics/effort"]
+
+
+@pytest.mark.parametrize("start", [0.3, 0.1 * 3, 0.7 - 0.4])
+def test_an_edge_within_rounding_of_a_tick_does_not_repeat_it(mrac, start):
+    """The law's state counts the ticks, and the plant sums u."""
+    run = mrac.run({
+        "plant": {"A": 0, "B": 1}, "reference": {"A": -1, "B": 1}, "controller": DIGITAL,
+        "command": {"type": "step", "start": start},
+        "adaptation": {"equations": "w(0) = 0\ndw/dt = 1\nu = w + r"},
+        "simulation": {"duration": 1, "sample": 0.01}})
+    ticks = np.arange(101)
+    assert was_abreast(run)
+    assert run["signals/u"][:, 0] == pytest.approx(0.01 * ticks + (ticks >= 30), abs=1e-12)
+
+
+def test_a_peak_just_after_a_tick_counts(mrac):
+    """x1 = exp(-t) falls between the ticks, at which its integrator x2 jumps."""
+    run = mrac.run({
+        "plant": {"A": [[-1, 0], [1, 0]], "B": [1, 0], "Bc": [0, -1], "x0": [1, 0]},
+        "reference": {"lqr": {"Q": 1}}, "command": {"type": "constant", "amplitude": 0.5},
+        "domain": {"radius": 10, "scale": [1, 0.1]}, "limiter": {"type": "none"},
+        "adaptation": {"equations": "u = 0"}, "controller": {"period": 0.05},
+        "simulation": {"duration": 1.5}})
+    x1 = np.exp(-0.05 * np.arange(31))
+    x2 = 0.05 * np.cumsum(x1 - 0.5)
+    assert was_abreast(run)
+    assert run["metrics/max_radius"] == pytest.approx(np.hypot(x1[1:], x2[:-1] / 0.1).max() / 10)

@@ -117,6 +117,15 @@ static bool can_join(const group *self, const mrac_simulation *run) {
                                next_edge(run) - run->integrator->t > 2 * edge_share * self->period;
 }
 
+/* It stops at the solver's own events. The time of an edge may differ from that of its tick by
+ * rounding, and a stop at both would take the tick twice. */
+static bool run_to_tick(mrac_simulation *run, double tick) {
+    bool going = true;
+    while (going && run->integrator->t < tick - run->loop->design->clock.resolution)
+        going = mrac_run_until(run, mrac_loop_next_event(run->loop, run->integrator->t));
+    return going;
+}
+
 /* Solves a run alone, up to a tick if it has any. If it left soon after joining, it stays alone
  * twice as long. */
 static void go_alone(group *self, size_t k) {
@@ -129,8 +138,10 @@ static void go_alone(group *self, size_t k) {
     do {
         double t = run->integrator->t;
         double end = run->loop->digital ? mrac_tick_after(run->loop, t + member->detour) : t + span;
-        member->going =
-            mrac_run_until(run, end < clock->duration - clock->resolution ? end : clock->duration);
+        if (end >= clock->duration - clock->resolution)
+            member->going = mrac_run_until(run, clock->duration);
+        else
+            member->going = (run->loop->digital ? run_to_tick : mrac_run_until)(run, end);
         stays = member->going && run->integrator->t < clock->duration;
         span = fmax(2 * span, self->period);
     } while (stays && !can_join(self, run));

@@ -59,6 +59,8 @@ static void follow_peak(builder *self, quantity *of, mrac_place place) {
     for (size_t k = 0; k < POINTS; k++)
         values[k] = of(self, &self->points[k]);
     mrac_value next = LARGER(highest, values[END]);
+    if (self->links->loop->digital && self->links->loop->design->integrators.count)
+        next = LARGER(next, values[START]); /* their copies in x jump at each tick */
     if (values[START] != values[END]) {
         const mrac_equations *block = parabola(self, values, highest);
         mrac_motion_point top = mrac_point_within(self->step, DEFINED("top"));
