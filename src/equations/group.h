@@ -33,6 +33,7 @@ typedef struct mrac_group_workspace {
 typedef struct mrac_group_interpreter {
     void (*run)(mrac_group_workspace *self, size_t phase);
     mrac_run_set (*where_positive)(const double *row);
+    /* In each pair of rows, in turn, copies those runs' entries from the second to the first. */
     void (*copy)(double *const (*rows)[2], size_t count, mrac_run_set runs);
 } mrac_group_interpreter;
 
@@ -54,14 +55,7 @@ static inline void mrac_group_run(mrac_group_workspace *self, size_t phase, mrac
         self->interpreter->run(self, phase);
 }
 
-/* NaN is not positive. */
-static inline mrac_run_set mrac_where_positive(const mrac_group_workspace *self,
-                                               const double *row) {
-    return self->interpreter->where_positive(row);
-}
-
-/* In each pair of rows, in turn, copies the entries of those runs from the second to the first. */
-static inline void mrac_group_copy(const mrac_group_workspace *self, double *const (*rows)[2],
-                                   size_t count, mrac_run_set runs) {
-    self->interpreter->copy(rows, count, runs);
+/* The runs in which a scalar output is above 0. NaN is not. */
+static inline mrac_run_set mrac_where_positive(const mrac_group_workspace *self, size_t output) {
+    return self->interpreter->where_positive(mrac_group_row(self, output));
 }

@@ -1,8 +1,7 @@
 #include "loop/abreast/abreast.h"
 
 #include "base/coroutines.h"
-#include "loop/abreast/tick.h"
-#include "simd/kernels.h"
+#include "loop/abreast/events.h"
 
 /* A run's tolerance and progress are reviewed whenever its count of steps has doubled, and at least
  * every ATTEMPTS_PER_REVIEW attempts. If it has averaged MOST_ATTEMPTS_IN_A_TICK, it may be stiff,
@@ -18,34 +17,7 @@ static const double edge_share = 1e-5;
  * would take more than 32 MB. */
 enum { MOST_STATES = 20000, MOST_STORED = 1 << 22 };
 
-typedef struct mrac_group {
-    mrac_links links;
-    mrac_abreast_step step;
-    bool ticks_abreast;
-    mrac_abreast_tick tick;
-    mrac_member *members[MRAC_GROUP_SIZE];
-    /* The runs that have not ended, and those of them that went alone beyond the next tick. */
-    mrac_run_set running, ahead;
-    mrac_run_set due; /* to be reviewed after that tick */
-    /* The runs whose own controller took the latest tick, and so has the rates for the next. */
-    mrac_run_set fresh;
-    double period, next_tick;
-} group;
-
-static mrac_run_set where(const group *self, size_t output) {
-    return mrac_where_positive(self->links.work, mrac_group_row(self->links.work, output));
-}
-
 /* ---- Between a run and the group ---- */
-
-static void note_weights(mrac_member *member) {
-    const mrac_loop *loop = member->run->loop;
-    const mrac_wires *wires = &loop->controller.wires;
-    member->projecting = wires->projecting;
-    member->energy = wires->phi ? mrac_simd_kernels()->dot(wires->phi, wires->phi,
-                                                           loop->design->nominal.features)
-                                : 0;
-}
 
 static void note_next_look(mrac_member *member) {
     const mrac_simulation *run = member->run;
@@ -61,7 +33,7 @@ static double next_edge(const mrac_simulation *run) {
     return fmin(fmin(run->loop->piece_end, tail), clock->duration) - clock->resolution;
 }
 
-static void join(group *self, size_t k) {
+static void join(mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     const mrac_simulation *run = member->run;
     const mrac_integrator *integrator = run->integrator;
@@ -79,14 +51,14 @@ static void join(group *self, size_t k) {
     member->in_tail = metrics->in_tail;
     member->frozen = metrics->frozen;
     member->fitting = metrics->freezes ? metrics->frozen : metrics->in_tail;
-    note_weights(member);
+    mrac_note_weights(member);
     note_next_look(member);
     mrac_links_load(&self->links, MRAC_ON_JOINING, 1U << k);
     self->fresh |= 1U << k;
 }
 
 /* Brings a run's own controller to the latest tick. Returns whether it was behind. */
-static bool update_controller(const group *self, size_t k) {
+static bool update_controller(const mrac_group *self, size_t k) {
     const mrac_digital *digital = self->members[k]->run->loop->digital;
     if (!self->ticks_abreast || self->fresh >> k & 1)
         return false;
@@ -97,7 +69,7 @@ static bool update_controller(const group *self, size_t k) {
 }
 
 /* Copies a run's state to its own simulation. Returns its attempted steps since the last copy. */
-static double update_simulation(const group *self, size_t k) {
+static double update_simulation(const mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     mrac_links_store(&self->links, MRAC_ON_LEAVING, 1U << k);
     double attempts = member->attempts;
@@ -107,7 +79,7 @@ static double update_simulation(const group *self, size_t k) {
     return attempts;
 }
 
-static bool can_join(const group *self, const mrac_simulation *run) {
+static bool can_join(const mrac_group *self, const mrac_simulation *run) {
     const mrac_loop *loop = run->loop;
     if (run->integrator->stiff || mrac_is_blending(&run->integrator->switching) ||
         loop->draw->environment.kick->acts)
@@ -115,6 +87,11 @@ static bool can_join(const group *self, const mrac_simulation *run) {
     return loop->digital ? !loop->digital->observe
                          : !loop->watch.on && !run->metrics.projecting &&
                                next_edge(run) - run->integrator->t > 2 * edge_share * self->period;
+}
+
+/* The first tick of the controller after t. */
+static double tick_after(const mrac_loop *loop, double t) {
+    return mrac_next_multiple(loop->digital->period, t + loop->design->clock.resolution);
 }
 
 /* It stops at the solver's own events. The time of an edge may differ from that of its tick by
@@ -128,7 +105,7 @@ static bool run_to_tick(mrac_simulation *run, double tick) {
 
 /* Solves a run alone, up to a tick if it has any. If it left soon after joining, it stays alone
  * twice as long. */
-static void go_alone(group *self, size_t k) {
+static void go_alone(mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     mrac_simulation *run = member->run;
     const mrac_clock *clock = &run->loop->design->clock;
@@ -137,7 +114,7 @@ static void go_alone(group *self, size_t k) {
     double span = member->detour + 2 * edge_share * self->period;
     do {
         double t = run->integrator->t;
-        double end = run->loop->digital ? mrac_tick_after(run->loop, t + member->detour) : t + span;
+        double end = run->loop->digital ? tick_after(run->loop, t + member->detour) : t + span;
         if (end >= clock->duration - clock->resolution)
             member->going = mrac_run_until(run, clock->duration);
         else
@@ -152,7 +129,7 @@ static void go_alone(group *self, size_t k) {
         self->running &= ~(1U << k);
 }
 
-static void leave(group *self, size_t k) {
+static void leave(mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     const mrac_digital *digital = member->run->loop->digital;
     self->due &= ~(1U << k);
@@ -166,7 +143,7 @@ static void leave(group *self, size_t k) {
 }
 
 /* Returns whether the run may stay in the group. If it must end, its own simulation does that. */
-static bool review(group *self, size_t k) {
+static bool review(mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     mrac_simulation *run = member->run;
     mrac_integrator *integrator = run->integrator;
@@ -180,7 +157,7 @@ static bool review(group *self, size_t k) {
     return attempts < MOST_ATTEMPTS_IN_A_TICK * ticks && mrac_run_may_go_on(run);
 }
 
-static void show_step(const group *self, size_t k) {
+static void show_step(const mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     mrac_simulation *run = member->run;
     bool reduces = run->assessment &&
@@ -196,7 +173,7 @@ static void show_step(const group *self, size_t k) {
     note_next_look(member);
 }
 
-static void show_steps(const group *self, mrac_run_set runs) {
+static void show_steps(const mrac_group *self, mrac_run_set runs) {
     const mrac_links *links = &self->links;
     mrac_run_set evaluated = 0;
     MRAC_EACH_RUN (k, links->loop->digital ? 0 : runs)
@@ -212,135 +189,20 @@ static void show_steps(const group *self, mrac_run_set runs) {
     mrac_links_load(links, MRAC_NEXT_LOOK, runs);
 }
 
-/* ---- Events ---- */
-
-static void pass_delays(const group *self, mrac_run_set runs) {
-    MRAC_EACH_RUN (k, runs) {
-        mrac_member *member = self->members[k];
-        mrac_pass_delays(member->run->loop, member->t, member->run->integrator->state);
-        member->until = mrac_loop_next_event(member->run->loop, member->t);
-    }
-    mrac_links_load(&self->links, MRAC_DELAYED_INPUTS, runs);
-}
-
-static void tick_singly(const group *self, mrac_run_set runs) {
-    MRAC_EACH_RUN (k, runs) {
-        mrac_member *member = self->members[k];
-        mrac_integrator *integrator = member->run->integrator;
-        mrac_loop_tick(member->run->loop, member->t, integrator->state, integrator->scratch);
-        note_weights(member);
-    }
-    mrac_links_load(&self->links, MRAC_MOTION, runs);
-    mrac_links_load(&self->links, MRAC_CONTROL, runs);
-    mrac_links_load(&self->links, MRAC_DELAYED_INPUTS, runs);
-}
-
-/* A run's own controller takes the tick again, to project its weights or to restart its law. */
-static void repeat_ticks(group *self, mrac_run_set runs) {
-    mrac_links_store(&self->links, MRAC_LAST_TICK, runs);
-    MRAC_EACH_RUN (k, runs) {
-        mrac_loop *loop = self->members[k]->run->loop;
-        double t = loop->controller.wires.t;
-        mrac_loop_set_time(loop, t);
-        mrac_controller_clip(&loop->controller, loop->digital->z);
-        mrac_digital_compute(loop->digital, t, loop->learning);
-        note_weights(self->members[k]);
-    }
-    mrac_links_load(&self->links, MRAC_OUTPUT, runs);
-    mrac_links_load(&self->links, MRAC_CONTROL, runs);
-    mrac_links_load(&self->links, MRAC_DELAYED_INPUTS, runs);
-    self->fresh |= runs;
-}
-
-static void advance_controllers(group *self, mrac_run_set runs) {
-    mrac_run_set fresh = runs & self->fresh;
-    mrac_links_run(&self->links, MRAC_EULER_STAGE, runs & ~fresh);
-    mrac_links_assign(&self->links, MRAC_EULER_RESULTS, runs & ~fresh);
-    MRAC_EACH_RUN (k, self->tick.has_own_features ? runs & ~fresh : 0)
-        mrac_advance_weights(self->members[k]->run->loop->digital);
-    MRAC_EACH_RUN (k, fresh)
-        mrac_digital_advance(self->members[k]->run->loop->digital);
-    mrac_links_load(&self->links, MRAC_ADVANCED, fresh);
-    self->fresh &= ~runs;
-}
-
-static void control_with_own_features(const group *self, mrac_run_set runs) {
-    const mrac_links *links = &self->links;
-    mrac_links_store(links, MRAC_TO_FEATURES, runs);
-    MRAC_EACH_RUN (k, runs)
-        mrac_apply_weights(self->members[k]->run->loop->digital);
-    mrac_links_load(links, MRAC_FROM_FEATURES, runs);
-    mrac_links_run(links, MRAC_CONTROL_STAGE, runs);
-    mrac_links_store(links, MRAC_TO_WEIGHTS, runs);
-    MRAC_EACH_RUN (k, runs) {
-        mrac_rate_weights(self->members[k]->run->loop->digital);
-        note_weights(self->members[k]);
-    }
-    mrac_links_load(links, MRAC_FROM_WEIGHTS, runs);
-}
-
-static void tick_abreast(group *self, mrac_run_set runs) {
-    const mrac_links *links = &self->links;
-    advance_controllers(self, runs);
-    if (mrac_has_sensor(links->loop)) {
-        MRAC_EACH_RUN (k, runs) {
-            const mrac_simulation *run = self->members[k]->run;
-            mrac_sample_sensor(run->loop, self->members[k]->t, run->integrator->state);
-        }
-        mrac_links_load(links, MRAC_MEASURED, runs);
-    }
-    mrac_links_assign(links, MRAC_TICK_INPUTS, runs);
-    mrac_links_run(links, MRAC_SENSING_STAGE, runs);
-    if (self->tick.has_own_features)
-        control_with_own_features(self, runs);
-    else
-        mrac_links_run(links, MRAC_CONTROL_STAGE, runs);
-    mrac_links_assign(links, MRAC_TICK_RESULTS, runs);
-    if (runs & where(self, self->tick.repeat))
-        repeat_ticks(self, runs & where(self, self->tick.repeat));
-    if (mrac_has_delays(links->loop) || mrac_has_sensor(links->loop)) /* either may read u */
-        mrac_links_store(links, MRAC_OUTPUT, runs);
-}
-
-static void tick(group *self, mrac_run_set runs) {
-    const mrac_loop *loop = self->links.loop;
-    if (mrac_has_delays(loop) || mrac_has_sensor(loop) || !self->ticks_abreast)
-        mrac_links_store(&self->links, MRAC_MOTION, runs);
-    MRAC_EACH_RUN (k, mrac_has_delays(loop) ? runs : 0)
-        mrac_loop_pass_edges(self->members[k]->run->loop, self->next_tick);
-    if (self->ticks_abreast)
-        tick_abreast(self, runs);
-    else
-        tick_singly(self, runs);
-    if (mrac_has_delays(loop))
-        pass_delays(self, runs);
-}
-
-/* Of the runs that have reached an event, returns those where it is a jump that leaves a delay. */
-static mrac_run_set pass_edges(const group *self, mrac_run_set runs) {
-    mrac_run_set early = 0;
-    mrac_links_store(&self->links, MRAC_MOTION, runs);
-    MRAC_EACH_RUN (k, runs)
-        if (self->members[k]->t < self->next_tick - self->links.loop->design->clock.resolution) {
-            mrac_loop_pass_edges(self->members[k]->run->loop, self->members[k]->t);
-            early |= 1U << k;
-        }
-    pass_delays(self, early);
-    return early;
-}
-
 /* ---- The steps ---- */
 
 /* One attempt by each of the runs. Returns those that have further to go before the next tick. */
-static mrac_run_set attempt_step(group *self, mrac_run_set runs) {
+static mrac_run_set attempt_step(mrac_group *self, mrac_run_set runs) {
     const mrac_links *links = &self->links;
     mrac_links_run(links, MRAC_STEP_STAGE, runs);
-    mrac_run_set passed = runs & where(self, self->step.passed);
-    mrac_run_set rejected = runs & ~passed ? runs & where(self, self->step.rejected) : 0;
-    mrac_run_set arrived = passed & ~where(self, self->step.unfinished);
-    mrac_run_set seen = passed & where(self, self->step.seen);
-    mrac_run_set due = (passed | rejected) & ~arrived & where(self, self->step.due);
-    self->due |= arrived & where(self, self->step.due);
+    mrac_run_set passed = runs & mrac_where_positive(links->work, self->step.passed);
+    mrac_run_set rejected =
+        runs & ~passed ? runs & mrac_where_positive(links->work, self->step.rejected) : 0;
+    mrac_run_set arrived = passed & ~mrac_where_positive(links->work, self->step.unfinished);
+    mrac_run_set seen = passed & mrac_where_positive(links->work, self->step.seen);
+    mrac_run_set due =
+        (passed | rejected) & ~arrived & mrac_where_positive(links->work, self->step.due);
+    self->due |= arrived & mrac_where_positive(links->work, self->step.due);
     if (seen)
         show_steps(self, seen);
     mrac_links_assign(links, MRAC_STEP_RESULTS, passed);
@@ -351,28 +213,28 @@ static mrac_run_set attempt_step(group *self, mrac_run_set runs) {
             staying &= ~(1U << k);
     MRAC_EACH_RUN (k, runs & ~staying)
         leave(self, k);
-    return (staying & ~arrived) | (mrac_has_delays(links->loop) ? pass_edges(self, arrived) : 0);
+    return (staying & ~arrived) | (self->has_delays ? mrac_pass_delayed_edges(self, arrived) : 0);
 }
 
-static void advance_to_tick(group *self) {
-    double resolution = self->links.loop->design->clock.resolution;
+static void advance_to_tick(mrac_group *self) {
+    double resolution = self->links.design->clock.resolution;
     MRAC_EACH_RUN (k, self->ahead & self->running)
         if (self->members[k]->t < self->next_tick - resolution)
             self->ahead &= ~(1U << k);
     double *until = mrac_group_row(self->links.work, self->step.until);
-    for (size_t k = 0; !mrac_has_delays(self->links.loop) && k < self->links.work->lanes; k++)
+    for (size_t k = 0; !self->has_delays && k < self->links.work->lanes; k++)
         until[k] = self->next_tick;
     for (mrac_run_set moving = self->running & ~self->ahead; moving;)
         moving = attempt_step(self, moving);
     if (self->running & ~self->ahead)
-        tick(self, self->running & ~self->ahead);
+        mrac_tick_runs(self, self->running & ~self->ahead);
     MRAC_EACH_RUN (k, self->due)
         if (!review(self, k))
             leave(self, k);
 }
 
 /* Each run starts alone, which sets the scales of its error control. */
-static void run_group(group *self, void **members, size_t count) {
+static void run_group(mrac_group *self, void **members, size_t count) {
     const mrac_loop *loop = self->links.loop;
     self->running = UINT32_MAX >> (MRAC_GROUP_SIZE - count);
     self->ahead = self->due = 0;
@@ -387,19 +249,23 @@ static void run_group(group *self, void **members, size_t count) {
     while (self->running && !loop->digital)
         attempt_step(self, self->running);
     for (self->next_tick = 0; self->running; advance_to_tick(self))
-        self->next_tick = mrac_tick_after(loop, self->next_tick);
+        self->next_tick = tick_after(loop, self->next_tick);
 }
 
 /* ---- Setting it up ---- */
 
-static group *build(mrac_scope *scope, const mrac_simulation *run, bool ticks_abreast,
-                    size_t runs) {
+static mrac_group *build(mrac_scope *scope, const mrac_simulation *run, bool ticks_abreast,
+                         size_t runs) {
     const mrac_loop *loop = run->loop;
-    group *self = MRAC_NEW(scope, group, 1);
-    *self = (group){mrac_links_new(scope, loop), .ticks_abreast = ticks_abreast,
-                    .period = loop->digital
-                                  ? loop->design->controller.period
-                                  : run->integrator->options.time_scale / TICKS_IN_TIME_SCALE};
+    mrac_group *self = MRAC_NEW(scope, mrac_group, 1);
+    mrac_graph *graph = mrac_graph_new(scope);
+    graph->abreast = graph->unwatched = graph->unlimited = true;
+    *self = (mrac_group){{graph, loop, loop->design},
+                         .ticks_abreast = ticks_abreast,
+                         .has_delays = loop->declared.delay_lines.count,
+                         .period = loop->digital
+                                       ? loop->design->controller.period
+                                       : run->integrator->options.time_scale / TICKS_IN_TIME_SCALE};
     self->step = mrac_build_step(&self->links);
     if (ticks_abreast)
         self->tick = mrac_build_tick(&self->step);

@@ -66,27 +66,23 @@ static void list_states(mrac_inlined_controller *self) {
 
 /* A continuous loop leaves the group before a limiter acts, so here their shares are 0. */
 static void leave_out_limiter(const mrac_inlined_controller *self) {
-    static const char *const shares[] = {"mu", "mu_r"};
-    const mrac_diagram *diagram = self->links->loop->design->wiring.programs->diagram;
-    for (size_t k = 0; k < MRAC_LENGTH(shares); k++) {
-        const mrac_diagram_signal *share = mrac_diagram_signal_named(diagram, shares[k]);
-        size_t output = share ? diagram->state_count + (size_t)(share - diagram->signals) : 0;
-        if (share)
-            self->flow->fixed[self->flow->program->output_steps[output]] =
-                mrac_eq_number(self->links->graph, 0);
-    }
+    const mrac_diagram *diagram = self->links->design->wiring.programs->diagram;
+    const size_t *steps = self->flow->program->output_steps + diagram->state_count;
+    for (size_t i = 0; i < diagram->signal_count; i++)
+        if (mrac_is_among(diagram->signals[i].name, "mu mu_r"))
+            self->flow->given[steps[i]] = mrac_eq_number(self->links->graph, 0);
 }
 
-mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links) {
+mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links, mrac_list *watched) {
     const mrac_loop *loop = links->loop;
     const mrac_regressor *features = &loop->design->regressor;
     if (!has_plain_law(loop))
         mrac_refuse_abreast(links);
-    mrac_inlined_controller *self = MRAC_NEW(links->graph->scope, mrac_inlined_controller, 1);
-    *self = (mrac_inlined_controller){
-        links, mrac_inlined_new(links, loop->design->wiring.programs->flow),
-        mrac_variable(links, MRAC_SIGNAL("learning"), 1, 0),
-        .activation = {"activation", activate, features->network, .elementwise = true}};
+    mrac_inlined_controller *self =
+        MRAC_KEEP(links->graph->scope, mrac_inlined_controller, links,
+                  mrac_inlined_new(links, loop->design->wiring.programs->flow, watched),
+                  mrac_variable(links, MRAC_SIGNAL("learning"), 1, 0),
+                  .activation = {"activation", activate, features->network, .elementwise = true});
     if (!loop->digital)
         leave_out_limiter(self);
     if (loop->controller.wires.phi && has_narrow_network(loop))
@@ -102,24 +98,25 @@ mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links) {
 
 static mrac_value features_at(const mrac_inlined_controller *self, mrac_value x) {
     mrac_graph *graph = self->links->graph;
-    mrac_inputs seen = self->links->loop->design->regressor.network->seen;
+    mrac_inputs seen = self->links->design->regressor.network->seen;
     mrac_value z = mrac_eq_columns(graph, self->layer, seen.count, 1);
     for (size_t i = 0; i < seen.count; i++)
-        z = mrac_eq_add(graph, z,
-                        mrac_eq_times(graph, mrac_eq_entry(graph, x, seen.states[i]),
-                                      mrac_eq_columns(graph, self->layer, i, 1)));
+        z = PLUS(z, TIMES(mrac_eq_entry(graph, x, seen.states[i]),
+                          mrac_eq_columns(graph, self->layer, i, 1)));
     return mrac_eq_call(graph, &self->activation, z->rows, 1, &z, 1);
 }
 
-/* Theta' Phi, which is 0 without features. */
+/* Theta' Phi. It is 0 if `weights` is NULL, and NULL if the law has no such weights. */
 static mrac_value products_of(const mrac_inlined_controller *self, const mrac_value *weights,
                               mrac_value phi) {
+    const mrac_found_weights *found = self->links->design->wiring.weights;
     mrac_graph *graph = self->links->graph;
-    size_t columns = form_of(self->links->loop)->columns;
-    mrac_value *products = mrac_eq_list(graph, columns);
-    for (size_t j = 0; j < columns; j++)
-        products[j] = self->layer ? mrac_eq_dot(graph, weights[j], phi) : mrac_eq_number(graph, 0);
-    return mrac_eq_join(graph, columns, 1, products, columns);
+    if (!found)
+        return NULL;
+    mrac_value *products = mrac_eq_list(graph, found->columns);
+    for (size_t j = 0; j < found->columns; j++)
+        products[j] = weights ? mrac_eq_dot(graph, weights[j], phi) : NUMBER(0);
+    return mrac_eq_join(graph, found->columns, 1, products, found->columns);
 }
 
 /* Gamma (drive Phi - leak theta), for column j. */
@@ -134,31 +131,22 @@ static mrac_value weights_rate(const mrac_inlined_controller *self, const mrac_v
         if (!all)
             continue;
         double gain = (k == MRAC_LEAK_TERM ? -1 : 1) * form_of(loop)->blocks->gain;
-        rate = mrac_eq_add(
-            graph, rate,
-            mrac_eq_times(graph, mrac_eq_affine(graph, gain, mrac_eq_entry(graph, all, j), 0),
-                          k == MRAC_LEAK_TERM ? theta : phi));
+        rate = PLUS(rate, TIMES(TIMES(NUMBER(gain), mrac_eq_entry(graph, all, j)),
+                                k == MRAC_LEAK_TERM ? theta : phi));
     }
     return rate;
 }
 
 static void note_projected(const mrac_inlined_controller *self, mrac_value weights,
                            mrac_value *level) {
-    const mrac_projection *ball = &self->links->loop->design->adaptation.spec.projection;
+    const mrac_projection *ball = &self->links->design->adaptation.spec.projection;
     mrac_graph *graph = self->links->graph;
     for (size_t j = 0; j < weights->columns; j++) {
         mrac_value theta = mrac_eq_columns(graph, weights, j, 1);
         mrac_value own = mrac_eq_affine(graph, (1 + ball->margin) / (ball->bound * ball->bound),
                                         mrac_eq_dot(graph, theta, theta), 0);
-        *level = (*level)->numbers ? own : mrac_eq_binary(graph, MRAC_OP_MAX, *level, own);
+        *level = mrac_higher_level(graph, *level, own);
     }
-}
-
-static void note_projections(const mrac_inlined_controller *self, size_t point, mrac_value *level) {
-    const mrac_program *flow = self->flow->program;
-    for (const mrac_program_step *step = flow->steps; step < flow->steps + flow->step_count; step++)
-        if (step->node->operation == MRAC_OP_CALL && step->node->detail.native->clip)
-            note_projected(self, self->flow->samples[point][step->operands[0]], level);
 }
 
 static const mrac_value *run_flow(mrac_inlined_controller *self, size_t point,
@@ -170,42 +158,39 @@ static const mrac_value *run_flow(mrac_inlined_controller *self, size_t point,
                                      {"Phi", given.phi},
                                      {mrac_product_signals[0], given.products},
                                      {0}};
-    return mrac_inline_diagram(self->links, self->flow, self->links->loop->design->wiring.programs,
-                               point, states, supplied);
+    return mrac_inline_diagram(self->flow, self->links->design->wiring.programs, point, states,
+                               supplied);
 }
 
 /* The features need the controller's x, which is the measured one unless it has integrators. */
 static mrac_value state_seen(mrac_inlined_controller *self, const mrac_value *states,
                              mrac_controller_inputs given) {
-    const mrac_loop_design *design = self->links->loop->design;
-    const mrac_integrators *own = &design->integrators;
-    mrac_graph *graph = self->links->graph;
-    if (!own->count && design->nominal.measurements == design->nominal.states)
+    const mrac_loop_design *design = self->links->design;
+    if (!design->integrators.count && design->nominal.measurements == design->nominal.states)
         return given.measurement;
-    given.phi = mrac_eq_filled(graph, self->layer->rows, 1, 0);
-    given.products = design->wiring.weights
-                         ? mrac_eq_filled(graph, design->wiring.weights->columns, 1, 0)
-                         : NULL;
+    given.phi = mrac_eq_filled(self->links->graph, self->layer->rows, 1, 0);
+    given.products = products_of(self, NULL, NULL);
     return mrac_inlined_signal(design->wiring.programs,
                                run_flow(self, MRAC_UNWATCHED, states, given), "x");
 }
 
 mrac_controller_point mrac_controller_at(mrac_inlined_controller *self, size_t point,
                                          const mrac_value *states, mrac_controller_inputs given) {
-    const mrac_wiring *wiring = &self->links->loop->design->wiring;
+    const mrac_wiring *wiring = &self->links->design->wiring;
     mrac_graph *graph = self->links->graph;
     size_t first_column = wiring->programs->diagram->state_count;
-    mrac_controller_point at = {.rates = mrac_eq_list(graph, self->count),
-                                .projection = mrac_eq_number(graph, 0)};
+    mrac_controller_point at = {.rates = mrac_eq_list(graph, self->count), .projection = NUMBER(0)};
     if (!self->is_partial) {
         given.phi = self->layer ? features_at(self, state_seen(self, states, given))
                                 : mrac_eq_filled(graph, 0, 1, 0);
-        given.products =
-            wiring->weights ? products_of(self, states + first_column, given.phi) : NULL;
+        given.products = products_of(self, self->layer ? states + first_column : NULL, given.phi);
         at.energy = mrac_eq_dot(graph, given.phi, given.phi);
     }
     at.outputs = run_flow(self, point, states, given);
-    note_projections(self, point, &at.projection);
+    const mrac_program *flow = self->flow->program;
+    for (const mrac_program_step *step = flow->steps; step < flow->steps + flow->step_count; step++)
+        if (step->node->operation == MRAC_OP_CALL && step->node->detail.native->clip)
+            note_projected(self, self->flow->samples[point][step->operands[0]], &at.projection);
     for (size_t i = 0; i < first_column; i++) {
         mrac_state_part own = self->states[i];
         at.rates[i] = own.rows ? mrac_eq_spread(graph, at.outputs[i], own.rows, own.columns)

@@ -34,7 +34,7 @@ typedef struct {
     mrac_value projection;     /* a level that is above 1 where projection may act */
 } mrac_controller_point;
 
-mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links);
+mrac_inlined_controller *mrac_inlined_controller_new(mrac_links *links, mrac_list *watched);
 
 mrac_controller_point mrac_controller_at(mrac_inlined_controller *self, size_t point,
                                          const mrac_value *states, mrac_controller_inputs given);

@@ -16,12 +16,6 @@ typedef struct {
     double *rows[2];
 } row_pair;
 
-mrac_links mrac_links_new(mrac_scope *scope, const mrac_loop *loop) {
-    mrac_graph *graph = mrac_graph_new(scope);
-    graph->abreast = graph->unwatched = graph->unlimited = true;
-    return (mrac_links){graph, loop};
-}
-
 /* ---- While the graph is built ---- */
 
 size_t mrac_links_output(mrac_links *self, mrac_value value) {
@@ -43,22 +37,13 @@ void mrac_link(mrac_links *self, mrac_value value, mrac_place place, unsigned se
                           mrac_links_output(self, value), mrac_eq_size(value), place);
 }
 
-static mrac_value new_column(mrac_links *self, size_t count, bool fixed) {
+mrac_value mrac_variable(mrac_links *self, mrac_place place, size_t count, unsigned sets) {
     mrac_value *entries = mrac_eq_list(self->graph, count);
     for (size_t i = 0; i < count; i++)
-        entries[i] = (fixed ? mrac_eq_fixed_input : mrac_eq_input)(self->graph, "", 1, 1, 0);
-    return mrac_eq_join(self->graph, count, 1, entries, count);
-}
-
-mrac_value mrac_variable(mrac_links *self, mrac_place place, size_t count, unsigned sets) {
-    mrac_value column = new_column(self, count, false);
+        entries[i] =
+            (sets == MRAC_FIXED ? mrac_eq_fixed_input : mrac_eq_input)(self->graph, "", 1, 1, 0);
+    mrac_value column = mrac_eq_join(self->graph, count, 1, entries, count);
     mrac_link(self, column, place, sets | MRAC_SET(ON_JOINING));
-    return column;
-}
-
-mrac_value mrac_fixed_variable(mrac_links *self, mrac_place place, size_t count) {
-    mrac_value column = new_column(self, count, true);
-    mrac_link(self, column, place, MRAC_SET(ON_JOINING));
     return column;
 }
 
@@ -116,6 +101,20 @@ void mrac_links_compile(mrac_links *self, size_t runs) {
 
 /* ---- While it runs ---- */
 
+const mrac_diagram_run *mrac_actuator_diagram_of(const mrac_loop *loop) {
+    for (size_t i = 0; i < loop->actuator.count; i++)
+        if (loop->actuator.parts[i].type == &mrac_actuator_dynamics)
+            return mrac_actuator_run(loop->actuator.parts[i].self);
+    return NULL;
+}
+
+/* What comes out of the delays. The kick of a stability test can be ignored, since a run goes alone
+ * while it acts. */
+static const double *held_input(const mrac_loop *loop) {
+    const mrac_diagram_run *actuator = mrac_actuator_diagram_of(loop);
+    return actuator ? mrac_diagram_array(actuator, "u") : loop->wires.u_actual;
+}
+
 #define PLACE_CASE(name, address)                                                                  \
     case MRAC_IN_##name:                                                                           \
         return (double *)(address) + place.first;
@@ -158,5 +157,5 @@ void mrac_links_store(const mrac_links *self, mrac_link_set set, mrac_run_set ru
 }
 
 void mrac_links_assign(const mrac_links *self, mrac_assignment_set set, mrac_run_set runs) {
-    mrac_group_copy(self->work, self->copied_rows[set].items, self->copied_rows[set].count, runs);
+    self->work->interpreter->copy(self->copied_rows[set].items, self->copied_rows[set].count, runs);
 }

@@ -4,7 +4,6 @@
 
 #include "equations/algebra.h"
 #include "equations/group.h"
-#include "loop/abreast/own_parts.h"
 #include "loop/run/simulate.h"
 
 /* One run of a group, with what its simulation does not keep as a double. */
@@ -21,6 +20,16 @@ typedef struct {
     double detour; /* the extra time for which it last stayed alone */
     bool going;    /* nothing has ended the run early */
 } mrac_member;
+
+/* The commands are followed by the disturbances. */
+static inline mrac_signal *mrac_signal_at(const mrac_environment *environment, size_t index) {
+    size_t commands = environment->command.count;
+    return index < commands ? &environment->command.items[index]
+                            : &environment->disturbance.items[index - commands];
+}
+
+/* NULL if the actuator is no more than a delay. */
+const mrac_diagram_run *mrac_actuator_diagram_of(const mrac_loop *loop);
 
 /* Where a run keeps an array. An expression may use `member`, its `run`, `loop`, `environment` and
  * `controller`, and the `place` with its `item` and `part`. */
@@ -44,14 +53,16 @@ typedef struct {
     X(IDEAL_KX, loop->draw->ideal.Kx.values)                                                       \
     X(IDEAL_KU, loop->draw->ideal.Ku.values)                                                       \
     X(IDEAL_KR, loop->draw->ideal.Kr.values)                                                       \
-    X(TERM, mrac_plant_term_at(&environment->plant, item)->constants)                              \
+    X(PLANT_LAMBDA, environment->plant.effectiveness.constants)                                    \
+    X(PLANT_F, environment->plant.f.expressions.constants)                                         \
+    X(PLANT_D, environment->plant.d.expressions.constants)                                         \
     X(SIGNAL, mrac_signal_at(environment, item))                                                   \
     X(PARAMETER, &loop->draw->symbols->parameters[item].value)                                     \
     X(KICK, environment->kick)                                                                     \
     X(WORKSPACE,                                                                                   \
       (*((mrac_workspace *const **)loop->declared.workspaces.items)[item])->values[part])          \
     X(LAYER, ((const mrac_network *)controller->feature_blocks.states[item])->ridges.rows + part)  \
-    X(HELD_INPUT, mrac_held_input(loop))                                                           \
+    X(HELD_INPUT, held_input(loop))                                                                \
     X(U, loop->wires.u)                                                                            \
     X(R_FED, loop->wires.r_fed)                                                                    \
     X(CONTROLLER, mrac_diagram_array(controller->diagram.self, place.name))                        \
@@ -119,20 +130,28 @@ enum {
 typedef struct {
     mrac_graph *graph;
     const mrac_loop *loop; /* any run's, for its layout */
-    size_t stage;          /* of the results that are linked next */
+    const mrac_loop_design *design;
+    size_t stage; /* of the results that are linked next */
     mrac_list outputs, links[MRAC_LINK_SETS], assignments[MRAC_ASSIGNMENT_SETS];
     mrac_group_workspace *work;
     mrac_list copied_rows[MRAC_ASSIGNMENT_SETS];
 } mrac_links;
 
-mrac_links mrac_links_new(mrac_scope *scope, const mrac_loop *loop);
-
 /* ---- While the graph is built ---- */
 
+/* Short forms for a function that has a `graph`. */
+#define NUMBER(a) mrac_eq_number(graph, a)
+#define PLUS(a, b) mrac_eq_add(graph, a, b)
+#define MINUS(a, b) mrac_eq_subtract(graph, a, b)
+#define TIMES(a, b) mrac_eq_times(graph, a, b)
+#define LARGER(a, b) mrac_eq_binary(graph, MRAC_OP_MAX, a, b)
+#define SMALLER(a, b) mrac_eq_binary(graph, MRAC_OP_MIN, a, b)
+#define FORMULA(...) MRAC_FORMULA(graph, __VA_ARGS__)
+
 /* A column of new variables, which are in MRAC_ON_JOINING and in the sets that have their bit in
- * `sets`. A fixed one does not change within a run. */
+ * `sets`. With MRAC_FIXED in its place, they do not change within a run. */
 mrac_value mrac_variable(mrac_links *self, mrac_place place, size_t count, unsigned sets);
-mrac_value mrac_fixed_variable(mrac_links *self, mrac_place place, size_t count);
+#define MRAC_FIXED (1U << MRAC_LINK_SETS)
 #define MRAC_SET(name) (1U << MRAC_##name)
 
 /* A variable that stays one array, unless it is small. */
@@ -144,12 +163,17 @@ void mrac_link(mrac_links *self, mrac_value value, mrac_place place, unsigned se
 /* The two must have the same size. */
 void mrac_assign(mrac_links *self, mrac_assignment_set set, mrac_value variable, mrac_value value);
 
-/* Reads models/solver/NAME.yaml. */
+/* Reads models/solver/NAME.yaml. DEFINED gives a result of one that is called `block`. */
 const mrac_equations *mrac_solver_block(mrac_links *self, const char *name,
                                         const mrac_binding *given);
+#define DEFINED(name) mrac_equations_definition(block, name).value
 
-/* Returns the number that mrac_group_row takes for a scalar. */
+/* Returns the number that mrac_group_row and mrac_where_positive take for a scalar. */
 size_t mrac_links_output(mrac_links *self, mrac_value value);
+
+static inline _Noreturn void mrac_refuse_abreast(const mrac_links *self) {
+    mrac_fail(self->graph->scope, MRAC_BAD_INPUT, "this part cannot run abreast");
+}
 
 /* Completes the program, and gives it room for this many runs. */
 void mrac_links_compile(mrac_links *self, size_t runs);

@@ -1,3 +1,2 @@
-sources += files('abreast.c', 'hidden_features.c', 'links.c', 'motion.c', 'controller.c',
-  'own_parts.c', 'parts.c',
-  'step.c', 'step_metrics.c', 'tick.c')
+sources += files('abreast.c', 'controller.c', 'events.c', 'hidden_features.c', 'links.c', 'motion.c',
+  'parts.c', 'step.c', 'step_metrics.c', 'tick.c')

@@ -2,37 +2,44 @@
 
 #include "plant/plant_model.h"
 
-static mrac_inlined *watched(mrac_loop_motion *self, const mrac_program *program) {
-    mrac_inlined *inlined = mrac_inlined_new(self->links, program);
-    return MRAC_LIST_ADD(self->links->graph->scope, self->watched, mrac_inlined *, inlined);
-}
-
 static mrac_value plant_matrix(mrac_links *links, mrac_place place, mrac_matrix nominal,
                                mrac_value typed) {
     return typed && !typed->numbers ? mrac_drawn_matrix(links, place, nominal.rows, nominal.columns)
                                     : mrac_eq_matrix(links->graph, nominal);
 }
 
-static void add_matched_plant(mrac_loop_motion *self, const mrac_plant *plant) {
+static mrac_inlined_term term_new(mrac_loop_motion *self, const mrac_expressions *term,
+                                  mrac_place place) {
     mrac_links *links = self->links;
-    self->A = plant_matrix(links, MRAC_PLACE(PLANT_A, 0), plant->A, plant->model->graph->A);
-    self->B = plant_matrix(links, MRAC_PLACE(PLANT_B, 0), plant->B, plant->model->graph->B);
-    for (size_t k = 0; k < MRAC_LENGTH(self->terms); k++) {
-        const mrac_expressions *term = mrac_plant_term_at(plant, k);
-        if (term->uses)
-            self->terms[k] = watched(self, term->program);
-        else if (links->loop->design->dispersed)
-            self->constants[k] = mrac_fixed_variable(links, MRAC_PLACE(TERM, 0, k), term->count);
-        else
-            self->constants[k] =
-                mrac_eq_matrix(links->graph, (mrac_matrix){term->count, 1, term->constants});
-    }
+    if (term->uses)
+        return (mrac_inlined_term){mrac_inlined_new(links, term->program, &self->watched)};
+    return (mrac_inlined_term){
+        .constant = links->design->dispersed
+                        ? mrac_variable(links, place, term->count, MRAC_FIXED)
+                        : mrac_eq_constant(links->graph, term->count, 1, term->constants)};
+}
+
+static void add_plant(mrac_loop_motion *self, const mrac_plant *plant) {
+    mrac_links *links = self->links;
+    const mrac_plant_graph *typed = plant->model->graph;
+    if (plant->model->source.type)
+        mrac_refuse_abreast(links);
+    if (mrac_plant_is_matched(plant)) {
+        self->A = plant_matrix(links, MRAC_PLACE(PLANT_A, 0), plant->A, typed->A);
+        self->B = plant_matrix(links, MRAC_PLACE(PLANT_B, 0), plant->B, typed->B);
+        self->lambda = term_new(self, &plant->effectiveness, MRAC_PLACE(PLANT_LAMBDA, 0));
+        self->f = term_new(self, &plant->f.expressions, MRAC_PLACE(PLANT_F, 0));
+        self->d = term_new(self, &plant->d.expressions, MRAC_PLACE(PLANT_D, 0));
+    } else
+        self->plant = mrac_inlined_new(links, plant->model->rate, &self->watched);
+    if (plant->Bc.rows)
+        self->Bc = plant_matrix(links, MRAC_PLACE(PLANT_BC, 0), plant->Bc, typed->Bc);
 }
 
 /* A digital controller acts through variables, which each tick sets. */
 static void add_held_control(mrac_loop_motion *self) {
     mrac_links *links = self->links;
-    const mrac_plant *plant = &links->loop->design->environment.plant;
+    const mrac_plant *plant = &links->design->environment.plant;
     unsigned delayed = MRAC_SET(DELAYED_INPUTS), own = MRAC_SET(CONTROL) | MRAC_SET(FROM_WEIGHTS);
     self->held_input = mrac_variable(links, MRAC_PLACE(HELD_INPUT, 0), plant->inputs, delayed);
     self->r_fed = mrac_variable(links, MRAC_PLACE(R_FED, 0), plant->Bc.columns, delayed);
@@ -53,11 +60,10 @@ static bool calls_features(const mrac_program *program) {
  * point where a law evaluates them. The group would not. */
 static void add_continuous_control(mrac_loop_motion *self) {
     const mrac_loop *loop = self->links->loop;
-    self->controller = mrac_inlined_controller_new(self->links);
-    if (self->controller->is_partial || loop->controller.dead_zone.value || mrac_has_sensor(loop) ||
-        calls_features(self->controller->flow->program))
+    self->controller = mrac_inlined_controller_new(self->links, &self->watched);
+    if (self->controller->is_partial || loop->controller.dead_zone.value ||
+        loop->design->environment.sensor.present || calls_features(self->controller->flow->program))
         mrac_refuse_abreast(self->links);
-    MRAC_LIST_ADD(self->links->graph->scope, self->watched, mrac_inlined *, self->controller->flow);
     self->projecting = mrac_eq_number(self->links->graph, 0);
     for (size_t i = 0; i < self->controller->count; i++)
         if (self->controller->states[i].offset >= loop->system.small_padded)
@@ -65,27 +71,19 @@ static void add_continuous_control(mrac_loop_motion *self) {
 }
 
 mrac_loop_motion mrac_loop_motion_new(mrac_links *links) {
-    const mrac_loop_design *design = links->loop->design;
-    const mrac_plant *plant = &design->environment.plant;
+    const mrac_loop_design *design = links->design;
     const mrac_system *system = &links->loop->system;
     mrac_loop_motion self = {links, 1,
                              MRAC_NEW(links->graph->scope, mrac_state_part,
                                       1 + system->wide_count + system->length / MRAC_LANES)};
     self.parts[0] = (mrac_state_part){0, system->small_count, 1};
     (links->loop->digital ? add_held_control : add_continuous_control)(&self);
-    self.signals = mrac_inlined_signals_new(links, &self.watched);
-    if (plant->model->source.type)
-        mrac_refuse_abreast(links);
-    if (mrac_plant_is_matched(plant))
-        add_matched_plant(&self, plant);
-    else
-        self.plant = watched(&self, plant->model->rate);
-    if (plant->Bc.rows)
-        self.Bc = plant_matrix(links, MRAC_PLACE(PLANT_BC, 0), plant->Bc, plant->model->graph->Bc);
+    self.signals = mrac_signal_variables_new(links, &self.watched);
+    add_plant(&self, &design->environment.plant);
     if (design->actuator)
-        self.actuator = mrac_inlined_new(links, design->actuator->flow);
+        self.actuator = mrac_inlined_new(links, design->actuator->flow, NULL);
     if (design->wiring.ideal)
-        self.ideal = watched(&self, design->wiring.ideal->flow);
+        self.ideal = mrac_inlined_new(links, design->wiring.ideal->flow, &self.watched);
     return self;
 }
 
@@ -93,14 +91,13 @@ mrac_loop_motion mrac_loop_motion_new(mrac_links *links) {
 
 typedef struct {
     mrac_loop_motion *of;
-    mrac_links *links;
+    const mrac_loop *loop;
     mrac_graph *graph;
     size_t point;
-    const mrac_value *parts;
-    mrac_value t, z, command, of_f,
-        of_d;          /* z has the small states, and the last two disturb f and d */
-    mrac_value *rates; /* [small states] */
-    mrac_value x, input, u_actual, r_fed;
+    mrac_value t, z;                   /* z has the small states */
+    mrac_value *rates;                 /* [small states] */
+    mrac_value x, command, of_f, of_d; /* the last two are the disturbances of f and d */
+    mrac_value input, u_actual, r_fed;
     mrac_motion_point result;
 } evaluation;
 
@@ -117,71 +114,49 @@ static const mrac_value *run_diagram(const evaluation *at, mrac_inlined *inlined
     for (size_t i = 0; i < diagram->state_count; i++)
         states[i] = mrac_eq_rows(at->graph, at->z, *mrac_diagram_offset(run, i),
                                  mrac_eq_size(diagram->states[i].is.input));
-    const mrac_value *outputs =
-        mrac_inline_diagram(at->links, inlined, programs, at->point, states, supplied);
+    const mrac_value *outputs = mrac_inline_diagram(inlined, programs, at->point, states, supplied);
     for (size_t i = 0; i < diagram->state_count; i++)
         give_rates(at, *mrac_diagram_offset(run, i),
                    mrac_eq_spread(at->graph, outputs[i], states[i]->rows, 1));
     return outputs;
 }
 
-static void raise_level(mrac_graph *graph, mrac_value *level, mrac_value size, mrac_value most) {
-    *level = mrac_eq_binary(graph, MRAC_OP_MAX, *level,
-                            mrac_eq_divide(graph, mrac_eq_unary(graph, MRAC_OP_ABS, size), most));
-}
-
-static void find_levels(evaluation *at, const mrac_value *outputs) {
-    const mrac_loop_design *design = at->links->loop->design;
-    const mrac_actuator *actuator = &design->environment.actuator;
-    const mrac_diagram_signal *given =
-        mrac_diagram_signal_named(design->actuator->diagram, "parameters");
-    size_t step = mrac_program_input(design->actuator->flow, given->input);
-    mrac_value wanted = mrac_inlined_signal(design->actuator, outputs, "wanted_rates");
+static void actuate(evaluation *at) {
+    const mrac_diagram_programs *programs = at->loop->design->actuator;
+    const mrac_actuator *actuator = &at->loop->design->environment.actuator;
     mrac_graph *graph = at->graph;
+    const mrac_value *outputs =
+        run_diagram(at, at->of->actuator, programs, mrac_actuator_diagram_of(at->loop),
+                    (mrac_binding[]){{"u", at->input}, {0}});
+    at->u_actual = mrac_inlined_signal(programs, outputs, "u_actual");
+    mrac_value wanted = mrac_inlined_signal(programs, outputs, "wanted_rates");
+    size_t step = mrac_program_input(
+        programs->flow, mrac_diagram_signal_named(programs->diagram, "parameters")->input);
     for (size_t i = 0; step != MRAC_NO_STEP && i < actuator->inputs; i++) {
-        mrac_value own =
-            mrac_eq_rows(graph, at->of->actuator->fixed[step],
-                         mrac_servo_first_parameter(actuator, i), MRAC_SERVO_COEFFICIENTS);
-        mrac_value low = mrac_eq_entry(graph, own, MRAC_SERVO_LOW);
-        mrac_value high = mrac_eq_entry(graph, own, MRAC_SERVO_HIGH);
-        mrac_value twice = mrac_eq_affine(graph, 2, mrac_eq_entry(graph, at->input, i), 0);
+        mrac_value all = at->of->actuator->given[step], u = mrac_eq_entry(graph, at->input, i);
+        size_t first = mrac_servo_first_parameter(actuator, i);
+        mrac_value low = mrac_eq_entry(graph, all, first + MRAC_SERVO_LOW);
+        mrac_value high = mrac_eq_entry(graph, all, first + MRAC_SERVO_HIGH);
+        mrac_value most = mrac_eq_entry(graph, all, first + MRAC_SERVO_RATE);
+        mrac_value rate = wanted ? mrac_eq_entry(graph, wanted, i) : NULL;
         if (!isinf(actuator->servos[i].high))
-            raise_level(graph, &at->result.position_level,
-                        mrac_eq_subtract(graph, mrac_eq_subtract(graph, twice, low), high),
-                        mrac_eq_subtract(graph, high, low));
-        if (wanted)
-            raise_level(graph, &at->result.rate_level, mrac_eq_entry(graph, wanted, i),
-                        mrac_eq_entry(graph, own, MRAC_SERVO_RATE));
+            at->result.position_level =
+                LARGER(at->result.position_level,
+                       FORMULA("abs(2 * u - low - high) / (high - low)", u, low, high));
+        if (rate)
+            at->result.rate_level =
+                LARGER(at->result.rate_level, FORMULA("abs(rate) / most", rate, most));
     }
 }
 
-static void actuate(evaluation *at) {
-    const mrac_loop *loop = at->links->loop;
-    at->u_actual = at->input;
-    if (!at->of->actuator)
-        return;
-    const mrac_value *outputs =
-        run_diagram(at, at->of->actuator, loop->design->actuator, mrac_actuator_diagram_of(loop),
-                    (mrac_binding[]){{"u", at->input}, {0}});
-    at->u_actual = mrac_inlined_signal(loop->design->actuator, outputs, "u_actual");
-    find_levels(at, outputs);
-}
-
-static void hold_control(evaluation *at) {
-    at->input = at->of->held_input;
-    at->r_fed = at->of->r_fed;
-    at->result.u = at->of->u;
-    at->result.control.energy = at->of->energy;
-}
-
-static void control(evaluation *at) {
+static void control(evaluation *at, const mrac_value *parts) {
     mrac_inlined_controller *controller = at->of->controller;
-    size_t small = at->links->loop->system.small_padded;
+    size_t small = at->loop->system.small_padded;
     mrac_value *states = mrac_eq_list(at->graph, controller->count);
     for (size_t i = 0, part = 1; i < controller->count; i++) {
         mrac_state_part own = controller->states[i];
         states[i] = own.offset >= small
-                        ? at->parts[part++]
+                        ? parts[part++]
                         : mrac_eq_rows(at->graph, at->z, own.offset, own.rows * own.columns);
     }
     at->result.control = mrac_controller_at(controller, at->point, states,
@@ -195,70 +170,65 @@ static void control(evaluation *at) {
     at->r_fed = mrac_controller_signal(at->of, &at->result, "r_fed");
 }
 
-static mrac_value term_at(const evaluation *at, size_t k) {
-    const mrac_expressions *term =
-        mrac_plant_term_at(&at->links->loop->design->environment.plant, k);
-    if (!term->uses)
-        return at->of->constants[k];
-    return mrac_inline_at(at->links, at->of->terms[k], at->point, (mrac_value[]){term->t, term->x},
-                          (mrac_value[]){at->t, at->x}, 2)[term->program->output_steps[0]];
+static mrac_value term_at(const evaluation *at, mrac_inlined_term term) {
+    const mrac_plant_graph *plant = at->loop->design->environment.plant.model->graph;
+    if (!term.program)
+        return term.constant;
+    mrac_inlined_set(term.program, plant->t, at->t);
+    mrac_inlined_set(term.program, plant->x, at->x);
+    return *mrac_inline_at(term.program, at->point);
 }
 
 /* A x + B Lambda (u + f) + d */
 static mrac_value matched_rate(evaluation *at) {
     mrac_graph *graph = at->graph;
-    at->result.f = mrac_eq_add(graph, term_at(at, MRAC_F_TERM), at->of_f);
-    at->result.lambda = term_at(at, MRAC_LAMBDA_TERM);
-    mrac_value input =
-        mrac_eq_times(graph, at->result.lambda, mrac_eq_add(graph, at->u_actual, at->result.f));
-    mrac_value linear = mrac_eq_add(graph, mrac_eq_product(graph, at->of->A, at->x),
-                                    mrac_eq_product(graph, at->of->B, input));
-    return mrac_eq_add(graph, linear, term_at(at, MRAC_D_TERM));
+    at->result.f = PLUS(term_at(at, at->of->f), at->of_f);
+    at->result.lambda = term_at(at, at->of->lambda);
+    mrac_value input = TIMES(at->result.lambda, PLUS(at->u_actual, at->result.f));
+    mrac_value linear =
+        PLUS(mrac_eq_product(graph, at->of->A, at->x), mrac_eq_product(graph, at->of->B, input));
+    return PLUS(linear, term_at(at, at->of->d));
 }
 
 /* The hidden states follow x in z, where each is row by row. A graph has them column by column. */
 static mrac_value general_rate(evaluation *at) {
-    const mrac_plant_graph *plant = at->links->loop->design->environment.plant.model->graph;
-    mrac_graph *graph = at->graph;
-    size_t count = plant->block->state_count, first = plant->states;
-    mrac_value *inputs = mrac_eq_list(graph, count + 4), *values = mrac_eq_list(graph, count + 4);
-    memcpy(inputs + count, (mrac_value[]){plant->t, plant->x, plant->u, plant->disturbance},
-           4 * sizeof(void *));
-    memcpy(values + count, (mrac_value[]){at->t, at->x, at->u_actual, at->of_f},
-           4 * sizeof(void *));
-    for (size_t k = 0; k < count; first += mrac_eq_size(inputs[k++])) {
-        inputs[k] = plant->block->states[k].input;
-        values[k] = mrac_eq_view(graph, at->z, inputs[k]->rows, inputs[k]->columns,
-                                 (mrac_node_detail){first, inputs[k]->columns, 1});
-    }
-    const size_t *outputs = at->of->plant->program->output_steps;
-    const mrac_value *steps =
-        mrac_inline_at(at->links, at->of->plant, at->point, inputs, values, count + 4);
+    const mrac_plant_graph *plant = at->loop->design->environment.plant.model->graph;
+    const mrac_equations_state *states = plant->block->states,
+                               *end = states + plant->block->state_count;
+    mrac_inlined *program = at->of->plant;
+    mrac_inlined_set(program, plant->t, at->t);
+    mrac_inlined_set(program, plant->x, at->x);
+    mrac_inlined_set(program, plant->u, at->u_actual);
+    mrac_inlined_set(program, plant->disturbance, at->of_f);
+    size_t first = plant->states;
+    for (const mrac_equations_state *own = states; own < end; first += mrac_eq_size(own++->input))
+        mrac_inlined_set(program, own->input,
+                         mrac_eq_view(at->graph, at->z, own->input->rows, own->input->columns,
+                                      (mrac_node_detail){first, own->input->columns, 1}));
+    const mrac_value *rates = mrac_inline_at(program, at->point);
     first = 0;
-    for (size_t k = 0; k < count; first += mrac_eq_size(inputs[k++]))
+    for (const mrac_equations_state *own = states; own < end; first += mrac_eq_size(own++->input))
         give_rates(at, plant->states + first,
-                   mrac_eq_view(graph, steps[outputs[1]], inputs[k]->columns, inputs[k]->rows,
-                                (mrac_node_detail){first, inputs[k]->rows, 1}));
-    return steps[outputs[0]];
+                   mrac_eq_view(at->graph, rates[1], own->input->columns, own->input->rows,
+                                (mrac_node_detail){first, own->input->rows, 1}));
+    return rates[0];
 }
 
 /* The controller's integrators are its first state. A digital one's move only at its ticks. */
 static void move_plant(evaluation *at) {
-    const mrac_integrators *copies = &at->links->loop->design->integrators;
+    const mrac_integrators *copies = &at->loop->design->integrators;
     mrac_graph *graph = at->graph;
-    mrac_value rate =
-        mrac_eq_add(graph, (at->of->plant ? general_rate : matched_rate)(at), at->of_d);
+    mrac_value rate = PLUS((at->of->plant ? general_rate : matched_rate)(at), at->of_d);
     if (at->of->Bc)
-        rate = mrac_eq_add(graph, rate, mrac_eq_product(graph, at->of->Bc, at->r_fed));
+        rate = PLUS(rate, mrac_eq_product(graph, at->of->Bc, at->r_fed));
     give_rates(at, 0, rate);
     for (size_t k = 0; k < copies->count; k++)
-        at->rates[copies->states[k]] = at->result.control.rates
-                                           ? mrac_eq_entry(graph, at->result.control.rates[0], k)
-                                           : mrac_eq_number(graph, 0);
+        at->rates[copies->states[k]] =
+            at->of->controller ? mrac_eq_entry(graph, at->result.control.rates[0], k) : NUMBER(0);
 }
 
 static void follow_reference(evaluation *at) {
-    const mrac_loop *loop = at->links->loop;
+    const mrac_loop *loop = at->loop;
     const mrac_diagram_programs *ideal = loop->design->wiring.ideal;
     const mrac_binding supplied[] = {{"t", at->t}, {"x", at->x}, {"r", at->command}, {0}};
     const mrac_value *outputs =
@@ -274,27 +244,34 @@ static void follow_reference(evaluation *at) {
 
 mrac_motion_point mrac_motion_at(mrac_loop_motion *self, size_t point, mrac_value t,
                                  const mrac_value *parts) {
-    const mrac_design *size = &self->links->loop->design->nominal;
+    const mrac_design *size = &self->links->design->nominal;
     mrac_graph *graph = self->links->graph;
     mrac_value signals = mrac_signals_at(self->links, self->signals, point, t);
-    mrac_value zero = mrac_eq_number(graph, 0), z = parts[0];
+    mrac_value z = parts[0];
     evaluation at = {self,
-                     self->links,
+                     self->links->loop,
                      graph,
                      point,
-                     parts,
                      t,
                      z,
-                     mrac_eq_rows(graph, signals, 0, size->commands),
-                     mrac_eq_rows(graph, signals, size->commands, size->inputs),
-                     mrac_eq_rows(graph, signals, size->commands + size->inputs, size->states),
                      mrac_eq_list(graph, z->rows),
-                     mrac_eq_rows(graph, z, 0, size->states),
-                     .result = {mrac_eq_list(graph, self->part_count), .position_level = zero,
-                                .rate_level = zero}};
-    at.result.x = at.x;
-    (self->controller ? control : hold_control)(&at);
-    actuate(&at);
+                     .input = self->held_input,
+                     .r_fed = self->r_fed};
+    at.x = mrac_eq_rows(graph, z, 0, size->states);
+    at.command = mrac_eq_rows(graph, signals, 0, size->commands);
+    at.of_f = mrac_eq_rows(graph, signals, size->commands, size->inputs);
+    at.of_d = mrac_eq_rows(graph, signals, size->commands + size->inputs, size->states);
+    at.result = (mrac_motion_point){mrac_eq_list(graph, self->part_count),
+                                    at.x,
+                                    .u = self->u,
+                                    .position_level = NUMBER(0),
+                                    .rate_level = NUMBER(0),
+                                    .control.energy = self->energy};
+    if (self->controller)
+        control(&at, parts);
+    at.u_actual = at.input;
+    if (self->actuator)
+        actuate(&at);
     move_plant(&at);
     follow_reference(&at);
     for (size_t i = 0; i < z->rows; i++)
@@ -306,11 +283,11 @@ mrac_motion_point mrac_motion_at(mrac_loop_motion *self, size_t point, mrac_valu
 
 mrac_value mrac_controller_signal(mrac_loop_motion *self, const mrac_motion_point *at,
                                   const char *name) {
-    const mrac_diagram_programs *programs = self->links->loop->design->wiring.programs;
+    const mrac_diagram_programs *programs = self->links->design->wiring.programs;
     const mrac_diagram_signal *signal = mrac_diagram_signal_named(programs->diagram, name);
     mrac_graph *graph = self->links->graph;
     if (!signal || self->controller)
-        return signal ? mrac_inlined_signal(programs, at->control.outputs, name) : NULL;
+        return mrac_inlined_signal(programs, at->control.outputs, name);
     MRAC_EACH_ITEM (const mrac_binding, own, self->held)
         if (own->name == signal->name)
             return own->value;
@@ -323,11 +300,8 @@ mrac_value mrac_controller_signal(mrac_loop_motion *self, const mrac_motion_poin
 }
 
 mrac_value mrac_limiter_level(mrac_loop_motion *self, const mrac_motion_point *at) {
-    static const char *const names[] = {"reference_level", "state_level"};
-    mrac_value level = mrac_eq_number(self->links->graph, 0), own;
-    for (size_t k = 0; k < MRAC_LENGTH(names); k++)
-        if ((own = mrac_controller_signal(self, at, names[k])))
-            level =
-                level->numbers ? own : mrac_eq_binary(self->links->graph, MRAC_OP_MAX, level, own);
-    return level;
+    mrac_graph *graph = self->links->graph;
+    mrac_value level =
+        mrac_higher_level(graph, NUMBER(0), mrac_controller_signal(self, at, "reference_level"));
+    return mrac_higher_level(graph, level, mrac_controller_signal(self, at, "state_level"));
 }

@@ -5,13 +5,18 @@
 #include "loop/abreast/controller.h"
 
 typedef struct {
+    mrac_inlined *program; /* NULL if it is constant */
+    mrac_value constant;
+} mrac_inlined_term;
+
+typedef struct {
     mrac_links *links;
     /* The state comes in parts: first all the small states, and then each wide array. */
     size_t part_count;
     mrac_state_part *parts;
-    mrac_inlined_signals signals;
-    mrac_inlined *terms[3], *plant, *actuator, *ideal; /* each may be NULL */
-    mrac_value constants[3];                           /* of the terms that have no program */
+    mrac_signal_variables *signals;
+    mrac_inlined *plant, *actuator, *ideal; /* each may be NULL */
+    mrac_inlined_term lambda, f, d;         /* of a matched plant */
     mrac_value A, B, Bc;
     mrac_list watched;                   /* of pointers to mrac_inlined */
     mrac_inlined_controller *controller; /* NULL if it is digital */

@@ -7,22 +7,29 @@
 /* A larger program is faster alone, with SIMD along its own arrays instead of across runs. */
 enum { MOST_ARITHMETIC = 40000 };
 
-static mrac_inlined *new_inlined(mrac_links *links, const mrac_program *program) {
+static mrac_inlined *new_inlined(mrac_links *links, const mrac_program *program,
+                                 mrac_list *watched) {
     double cost = 0;
     for (size_t i = 0; i < program->step_count; i++)
         cost += program->steps[i].node->varies ? mrac_eq_cost(program->steps[i].node) : 0;
     if (cost > MOST_ARITHMETIC)
         mrac_refuse_abreast(links);
-    mrac_inlined *self = MRAC_NEW(links->graph->scope, mrac_inlined, 1);
-    *self = (mrac_inlined){program, mrac_eq_list(links->graph, program->step_count)};
+    mrac_inlined *self = MRAC_KEEP(links->graph->scope, mrac_inlined, links, program,
+                                   mrac_eq_list(links->graph, program->step_count));
+    if (watched)
+        MRAC_LIST_ADD(links->graph->scope, *watched, mrac_inlined *, self);
     return self;
 }
 
-static void link_fixed(mrac_links *links, mrac_inlined *self, size_t step, mrac_place place) {
-    mrac_value input = self->program->steps[step].node;
-    self->fixed[step] =
-        mrac_eq_reshape(links->graph, mrac_fixed_variable(links, place, mrac_eq_size(input)),
-                        input->rows, input->columns);
+void mrac_inlined_set(mrac_inlined *self, mrac_value input, mrac_value value) {
+    size_t step = value ? mrac_program_input(self->program, input) : MRAC_NO_STEP;
+    if (step != MRAC_NO_STEP)
+        self->given[step] = mrac_eq_reshape(self->links->graph, value, input->rows, input->columns);
+}
+
+static void link_fixed(mrac_inlined *self, mrac_value input, mrac_place place) {
+    mrac_inlined_set(self, input,
+                     mrac_variable(self->links, place, mrac_eq_size(input), MRAC_FIXED));
 }
 
 static size_t workspace_of(const mrac_links *links, const mrac_program *program) {
@@ -34,7 +41,7 @@ static size_t workspace_of(const mrac_links *links, const mrac_program *program)
 }
 
 mrac_value mrac_drawn_layer(mrac_links *links, const mrac_network_settings *network) {
-    const mrac_block *blocks = links->loop->design->regressor.blocks;
+    const mrac_block *blocks = links->design->regressor.blocks;
     size_t b = 0, columns = network->seen.count + 1;
     while (blocks[b].setup.settings != network)
         b++;
@@ -45,64 +52,46 @@ mrac_value mrac_drawn_layer(mrac_links *links, const mrac_network_settings *netw
     return layer;
 }
 
-mrac_value mrac_multiple(mrac_graph *graph, mrac_value factor, mrac_value a) {
-    bool is_product = a->operation == MRAC_OP_MULTIPLY || a->operation == MRAC_OP_PRODUCT;
-    size_t smaller = is_product && mrac_eq_size(a->operands[1]) < mrac_eq_size(a->operands[0]);
-    if (!is_product || mrac_eq_size(a->operands[smaller]) >= mrac_eq_size(a))
-        return mrac_eq_times(graph, factor, a);
-    mrac_value operands[] = {a->operands[0], a->operands[1]};
-    operands[smaller] = mrac_multiple(graph, factor, operands[smaller]);
-    return mrac_eq_product(graph, operands[0], operands[1]);
-}
-
-mrac_inlined *mrac_inlined_new(mrac_links *links, const mrac_program *program) {
-    mrac_inlined *self = new_inlined(links, program);
+mrac_inlined *mrac_inlined_new(mrac_links *links, const mrac_program *program, mrac_list *watched) {
+    mrac_inlined *self = new_inlined(links, program, watched);
     for (size_t i = 0; i < program->step_count; i++) {
         mrac_value node = program->steps[i].node;
         if (node->operation == MRAC_OP_INPUT && !node->varies)
-            link_fixed(links, self, i, MRAC_PLACE(WORKSPACE, 0, workspace_of(links, program), i));
+            link_fixed(self, node, MRAC_PLACE(WORKSPACE, 0, workspace_of(links, program), i));
         else if (node->operation == MRAC_OP_CALL && !node->varies)
-            self->fixed[i] = mrac_drawn_layer(links, node->detail.native->data);
+            self->given[i] = mrac_drawn_layer(links, node->detail.native->data);
     }
     return self;
 }
 
-mrac_value *mrac_inline_at(mrac_links *links, mrac_inlined *self, size_t point,
-                           const mrac_value *inputs, const mrac_value *values, size_t count) {
+mrac_value *mrac_inline_at(mrac_inlined *self, size_t point) {
     const mrac_program *program = self->program;
-    mrac_value *all = mrac_eq_list(links->graph, program->step_count);
-    memcpy(all, self->fixed, program->step_count * sizeof(void *));
-    for (size_t k = 0, step; k < count; k++)
-        if (values[k] && (step = mrac_program_input(program, inputs[k])) != MRAC_NO_STEP)
-            all[step] =
-                mrac_eq_reshape(links->graph, values[k], inputs[k]->rows, inputs[k]->columns);
+    mrac_graph *graph = self->links->graph;
+    mrac_value *all = self->samples[point] = mrac_eq_list(graph, program->step_count);
     for (size_t i = 0; i < program->step_count; i++)
-        if (!all[i] && program->steps[i].node->operation == MRAC_OP_INPUT)
-            mrac_refuse_abreast(links);
-    mrac_eq_inline(links->graph, program, all);
-    return self->samples[point] = all;
+        if (!(all[i] = self->given[i]) && program->steps[i].node->operation == MRAC_OP_INPUT)
+            mrac_refuse_abreast(self->links);
+    mrac_eq_inline(graph, program, all);
+    mrac_value *outputs = mrac_eq_list(graph, program->output_count);
+    for (size_t i = 0; i < program->output_count; i++)
+        outputs[i] = all[program->output_steps[i]];
+    return outputs;
 }
 
-mrac_value *mrac_inline_diagram(mrac_links *links, mrac_inlined *self,
-                                const mrac_diagram_programs *programs, size_t point,
-                                const mrac_value *states, const mrac_binding *supplied) {
+mrac_value *mrac_inline_diagram(mrac_inlined *self, const mrac_diagram_programs *programs,
+                                size_t point, const mrac_value *states,
+                                const mrac_binding *supplied) {
     const mrac_diagram *diagram = programs->diagram;
-    size_t first = diagram->state_count, count = first + diagram->signal_count;
-    mrac_value *inputs = mrac_eq_list(links->graph, count);
-    mrac_value *values = mrac_eq_list(links->graph, count);
-    for (size_t i = 0; i < count; i++) {
-        inputs[i] = i < first ? diagram->states[i].is.input : diagram->signals[i - first].input;
-        values[i] =
-            i < first ? states[i] : mrac_bound_value(supplied, diagram->signals[i - first].name);
-    }
-    const mrac_value *steps = mrac_inline_at(links, self, point, inputs, values, count);
-    mrac_value *outputs = mrac_eq_list(links->graph, count);
-    for (size_t i = 0; i < count; i++) {
-        outputs[i] = steps[self->program->output_steps[i]];
-        for (size_t k = first; i >= first && k < count; k++)
-            if (programs->joined[i - first] == inputs[k]) /* it is just a supplied signal */
-                outputs[i] = values[k];
-    }
+    const mrac_diagram_signal *signals = diagram->signals;
+    for (size_t i = 0; i < diagram->state_count; i++)
+        mrac_inlined_set(self, diagram->states[i].is.input, states[i]);
+    for (size_t i = 0; i < diagram->signal_count; i++)
+        mrac_inlined_set(self, signals[i].input, mrac_bound_value(supplied, signals[i].name));
+    mrac_value *outputs = mrac_inline_at(self, point);
+    for (size_t i = 0; i < diagram->signal_count; i++)
+        for (size_t k = 0; k < diagram->signal_count; k++)
+            if (programs->joined[i] == signals[k].input) /* it is just a supplied signal */
+                outputs[diagram->state_count + i] = mrac_bound_value(supplied, signals[k].name);
     return outputs;
 }
 
@@ -114,32 +103,33 @@ mrac_value mrac_inlined_signal(const mrac_diagram_programs *programs, const mrac
 }
 
 mrac_value mrac_drawn_matrix(mrac_links *links, mrac_place place, size_t rows, size_t columns) {
-    return mrac_eq_view(links->graph, mrac_fixed_variable(links, place, rows * columns), rows,
+    return mrac_eq_view(links->graph, mrac_variable(links, place, rows * columns, MRAC_FIXED), rows,
                         columns, (mrac_node_detail){0, columns, 1});
 }
 
 /* ---- Signals ---- */
 
-typedef struct mrac_signal_variables {
+struct mrac_signal_variables {
     const mrac_signal *nominal;
     size_t index, output;
     mrac_value level, slope, since, omega, phase;
     mrac_inlined *expression;
     mrac_value t;     /* its input */
     mrac_native call; /* for any other type */
-} signal_variables;
+};
 
 /* The context of a group's calls is that of the run's controller. */
 static void call_signal(const mrac_native *self, void *context, const double *const *t, double *out,
                         size_t count) {
     (void)count;
     const mrac_loop *loop = (void *)((char *)context - offsetof(mrac_loop, controller.context));
-    size_t index = ((const signal_variables *)self->data)->index;
+    size_t index = ((const mrac_signal_variables *)self->data)->index;
     *out = mrac_signal_value(mrac_signal_at(&loop->draw->environment, index), **t);
 }
 
 /* Each draw compiles an expression with its own numbers. Here its parameters are inputs. */
-static void compile_expression(mrac_links *links, signal_variables *self, size_t entry) {
+static void compile_expression(mrac_links *links, mrac_signal_variables *self, size_t entry,
+                               mrac_list *watched) {
     mrac_scope *scope = links->graph->scope;
     const mrac_symbols *symbols = links->loop->draw->symbols;
     mrac_graph *graph = mrac_graph_new(scope);
@@ -150,55 +140,50 @@ static void compile_expression(mrac_links *links, signal_variables *self, size_t
         &names->names);
     const mrac_program *program =
         mrac_program_new(graph, &(mrac_program_output){mrac_eq_entry(graph, column, entry)}, 1);
-    self->expression = new_inlined(links, program);
-    for (size_t i = 0, step; i < symbols->count; i++)
-        if (mrac_dispersed_input(names, i) &&
-            (step = mrac_program_input(program, names->values[i])) != MRAC_NO_STEP)
-            link_fixed(links, self->expression, step, MRAC_PLACE(PARAMETER, 0, i));
+    self->expression = new_inlined(links, program, watched);
+    for (size_t i = 0; i < symbols->count; i++)
+        if (mrac_dispersed_input(names, i))
+            link_fixed(self->expression, names->values[i], MRAC_PLACE(PARAMETER, 0, i));
 }
 
-#define SIGNAL_FIELD(field) MRAC_FIELD(SIGNAL, mrac_signal, field, i)
+#define VARIABLE(field, sets)                                                                      \
+    mrac_variable(links, MRAC_FIELD(SIGNAL, mrac_signal, field, i), 1, sets)
 
-mrac_inlined_signals mrac_inlined_signals_new(mrac_links *links, mrac_list *watched) {
-    const mrac_loop_design *design = links->loop->design;
+mrac_signal_variables *mrac_signal_variables_new(mrac_links *links, mrac_list *watched) {
+    const mrac_loop_design *design = links->design;
     size_t commands = design->environment.command.count;
     size_t count = commands + design->environment.disturbance.count;
-    signal_variables *all = MRAC_NEW(links->graph->scope, signal_variables, count + 1);
+    mrac_signal_variables *all = MRAC_NEW(links->graph->scope, mrac_signal_variables, count + 1);
     for (size_t i = 0, entry = 0; i < count; i++) {
         const mrac_signal *nominal = mrac_signal_at(&design->environment, i);
         entry = i && nominal->path == all[i - 1].nominal->path ? entry + 1 : 0;
-        all[i] = (signal_variables){nominal,
+        all[i] =
+            (mrac_signal_variables){nominal,
                                     i,
                                     nominal->output + (i < commands ? 0 : design->nominal.commands),
-                                    mrac_variable(links, SIGNAL_FIELD(level), 1, 0),
-                                    mrac_variable(links, SIGNAL_FIELD(slope), 1, 0),
-                                    mrac_variable(links, SIGNAL_FIELD(since), 1, 0),
-                                    mrac_fixed_variable(links, SIGNAL_FIELD(spec.omega), 1),
-                                    mrac_fixed_variable(links, SIGNAL_FIELD(spec.phase), 1),
+                                    VARIABLE(level, 0),
+                                    VARIABLE(slope, 0),
+                                    VARIABLE(since, 0),
+                                    VARIABLE(spec.omega, MRAC_FIXED),
+                                    VARIABLE(spec.phase, MRAC_FIXED),
                                     .call = {"a signal", call_signal, &all[i]}};
-        if (nominal->spec.type != MRAC_EXPRESSION)
-            continue;
-        compile_expression(links, &all[i], entry);
-        if (watched)
-            MRAC_LIST_ADD(links->graph->scope, *watched, mrac_inlined *, all[i].expression);
+        if (nominal->spec.type == MRAC_EXPRESSION)
+            compile_expression(links, &all[i], entry, watched);
     }
-    return (mrac_inlined_signals){all};
+    return all;
 }
 
-static mrac_value signal_at(mrac_links *links, signal_variables *own, size_t point, mrac_value t) {
-    mrac_graph *graph = links->graph;
+static mrac_value signal_at(mrac_graph *graph, const mrac_signal_variables *own, size_t point,
+                            mrac_value t) {
     switch (own->nominal->spec.type) {
-    case MRAC_SINE: {
-        mrac_value angle = mrac_eq_add(graph, mrac_eq_times(graph, own->omega, t), own->phase);
-        return mrac_eq_times(graph, own->level, mrac_eq_unary(graph, MRAC_OP_SIN, angle));
-    }
+    case MRAC_SINE:
+        return TIMES(own->level,
+                     mrac_eq_unary(graph, MRAC_OP_SIN, PLUS(TIMES(own->omega, t), own->phase)));
     case MRAC_TABLE:
-        return mrac_eq_add(
-            graph, own->level,
-            mrac_eq_times(graph, own->slope, mrac_eq_subtract(graph, t, own->since)));
+        return PLUS(own->level, TIMES(own->slope, MINUS(t, own->since)));
     case MRAC_EXPRESSION:
-        return mrac_inline_at(links, own->expression, point, &own->t, &t,
-                              1)[own->expression->program->output_steps[0]];
+        mrac_inlined_set(own->expression, own->t, t);
+        return *mrac_inline_at(own->expression, point);
     case MRAC_CHIRP:
     case MRAC_NOISE:
     case MRAC_DRYDEN:
@@ -208,15 +193,15 @@ static mrac_value signal_at(mrac_links *links, signal_variables *own, size_t poi
     }
 }
 
-mrac_value mrac_signals_at(mrac_links *links, mrac_inlined_signals self, size_t point,
+mrac_value mrac_signals_at(mrac_links *links, const mrac_signal_variables *all, size_t point,
                            mrac_value t) {
-    const mrac_design *size = &links->loop->design->nominal;
+    const mrac_design *size = &links->design->nominal;
+    mrac_graph *graph = links->graph;
     size_t count = size->commands + size->inputs + size->states;
-    mrac_value *sums = mrac_eq_list(links->graph, count);
+    mrac_value *sums = mrac_eq_list(graph, count);
     for (size_t i = 0; i < count; i++)
-        sums[i] = mrac_eq_number(links->graph, 0);
-    for (signal_variables *own = self.items; own->nominal; own++)
-        sums[own->output] =
-            mrac_eq_add(links->graph, sums[own->output], signal_at(links, own, point, t));
-    return mrac_eq_join(links->graph, count, 1, sums, count);
+        sums[i] = NUMBER(0);
+    for (const mrac_signal_variables *own = all; own->nominal; own++)
+        sums[own->output] = PLUS(sums[own->output], signal_at(graph, own, point, t));
+    return mrac_eq_join(graph, count, 1, sums, count);
 }

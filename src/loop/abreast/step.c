@@ -1,10 +1,5 @@
 #include "loop/abreast/step.h"
 
-#define NUMBER(a) mrac_eq_number(graph, (double)(a))
-#define PLUS(a, b) mrac_eq_add(graph, a, b)
-#define MINUS(a, b) mrac_eq_subtract(graph, a, b)
-#define TIMES(a, b) mrac_eq_times(graph, a, b)
-#define OF_TWO(name, a, b) mrac_eq_binary(graph, MRAC_OP_##name, a, b)
 #define MEMBER(field, sets) mrac_variable(links, MRAC_MEMBER(field), 1, sets)
 #define STEPPER(field) MRAC_FIELD(STEPPER, mrac_runge_kutta, field, 0)
 
@@ -28,35 +23,47 @@ static const double quartic_weights[STAGES] = {
     87487479700.0 / 32700410799,   -10690763975.0 / 1880347072,
     701980252875.0 / 199316789632, -1453857185.0 / 822651844,
     69997945.0 / 29380423};
+/* hidden_features.c relies on the nodes of the watched stages. */
 static const size_t watched_as[STAGES] = {0, MRAC_UNWATCHED, 1, 2, MRAC_UNWATCHED, MRAC_UNWATCHED,
                                           3};
-static const double watched_nodes[MRAC_WATCHED_POINTS] = {0, 0.3, 0.8, 1};
 
 /* A continuous loop's limits have corners that the group does not locate. So it leaves a run alone
  * once the level of one, which is 1 at the corner, has passed this at a stage. */
 static const double near_limit = 0.8;
 
-/* One part of the state, plus h times this combination of its rates at the stages. */
-static mrac_value moved(const mrac_abreast_step *self, size_t part, mrac_value from,
-                        const mrac_value *weights) {
-    mrac_graph *graph = self->motion.links->graph;
-    mrac_value sum = part ? from : NUMBER(0);
-    for (size_t k = 0; k < STAGES; k++)
-        if (!mrac_eq_is_number(weights[k], 0))
-            sum = PLUS(sum, mrac_multiple(graph, part ? TIMES(self->h, weights[k]) : weights[k],
-                                          self->stages[k].rates[part]));
-    return part ? sum : PLUS(from, TIMES(self->h, sum));
+mrac_value mrac_multiple(mrac_graph *graph, mrac_value factor, mrac_value a) {
+    bool is_product = a->operation == MRAC_OP_MULTIPLY || a->operation == MRAC_OP_PRODUCT;
+    size_t smaller = is_product && mrac_eq_size(a->operands[1]) < mrac_eq_size(a->operands[0]);
+    if (!is_product || mrac_eq_size(a->operands[smaller]) >= mrac_eq_size(a))
+        return TIMES(factor, a);
+    mrac_value operands[] = {a->operands[0], a->operands[1]};
+    operands[smaller] = mrac_multiple(graph, factor, operands[smaller]);
+    return mrac_eq_product(graph, operands[0], operands[1]);
 }
 
-/* The same for every part, from the start of the step or else from 0. */
-static mrac_value *combination(const mrac_abreast_step *self, const double *numbers, bool from_z) {
+/* The parts of the state `from`, or else zeros, plus h times this combination of the stages' rates.
+ * A wide part takes h in its weights, which saves a pass over it. */
+static mrac_value *moved(const mrac_abreast_step *self, const mrac_value *from,
+                         const mrac_value *weights) {
     mrac_graph *graph = self->motion.links->graph;
-    mrac_value weights[STAGES], *parts = mrac_eq_list(graph, self->motion.part_count);
-    for (size_t k = 0; k < STAGES; k++)
-        weights[k] = NUMBER(numbers[k]);
-    for (size_t part = 0; part < self->motion.part_count; part++)
-        parts[part] = moved(self, part, from_z ? self->z[part] : NUMBER(0), weights);
+    mrac_value *parts = mrac_eq_list(graph, self->motion.part_count);
+    for (size_t part = 0; part < self->motion.part_count; part++) {
+        mrac_value start = from ? from[part] : NUMBER(0), sum = part ? start : NUMBER(0);
+        for (size_t k = 0; k < STAGES; k++)
+            if (!mrac_eq_is_number(weights[k], 0))
+                sum = PLUS(sum, mrac_multiple(graph, part ? TIMES(self->h, weights[k]) : weights[k],
+                                              self->stages[k].rates[part]));
+        parts[part] = part ? sum : PLUS(start, TIMES(self->h, sum));
+    }
     return parts;
+}
+
+static mrac_value *combination(const mrac_abreast_step *self, const mrac_value *from,
+                               const double *numbers) {
+    mrac_value weights[STAGES];
+    for (size_t k = 0; k < STAGES; k++)
+        weights[k] = mrac_eq_number(self->motion.links->graph, numbers[k]);
+    return moved(self, from, weights);
 }
 
 /* Hermite's cubic through the step's ends, plus the quartic term. */
@@ -64,17 +71,15 @@ mrac_motion_point mrac_point_within(mrac_abreast_step *self, mrac_value fraction
     mrac_graph *graph = self->motion.links->graph;
     mrac_value rest = MINUS(NUMBER(1), fraction), bump = TIMES(fraction, rest);
     mrac_value rise = TIMES(TIMES(fraction, fraction), mrac_eq_affine(graph, -2, fraction, 3));
-    mrac_value weights[STAGES], *parts = mrac_eq_list(graph, self->motion.part_count);
+    mrac_value weights[STAGES];
     for (size_t k = 0; k < STAGES; k++)
         weights[k] = PLUS(TIMES(NUMBER(tableau[LAST][k]), rise),
                           TIMES(NUMBER(quartic_weights[k]), TIMES(bump, bump)));
     weights[0] = PLUS(weights[0], TIMES(bump, rest));
     weights[1] = NUMBER(0);
     weights[LAST] = MINUS(weights[LAST], TIMES(bump, fraction));
-    for (size_t part = 0; part < self->motion.part_count; part++)
-        parts[part] = moved(self, part, self->z[part], weights);
     return mrac_motion_at(&self->motion, MRAC_UNWATCHED, PLUS(self->t, TIMES(fraction, self->h)),
-                          parts);
+                          moved(self, self->z, weights));
 }
 
 /* Returns the state at the end of the step. */
@@ -82,7 +87,7 @@ static const mrac_value *take_stages(mrac_abreast_step *self) {
     mrac_graph *graph = self->motion.links->graph;
     const mrac_value *z = NULL;
     for (size_t k = 0; k < STAGES; k++) {
-        z = k ? combination(self, tableau[k], true) : self->z;
+        z = k ? combination(self, self->z, tableau[k]) : self->z;
         self->stages[k] = mrac_motion_at(&self->motion, watched_as[k],
                                          PLUS(self->t, TIMES(NUMBER(nodes[k]), self->h)), z);
     }
@@ -93,18 +98,17 @@ static const mrac_value *take_stages(mrac_abreast_step *self) {
 
 static mrac_step_findings inspect(mrac_abreast_step *self) {
     mrac_graph *graph = self->motion.links->graph;
-    mrac_step_findings found = mrac_inspect_stages(graph, self->motion.watched, watched_nodes);
+    mrac_step_findings found = mrac_inspect_stages(graph, self->motion.watched);
     if (!self->motion.controller)
         return found;
     mrac_value level = self->stages[LAST].control.projection;
-    for (const mrac_motion_point *at = self->stages; at < self->stages + STAGES; at++) {
-        const mrac_value levels[] = {mrac_limiter_level(&self->motion, at), at->position_level,
-                                     at->rate_level};
-        for (size_t k = 0; k < MRAC_LENGTH(levels); k++)
-            if (watched_as[at - self->stages] != MRAC_UNWATCHED && !levels[k]->numbers)
-                level = OF_TWO(MAX, level, levels[k]);
-    }
-    found.risk = OF_TWO(MAX, found.risk, MINUS(level, NUMBER(near_limit)));
+    for (const mrac_motion_point *at = self->stages; at < self->stages + STAGES; at++)
+        if (watched_as[at - self->stages] != MRAC_UNWATCHED) {
+            level = mrac_higher_level(graph, level, mrac_limiter_level(&self->motion, at));
+            level = mrac_higher_level(graph, level, at->position_level);
+            level = mrac_higher_level(graph, level, at->rate_level);
+        }
+    found.risk = LARGER(found.risk, MINUS(level, NUMBER(near_limit)));
     return found;
 }
 
@@ -153,7 +157,7 @@ mrac_value mrac_per_extent(mrac_graph *graph, const double *extent, size_t count
 static void link_last_step(const mrac_abreast_step *self, mrac_value t_next,
                            const mrac_value *z_next) {
     mrac_links *links = self->motion.links;
-    const mrac_value *quartic = combination(self, quartic_weights, false);
+    const mrac_value *quartic = combination(self, NULL, quartic_weights);
     mrac_link(links, self->t, STEPPER(start_time), MRAC_SET(LAST_STEP));
     mrac_link(links, self->h, STEPPER(step), MRAC_SET(LAST_STEP));
     mrac_link(links, t_next, MRAC_MEMBER(t), MRAC_SET(LAST_STEP));
@@ -183,11 +187,9 @@ static void declare_states(mrac_abreast_step *self) {
     }
 }
 
-#define DEFINED(name) mrac_equations_definition(block, name).value
-
 mrac_abreast_step mrac_build_step(mrac_links *links) {
     mrac_graph *graph = links->graph;
-    const mrac_loop_design *design = links->loop->design;
+    const mrac_loop_design *design = links->design;
     unsigned leaving = MRAC_SET(ON_LEAVING), reviewed = MRAC_SET(ON_REVIEW);
     mrac_abreast_step self = {mrac_loop_motion_new(links)};
     declare_states(&self);
@@ -195,7 +197,7 @@ mrac_abreast_step mrac_build_step(mrac_links *links) {
     mrac_value proposal = mrac_variable(links, STEPPER(next_step), 1, leaving);
     mrac_value attempts = MEMBER(attempts, leaving | reviewed), steps = MEMBER(steps, leaving);
     mrac_value peak = for_each_measured(links, MRAC_PLACE(PEAKS, 0), leaving);
-    self.h = OF_TWO(MIN, OF_TWO(MIN, proposal, cut), MINUS(until, self.t));
+    self.h = SMALLER(SMALLER(proposal, cut), MINUS(until, self.t));
     const mrac_value *z_next = take_stages(&self);
     mrac_step_findings found = inspect(&self);
     const mrac_binding given[] = {
@@ -208,12 +210,12 @@ mrac_abreast_step mrac_build_step(mrac_links *links) {
         {"peak", peak},
         {"z_next", measured(&self, z_next)},
         {"x_next", self.stages[LAST].x},
-        {"error", measured(&self, combination(&self, error_weights, false))},
+        {"error", measured(&self, combination(&self, NULL, error_weights))},
         {"risk", found.risk},
         {"kink", found.kink},
         {"sizes", for_each_measured(links, MRAC_PLACE(SIZES, 0), reviewed)},
         {"tolerance", mrac_variable(links, MRAC_PLACE(TOLERANCE, 0), 1, reviewed)},
-        {"longest", mrac_fixed_variable(links, MRAC_MEMBER(longest), 1)},
+        {"longest", MEMBER(longest, MRAC_FIXED)},
         {"per_scale", isnan(design->simulation.escape)
                           ? mrac_per_extent(graph, design->domain.scale, design->nominal.states)
                           : NUMBER(1)},

@@ -1,6 +1,7 @@
-#include "loop/abreast/tick.h"
+/* A digital controller's tick, which follows loop/system/digital.c. */
+#include "loop/abreast/step.h"
 
-#define SIGNAL(name) mrac_inlined_signal(links->loop->design->wiring.programs, outputs, name)
+#define SIGNAL(name) mrac_inlined_signal(links->design->wiring.programs, outputs, name)
 
 /* A variable for one of the diagram's signals, unless it is a constant. */
 static void keep(mrac_links *links, const char *name, mrac_value value, unsigned sets) {
@@ -11,17 +12,17 @@ static void keep(mrac_links *links, const char *name, mrac_value value, unsigned
 
 static mrac_controller_inputs read_inputs(const mrac_abreast_step *step) {
     mrac_links *links = step->motion.links;
-    const mrac_design *size = &links->loop->design->nominal;
+    const mrac_design *size = &links->design->nominal;
     mrac_controller_inputs given = {
         mrac_variable(links, MRAC_SIGNAL("t"), 1, MRAC_SET(LAST_TICK) | MRAC_SET(TO_FEATURES)),
         mrac_variable(links, MRAC_SIGNAL("measurement"), size->measurements,
                       MRAC_SET(LAST_TICK) | MRAC_SET(MEASURED))};
     mrac_assign(links, MRAC_TICK_INPUTS, given.t, step->t);
-    if (!mrac_has_sensor(links->loop))
+    if (!links->design->environment.sensor.present)
         mrac_assign(links, MRAC_TICK_INPUTS, given.measurement,
                     mrac_eq_rows(links->graph, step->z[0], 0, size->measurements));
     mrac_value signals =
-        mrac_signals_at(links, mrac_inlined_signals_new(links, NULL), MRAC_UNWATCHED, given.t);
+        mrac_signals_at(links, mrac_signal_variables_new(links, NULL), MRAC_UNWATCHED, given.t);
     given.command = mrac_eq_rows(links->graph, signals, 0, size->commands);
     keep(links, "command", given.command, MRAC_SET(LAST_TICK));
     return given;
@@ -29,7 +30,7 @@ static mrac_controller_inputs read_inputs(const mrac_abreast_step *step) {
 
 /* NULL unless the diagram reads that signal. */
 static mrac_value from_own_features(mrac_links *links, const char *name) {
-    const mrac_diagram_programs *programs = links->loop->design->wiring.programs;
+    const mrac_diagram_programs *programs = links->design->wiring.programs;
     if (!mrac_diagram_needs(programs, name) && strcmp(name, "Phi") == 0)
         return NULL;
     const mrac_diagram_signal *signal = mrac_diagram_signal_named(programs->diagram, name);
@@ -46,17 +47,17 @@ static void feed_own_features(mrac_links *links, const mrac_value *outputs) {
     links->stage = MRAC_SENSING_STAGE;
     if (links->loop->controller.wires.phi)
         mrac_link(links, SIGNAL("x"), MRAC_SIGNAL("x"), MRAC_SET(TO_FEATURES));
-    if (links->loop->design->regressor.reads_command)
+    if (links->design->regressor.reads_command)
         mrac_link(links, SIGNAL("r"), MRAC_SIGNAL("r"), MRAC_SET(TO_FEATURES));
 }
 
 static void give_outputs(const mrac_abreast_step *step, mrac_controller_point at) {
     const mrac_loop_motion *motion = &step->motion;
     mrac_links *links = motion->links;
-    const mrac_integrators *copies = &links->loop->design->integrators;
+    const mrac_integrators *copies = &links->design->integrators;
     const mrac_value *outputs = at.outputs;
     mrac_graph *graph = links->graph;
-    if (!mrac_has_delays(links->loop)) {
+    if (!links->loop->declared.delay_lines.count) {
         mrac_assign(links, MRAC_TICK_RESULTS, motion->u, SIGNAL("u"));
         mrac_assign(links, MRAC_TICK_RESULTS, motion->held_input, SIGNAL("u"));
         mrac_assign(links, MRAC_TICK_RESULTS, motion->r_fed, SIGNAL("r_fed"));
@@ -71,19 +72,7 @@ static void give_outputs(const mrac_abreast_step *step, mrac_controller_point at
     if (!at.energy)
         return;
     mrac_assign(links, MRAC_TICK_RESULTS, motion->energy, at.energy);
-    mrac_assign(links, MRAC_TICK_RESULTS, motion->projecting, mrac_eq_number(graph, 0));
-}
-
-static void take_euler_step(mrac_links *links, size_t count, const mrac_value *states,
-                            const mrac_value *rates) {
-    mrac_graph *graph = links->graph;
-    mrac_value period = mrac_eq_number(graph, links->loop->design->controller.period);
-    links->stage = MRAC_EULER_STAGE;
-    for (size_t i = 0; i < count; i++) {
-        mrac_value rate = mrac_eq_reshape(graph, rates[i], states[i]->rows, states[i]->columns);
-        mrac_assign(links, MRAC_EULER_RESULTS, states[i],
-                    mrac_eq_add(graph, states[i], mrac_multiple(graph, period, rate)));
-    }
+    mrac_assign(links, MRAC_TICK_RESULTS, motion->projecting, NUMBER(0));
 }
 
 mrac_abreast_tick mrac_build_tick(mrac_abreast_step *step) {
@@ -94,7 +83,7 @@ mrac_abreast_tick mrac_build_tick(mrac_abreast_step *step) {
         digital->declared.tick_hooks.count)
         mrac_refuse_abreast(links);
     links->stage = MRAC_CONTROL_STAGE;
-    mrac_inlined_controller *controller = mrac_inlined_controller_new(links);
+    mrac_inlined_controller *controller = mrac_inlined_controller_new(links, NULL);
     mrac_controller_inputs given = read_inputs(step);
     if (controller->is_partial) {
         given.phi = from_own_features(links, "Phi");
@@ -111,10 +100,15 @@ mrac_abreast_tick mrac_build_tick(mrac_abreast_step *step) {
     give_outputs(step, at);
     mrac_value repeat = mrac_eq_affine(graph, 1, at.projection, -1);
     if (SIGNAL("restart"))
-        repeat = mrac_eq_select(graph, SIGNAL("restart"), mrac_eq_number(graph, 1), repeat);
+        repeat = mrac_eq_select(graph, SIGNAL("restart"), NUMBER(1), repeat);
     mrac_abreast_tick tick = {mrac_links_output(links, repeat), controller->is_partial};
     if (controller->is_partial)
         feed_own_features(links, outputs);
-    take_euler_step(links, controller->count, states, at.rates);
+    links->stage = MRAC_EULER_STAGE;
+    for (size_t i = 0; i < controller->count; i++) {
+        mrac_value rate = mrac_eq_reshape(graph, at.rates[i], states[i]->rows, states[i]->columns);
+        mrac_assign(links, MRAC_EULER_RESULTS, states[i],
+                    PLUS(states[i], mrac_multiple(graph, NUMBER(digital->timing->period), rate)));
+    }
     return tick;
 }

@@ -25,9 +25,8 @@ mrac_assessment *mrac_assessment_new(mrac_scope *scope, mrac_loop *loop,
     for (size_t i = 0; i < MRAC_METRIC_COUNT; i++)
         self->built_in[i] = mrac_record_member(record, "metrics", mrac_metric_names[i]);
     for (size_t i = 0; i < criteria->reduction_count; i++)
-        self->reducers[i] =
-            (mrac_reducer){criteria->reductions[i].kind,
-                           mrac_subdivision_new(scope, &self->observer, &criteria->reductions[i])};
+        self->reducers[i].pieces =
+            mrac_subdivision_new(scope, &self->observer, &criteria->reductions[i]);
     return self;
 }
 
@@ -82,7 +81,8 @@ double mrac_assessment_next_time(const mrac_assessment *self, double t) {
         const mrac_reducer *own = &self->reducers[i];
         if (self->criteria->reductions[i].pass == self->pass && own->valid &&
             t < own->to - resolution)
-            next = fmin(next, own->kind == MRAC_FINAL ? own->to - 2 * resolution : own->from);
+            next = fmin(next, own->pieces.reduction->kind == MRAC_FINAL ? own->to - 2 * resolution
+                                                                        : own->from);
     }
     return next;
 }
@@ -96,7 +96,7 @@ bool mrac_assessment_reads_controller(const mrac_assessment *self) {
 }
 
 void mrac_assessment_step(mrac_assessment *self, double start) {
-    mrac_observer_new_step(&self->observer);
+    self->observer.kept = 0;
     if (stores_outputs(self))
         mrac_probe_step(&self->stored, start);
     for (size_t i = 0; i < self->criteria->reduction_count; i++)

@@ -118,14 +118,6 @@ static void check_names(mrac_scope *scope, const mrac_criteria *criteria) {
     }
 }
 
-static mrac_value build_output(mrac_graph *graph, builder *in, mrac_definition *output) {
-    mrac_value value = build(graph, in, output);
-    if (!mrac_eq_is_vector(value))
-        mrac_refuse(graph->scope, output->path, "must be a number or a vector, but is %s",
-                    mrac_eq_shape(graph, value));
-    return value;
-}
-
 static mrac_value build_result(mrac_graph *graph, builder *in, mrac_definition *result,
                                bool is_requirement) {
     mrac_value value = build(graph, in, result);
@@ -173,12 +165,15 @@ static void compile(mrac_graph *graph, builder *in) {
     size_t results = metrics + criteria->requirements.count;
     mrac_program_output *wanted = MRAC_NEW(graph->scope, mrac_program_output, outputs + results);
     for (size_t i = 0; i < outputs; i++)
-        wanted[i].value = build_output(graph, in, &criteria->outputs.items[i]);
-    for (size_t i = 0; i < results; i++)
-        wanted[outputs + i].value = build_result(
-            graph, in,
-            i < metrics ? &criteria->metrics.items[i] : &criteria->requirements.items[i - metrics],
-            i >= metrics);
+        if (!mrac_eq_is_vector(wanted[i].value = build(graph, in, &criteria->outputs.items[i])))
+            mrac_refuse(graph->scope, criteria->outputs.items[i].path,
+                        "must be a number or a vector, but is %s",
+                        mrac_eq_shape(graph, wanted[i].value));
+    for (size_t i = 0; i < metrics; i++)
+        wanted[outputs + i].value = build_result(graph, in, &criteria->metrics.items[i], false);
+    for (size_t i = 0; i < criteria->requirements.count; i++)
+        wanted[outputs + metrics + i].value =
+            build_result(graph, in, &criteria->requirements.items[i], true);
     criteria->stored = mrac_program_new(graph, wanted, outputs);
     criteria->results = mrac_program_new(graph, wanted + outputs, results);
     criteria->outputs_pass = mrac_first_pass(graph, criteria, wanted, outputs);

@@ -7,12 +7,9 @@ mrac_observer mrac_observer_new(mrac_scope *scope, mrac_loop *loop, mrac_integra
     size_t width = 0, *offsets = MRAC_NEW(scope, size_t, signals->count + 1);
     for (size_t i = 0; i < signals->count; i++)
         offsets[i + 1] = width += mrac_eq_size(signals->items[i]);
-    return (mrac_observer){loop,
-                           integrator,
-                           offsets,
-                           .width = width,
-                           .snapshots = MRAC_NEW(scope, double, (MRAC_KEPT_SNAPSHOTS + 1) * width),
-                           .shifted = MRAC_NEW(scope, double, loop->system.length)};
+    double *snapshots = MRAC_NEW(scope, double, (MRAC_KEPT_SNAPSHOTS + 1) * width);
+    return (mrac_observer){loop,  integrator, offsets,
+                           width, snapshots,  MRAC_NEW(scope, double, loop->system.length)};
 }
 
 size_t mrac_observer_include(mrac_observer *self, size_t signal) {

@@ -18,26 +18,23 @@ typedef struct {
     mrac_loop *loop;
     mrac_integrator *integrator;
     size_t *offsets; /* [signals] where each has its place */
+    size_t width;
+    double *snapshots; /* [MRAC_KEPT_SNAPSHOTS + 1, width] */
+    double *shifted;   /* [length] scratch */
     size_t wanted_count;
     mrac_seen_signal wanted[MRAC_SEES_HIDDEN]; /* the hidden states are always there */
     bool reads_commands;                       /* or the disturbances, which cost an evaluation */
-    size_t width, kept;
+    size_t kept;                               /* snapshots; set it to 0 for each new step */
     struct {
         double t;
         mrac_detail detail;
     } keys[MRAC_KEPT_SNAPSHOTS];
-    double *snapshots; /* [MRAC_KEPT_SNAPSHOTS + 1, width] */
-    double *shifted;   /* [length] scratch */
 } mrac_observer;
 
 mrac_observer mrac_observer_new(mrac_scope *scope, mrac_loop *loop, mrac_integrator *integrator);
 
 /* Has the snapshots include a signal. Returns its place in them. */
 size_t mrac_observer_include(mrac_observer *self, size_t signal);
-
-static inline void mrac_observer_new_step(mrac_observer *self) {
-    self->kept = 0;
-}
 
 /* Each snapshot lasts until the next is taken. While the motion slides, MRAC_ALL_SIGNALS also
  * leaves the loop's switches as they are at t. */

@@ -21,10 +21,6 @@ void mrac_reducer_start(mrac_scope *scope, mrac_reducer *self, bool known_to_fin
     self->allowance = known_to_finish ? SIZE_MAX / 2 : FIRST_ALLOWANCE;
 }
 
-static bool is_integral(mrac_reduction_kind kind) {
-    return kind == MRAC_MEAN || kind == MRAC_RMS || kind == MRAC_INTEGRAL;
-}
-
 static void visit(mrac_reducer *self, double value) {
     self->valid &= isfinite(value) != 0;
     mrac_trace_enter(&self->trace, value);
@@ -33,7 +29,7 @@ static void visit(mrac_reducer *self, double value) {
 /* The tiny gap before the piece, which brackets a jump, is given the piece's first value. */
 static void integrate_piece(mrac_reducer *self, mrac_piece piece) {
     double first = mrac_piece_at(piece, 0), from = self->pieces.from, to = self->pieces.to;
-    bool squares = self->kind == MRAC_RMS;
+    bool squares = self->pieces.reduction->kind == MRAC_RMS;
     self->integral += (from - self->reached) * (squares ? first * first : first) +
                       (to - from) * (squares ? mrac_piece_mean_square : mrac_piece_mean)(piece);
     self->reached = to;
@@ -66,6 +62,8 @@ static void follow_piece(mrac_reducer *self, mrac_piece piece) {
 /* If a step has to be subdivided, it is examined again with exact states in place of a cubic's. */
 static void cover(mrac_reducer *self, double from, double to) {
     mrac_subdivision *pieces = &self->pieces;
+    mrac_reduction_kind kind = pieces->reduction->kind;
+    bool integrates = kind == MRAC_MEAN || kind == MRAC_RMS || kind == MRAC_INTEGRAL;
     double resolution = pieces->probe.observer->integrator->options.resolution;
     while (self->valid && to - from > resolution) {
         double size = fmin(mrac_larger(self->trace.highest, -self->trace.lowest), self->band);
@@ -74,8 +72,8 @@ static void cover(mrac_reducer *self, double from, double to) {
             self->allowance = 0;
         self->valid = self->allowance > 0 && pieces->evaluations < MOST_IN_A_STEP;
         if (isnan(cut.before)) {
-            (is_integral(self->kind) ? integrate_piece : follow_piece)(
-                self, (mrac_piece){NODES, pieces->rows, pieces->width});
+            (integrates ? integrate_piece
+                        : follow_piece)(self, (mrac_piece){NODES, pieces->rows, pieces->width});
             return;
         }
         if (!pieces->rough) {
@@ -90,13 +88,13 @@ void mrac_reducer_step(mrac_reducer *self, double start, double end) {
     mrac_subdivision *pieces = &self->pieces;
     const mrac_integrator *integrator = pieces->probe.observer->integrator;
     double resolution = integrator->options.resolution;
-    pieces->rough = integrator->method == MRAC_RUNGE_KUTTA && !pieces->needs_wires;
+    pieces->rough = integrator->method == MRAC_RUNGE_KUTTA && !pieces->reduction->needs_wires;
     if (!self->valid || start >= self->to - resolution)
         return;
     self->allowance += ALLOWANCE_PER_STEP - pieces->evaluations;
     pieces->evaluations = 0;
     mrac_probe_step(&pieces->probe, start);
-    if (self->kind != MRAC_FINAL)
+    if (pieces->reduction->kind != MRAC_FINAL)
         cover(self, fmax(start, self->from), fmin(end, self->to));
     else if (end >= self->to - resolution)
         visit(self, mrac_subdivision_signal(pieces, fmin(end, self->to)));
@@ -119,5 +117,5 @@ double mrac_reducer_result(const mrac_reducer *self) {
         [MRAC_SETTLING] =
             fabs(trace->latest) > self->band ? INFINITY : self->last_outside - self->from,
     };
-    return trace->started && self->valid ? results[self->kind] : NAN;
+    return trace->started && self->valid ? results[self->pieces.reduction->kind] : NAN;
 }

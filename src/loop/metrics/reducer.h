@@ -10,8 +10,8 @@
 /* A row of values is the signal, the switches' arguments, and the entries of the program's outputs
  * from MRAC_FIRST_FUNCTION on. */
 typedef struct {
+    const mrac_reduction *reduction;
     mrac_probe probe;
-    bool needs_wires;
     size_t width;
     double *rows;    /* [MRAC_MOST_NODES, width] at the nodes */
     double *noise;   /* [width] what rounding does to each, if `noise_known` */
@@ -45,7 +45,6 @@ mrac_cut mrac_subdivision_examine(mrac_subdivision *self, double from, double to
 /* ---- The reducer ---- */
 
 typedef struct {
-    mrac_reduction_kind kind;
     mrac_subdivision pieces;
     double from, to, band;
 

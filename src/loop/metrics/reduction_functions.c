@@ -3,13 +3,13 @@
 size_t mrac_first_pass(mrac_graph *graph, const mrac_criteria *criteria,
                        const mrac_program_output *values, size_t count) {
     size_t pass = 0;
-    for (mrac_value value; count-- > 0;) {
-        if (!((value = values[count].value)->uses & MRAC_USES_RESULT))
+    for (const mrac_program_output *own = values; own < values + count; own++) {
+        if (!(own->value->uses & MRAC_USES_RESULT))
             continue;
-        pass += pass == 0;
+        pass = pass ? pass : 1; /* the built-in metrics are known after one pass */
         for (size_t i = 0; i < criteria->reduction_count; i++) {
             const mrac_reduction *other = &criteria->reductions[i];
-            if (other->pass >= pass && mrac_eq_depends_on(graph, value, other->result))
+            if (other->pass >= pass && mrac_eq_depends_on(graph, own->value, other->result))
                 pass = other->pass + 1;
         }
     }
@@ -37,10 +37,10 @@ static mrac_value signs_at_kinks(mrac_graph *graph, mrac_value_list nodes) {
         mrac_value node = nodes.items[i];
         if (mrac_operations[node->operation].corner != MRAC_KINK || mrac_eq_is_scalar(node))
             continue;
-        mrac_value a = node->operands[0],
-                   b = node->count > 1 ? node->operands[1] : mrac_eq_number(graph, 0);
-        sum =
-            mrac_eq_add(graph, sum, mrac_eq_total(graph, MRAC_FORMULA(graph, "sign(a - b)", a, b)));
+        mrac_value a = node->operands[0];
+        if (node->count > 1)
+            a = mrac_eq_subtract(graph, a, node->operands[1]);
+        sum = mrac_eq_add(graph, sum, mrac_eq_total(graph, MRAC_FORMULA(graph, "sign(a)", a)));
     }
     return sum;
 }

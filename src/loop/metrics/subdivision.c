@@ -24,10 +24,6 @@ static const double noise_margin = 4;
 
 static const mrac_cut no_cut = {NAN, NAN};
 
-static const mrac_program *program_of(const mrac_subdivision *self) {
-    return self->probe.work->program;
-}
-
 static mrac_value output_node(const mrac_program *program, size_t output) {
     return program->steps[program->output_steps[output]].node;
 }
@@ -38,25 +34,23 @@ mrac_subdivision mrac_subdivision_new(mrac_scope *scope, mrac_observer *observer
     size_t width = FIRST_SWITCH + program->switch_count;
     for (size_t i = MRAC_FIRST_FUNCTION; i < program->output_count; i++)
         width += mrac_eq_size(output_node(program, i));
-    return (mrac_subdivision){mrac_probe_new(scope, observer, program),
-                              reduction->needs_wires,
-                              width,
-                              MRAC_NEW(scope, double, (NODES * width)),
-                              MRAC_NEW(scope, double, width),
-                              MRAC_NEW(scope, double, width)};
+    mrac_subdivision self = {reduction, mrac_probe_new(scope, observer, program), width,
+                             MRAC_NEW(scope, double, (NODES * width))};
+    MRAC_NEW_ARRAYS(scope, width, &self.noise, &self.spare);
+    return self;
 }
 
 /* ---- Values ---- */
 
 static mrac_detail detail(const mrac_subdivision *self, bool rough) {
-    if (self->needs_wires ||
+    if (self->reduction->needs_wires ||
         (self->probe.shares && mrac_is_blending(&self->probe.observer->integrator->switching)))
         return MRAC_ALL_SIGNALS;
     return rough ? MRAC_ROUGH_STATES : MRAC_EXACT_STATES;
 }
 
 static const double *fill_row(mrac_subdivision *self, const double *snapshot, double *row) {
-    const mrac_program *program = program_of(self);
+    const mrac_program *program = self->reduction->program;
     self->evaluations++;
     mrac_probe_run(&self->probe, snapshot);
     row[0] = *mrac_workspace_output(self->probe.work, MRAC_SIGNAL);
@@ -148,14 +142,15 @@ static bool is_only_noise(mrac_subdivision *self, size_t column) {
  * rounding leaves in the crossing, as a fraction of the time between them. */
 static double crossing_uncertainty(mrac_subdivision *self, const double *a, const double *b) {
     double most = 0;
-    for (size_t i = 0, at = FIRST_SWITCH; i < program_of(self)->switch_count; i++, at++)
-        if (changes_side(&program_of(self)->switches[i], a[at], b[at]) && !is_only_noise(self, at))
+    for (size_t i = 0, at = FIRST_SWITCH; i < self->reduction->program->switch_count; i++, at++)
+        if (changes_side(&self->reduction->program->switches[i], a[at], b[at]) &&
+            !is_only_noise(self, at))
             most = fmax(most, mrac_clamp(noise(self, at) / fabs(a[at] - b[at]), DBL_MIN, 1));
     return most;
 }
 
 static mrac_cut find_crossing(mrac_subdivision *self, double resolution) {
-    for (size_t k = 0; program_of(self)->switch_count && k < DEGREE; k++) {
+    for (size_t k = 0; self->reduction->program->switch_count && k < DEGREE; k++) {
         const double *row = self->rows + k * self->width;
         double before = node_time(self, k), after = node_time(self, k + 1);
         double uncertainty = crossing_uncertainty(self, row, row + self->width);
@@ -174,7 +169,7 @@ static mrac_cut find_crossing(mrac_subdivision *self, double resolution) {
 /* Looks for a switch that crosses a threshold and comes back between two nodes. Returns the s to
  * cut at, or NaN. */
 static double find_visit(mrac_subdivision *self, size_t index, bool *flickers) {
-    const mrac_switch *of = &program_of(self)->switches[index];
+    const mrac_switch *of = &self->reduction->program->switches[index];
     size_t column = FIRST_SWITCH + index;
     quartic q = fit(self, column);
     double slack = q.error + cubic_slack * fabs(q.c[3]);
@@ -215,7 +210,7 @@ static bool hides_something(mrac_subdivision *self, mrac_value function, const s
 }
 
 static bool any_function_hides(mrac_subdivision *self) {
-    const mrac_program *program = program_of(self);
+    const mrac_program *program = self->reduction->program;
     size_t first = FIRST_SWITCH + program->switch_count;
     for (size_t i = MRAC_FIRST_FUNCTION; i < program->output_count;) {
         mrac_value function = output_node(program, i);
@@ -242,7 +237,7 @@ static double find_split(mrac_subdivision *self, double scale) {
         return 0;
     bool flickers = false;
     double first = NAN;
-    for (size_t i = 0; i < program_of(self)->switch_count; i++)
+    for (size_t i = 0; i < self->reduction->program->switch_count; i++)
         first = fmin(first, find_visit(self, i, &flickers));
     if (flickers || !isnan(first))
         return first;
@@ -255,20 +250,17 @@ static double find_split(mrac_subdivision *self, double scale) {
 }
 
 mrac_cut mrac_subdivision_examine(mrac_subdivision *self, double from, double to, double scale) {
-    double resolution = self->probe.observer->integrator->options.resolution;
+    mrac_observer *observer = self->probe.observer;
+    double resolution = observer->integrator->options.resolution;
     self->from = from;
     self->to = to;
     self->noise_known = false;
-    bool is_held =
-        (output_node(program_of(self), MRAC_SIGNAL)->uses & MRAC_USES_SIGNAL) == MRAC_USES_HELD;
-    for (size_t k = 0; k < NODES; k++)
-        if (is_held && k > 0)
-            self->rows[k * self->width] = *self->rows;
-        else
-            fill_row(
-                self,
-                mrac_observe(self->probe.observer, node_time(self, k), detail(self, self->rough)),
-                self->rows + k * self->width);
+    bool is_held = (self->reduction->parts[MRAC_SIGNAL]->uses & MRAC_USES_SIGNAL) == MRAC_USES_HELD;
+    for (size_t k = 0; k < (is_held ? 1 : NODES); k++)
+        fill_row(self, mrac_observe(observer, node_time(self, k), detail(self, self->rough)),
+                 self->rows + k * self->width);
+    for (size_t k = 1; is_held && k < NODES; k++)
+        self->rows[k * self->width] = *self->rows;
     if (is_held)
         return no_cut;
     mrac_cut cut = find_crossing(self, resolution);
