@@ -4,7 +4,7 @@ import os
 import numpy as np
 import pytest
 
-from reference.compare import misfit
+from reference.compare import FAILED, misfit
 from reference.digital import DigitalLoop
 from reference.scenarios import dense, network, rocking
 
@@ -270,3 +270,10 @@ def test_a_peak_just_after_a_tick_counts(mrac):
     x2 = 0.05 * np.cumsum(x1 - 0.5)
     assert was_abreast(run)
     assert run["metrics/max_radius"] == pytest.approx(np.hypot(x1[1:], x2[:-1] / 0.1).max() / 10)
+
+
+@pytest.mark.parametrize("most", [60, 150, 390])
+def test_max_steps_is_exact(mrac, most):
+    """Each of the 400 ticks takes a step at least."""
+    run = mrac.run(LOOPS["plain"], "--set", f"simulation.max_steps={most}", status=None)
+    assert (run["status"], run["metrics/steps"]) == (FAILED, most)

@@ -182,3 +182,19 @@ def test_a_costly_signal_is_reduced_once_the_run_is_known_to_finish(mrac):
     scenario = oscillator(["rms(sin(x1))"], simulation={"duration": END, "escape": 1e12})
     scenario["plant"]["f"] = "2*x2"
     assert np.isnan(mrac.run(scenario, status=None)["metrics/m0"])
+
+
+@pytest.mark.parametrize("friction", ["sign(x2)", "(x2 == 0 ? clip(push, -1, 1) : sign(x2))"])
+@pytest.mark.parametrize("mass", [1e-3, 1, 1e3])
+def test_a_state_that_sticks_at_zero_between_ticks_is_not_searched_for_features(mrac, friction,
+                                                                                mass):
+    """The mass breaks away at t = 1, and then x2 = (t - 1)^2/(2 mass)."""
+    run = mrac.run({
+        "plant": {"A": [[0, 1], [0, 0]], "B": [0, 1], "states": 2,
+                  "equations": f"push = t + u\ndx/dt = [x2; (push - {friction})/{mass}]"},
+        "reference": {"A": [[0, 1], [-4, -2.8]], "B": [0, 4]}, "controller": {"period": 0.01},
+        "adaptation": {"equations": "u = 0"}, "simulation": {"duration": 2},
+        "metrics": {"travel": "integral(x2)", "far": "peak(e)", "path": "variation(x1)",
+                    "work": "integral(sign(x2)*x2)"}}, timeout=20)
+    found = [mass * run[f"metrics/{name}"] for name in ("travel", "far", "path", "work")]
+    assert found == pytest.approx([1 / 6, np.hypot(1 / 6, 1 / 2), 1 / 6, 1 / 6], rel=1e-5)

@@ -3,10 +3,11 @@
 #include "base/coroutines.h"
 #include "loop/abreast/events.h"
 
-/* A run's tolerance and progress are reviewed whenever its count of steps has doubled, and at least
- * every ATTEMPTS_PER_REVIEW attempts. If it has averaged MOST_ATTEMPTS_IN_A_TICK, it may be stiff,
- * and leaves the group. For that rule, and for the time that a run stays alone, a continuous loop
- * has TICKS_IN_TIME_SCALE ticks in the time scale of its reference. */
+/* A run's tolerance and progress are reviewed whenever its count of steps has doubled, at least
+ * every ATTEMPTS_PER_REVIEW attempts, and before max_steps. If it has averaged
+ * MOST_ATTEMPTS_IN_A_TICK, it may be stiff, and leaves the group. For that rule, and for the time
+ * that a run stays alone, a continuous loop has TICKS_IN_TIME_SCALE ticks in the time scale of its
+ * reference. */
 enum { ATTEMPTS_PER_REVIEW = 256, MOST_ATTEMPTS_IN_A_TICK = 24, TICKS_IN_TIME_SCALE = 8 };
 
 /* A continuous loop passes each edge alone, within this share of such a tick on either side. */
@@ -33,12 +34,19 @@ static double next_edge(const mrac_simulation *run) {
     return fmin(fmin(run->loop->piece_end, tail), clock->duration) - clock->resolution;
 }
 
+/* A review follows the attempt that exceeds `review_at`. The last allowed step is taken alone. */
+static void plan_review(mrac_member *member) {
+    double left = (double)member->run->most_steps - member->steps;
+    member->reviewed_at = member->t;
+    member->review_at = fmin(fmin(member->steps, left - 2), ATTEMPTS_PER_REVIEW);
+}
+
 static void join(mrac_group *self, size_t k) {
     mrac_member *member = self->members[k];
     const mrac_simulation *run = member->run;
     const mrac_integrator *integrator = run->integrator;
     const mrac_metrics *metrics = &run->metrics;
-    member->t = member->reviewed_at = member->joined_at = integrator->t;
+    member->t = member->joined_at = integrator->t;
     member->edge = next_edge(run);
     member->until = run->loop->digital ? mrac_loop_next_event(run->loop, integrator->t)
                                        : member->edge - edge_share * self->period;
@@ -47,7 +55,7 @@ static void join(mrac_group *self, size_t k) {
         integrator->options.max_step > 0 ? integrator->options.max_step : INFINITY;
     member->steps = (double)integrator->statistics.steps;
     member->attempts = 0;
-    member->review_at = fmin(member->steps, ATTEMPTS_PER_REVIEW);
+    plan_review(member);
     member->in_tail = metrics->in_tail;
     member->frozen = metrics->frozen;
     member->fitting = metrics->freezes ? metrics->frozen : metrics->in_tail;
@@ -81,8 +89,8 @@ static double update_simulation(const mrac_group *self, size_t k) {
 
 static bool can_join(const mrac_group *self, const mrac_simulation *run) {
     const mrac_loop *loop = run->loop;
-    if (run->integrator->stiff || mrac_is_blending(&run->integrator->switching) ||
-        loop->draw->environment.kick->acts)
+    if (run->integrator->stiff || run->integrator->statistics.steps + 1 >= run->most_steps ||
+        mrac_is_blending(&run->integrator->switching) || loop->draw->environment.kick->acts)
         return false;
     return loop->digital ? !loop->digital->observe
                          : !loop->watch.on && !run->metrics.projecting &&
@@ -150,11 +158,11 @@ static bool review(mrac_group *self, size_t k) {
     double before = member->reviewed_at, attempts = update_simulation(self, k);
     self->due &= ~(1U << k);
     mrac_tolerance_review(&integrator->tolerance, member->t, integrator->statistics.steps);
-    member->reviewed_at = member->t;
-    member->review_at = fmin(member->steps, ATTEMPTS_PER_REVIEW);
+    plan_review(member);
     mrac_links_load(&self->links, MRAC_ON_REVIEW, 1U << k);
     double ticks = (member->t - before) / self->period + 1;
-    return attempts < MOST_ATTEMPTS_IN_A_TICK * ticks && mrac_run_may_go_on(run);
+    return attempts < MOST_ATTEMPTS_IN_A_TICK * ticks && member->review_at > 0 &&
+           mrac_run_may_go_on(run);
 }
 
 static void show_step(const mrac_group *self, size_t k) {

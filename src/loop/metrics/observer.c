@@ -1,6 +1,6 @@
 #include "loop/metrics/observer.h"
 
-static const double rounding_share = 256 * DBL_EPSILON, probing_share = 1e-6;
+static const double rounding_share = 256 * DBL_EPSILON, sliding_share = 1e-11, probing_share = 1e-6;
 
 mrac_observer mrac_observer_new(mrac_scope *scope, mrac_loop *loop, mrac_integrator *integrator) {
     const mrac_value_list *signals = &loop->design->criteria->signals;
@@ -106,10 +106,15 @@ const double *mrac_observe_shifted(mrac_observer *self, double t, mrac_detail de
     double *z = self->shifted;
     memcpy(z, state_at(self, t, detail),
            (detail == MRAC_ALL_SIGNALS ? system->length : system->small_count) * sizeof *z);
-    for (size_t i = 0; shift != MRAC_NOT_AT_ALL && i < system->small_count; i++)
-        z[i] += direction(i, shift) * (shift == MRAC_BY_ROUNDING
-                                           ? rounding_share * (fabs(z[i]) + fabs(at_end[i]))
-                                           : probing_share * integrator->tolerance.size[i]);
+    /* While the motion slides, a state that rests at 0 holds the rounding of forces that cancel. */
+    double share = shift != MRAC_BY_ROUNDING
+                       ? probing_share
+                       : sliding_share * mrac_is_blending(&integrator->switching);
+    for (size_t i = 0; shift != MRAC_NOT_AT_ALL && i < system->small_count; i++) {
+        double rounding = shift == MRAC_BY_ROUNDING ? fabs(z[i]) + fabs(at_end[i]) : 0;
+        z[i] += direction(i, shift) *
+                (rounding_share * rounding + share * integrator->tolerance.size[i]);
+    }
     if (shift == MRAC_BY_ROUNDING)
         t += 4 * integrator->options.resolution;
     else if (shift != MRAC_NOT_AT_ALL)
