@@ -159,13 +159,14 @@ static void control(evaluation *at, const mrac_value *parts) {
                         ? parts[part++]
                         : mrac_eq_rows(at->graph, at->z, own.offset, own.rows * own.columns);
     }
-    at->result.control = mrac_controller_at(controller, at->point, states,
-                                            (mrac_controller_inputs){at->t, at->x, at->command});
+    mrac_controller_point found = mrac_controller_at(
+        controller, at->point, states, (mrac_controller_inputs){at->t, at->x, at->command});
     for (size_t i = 0, part = 1; i < controller->count; i++)
         if (controller->states[i].offset >= small)
-            at->result.rates[part++] = at->result.control.rates[i];
+            at->result.rates[part++] = found.rates[i];
         else
-            give_rates(at, controller->states[i].offset, at->result.control.rates[i]);
+            give_rates(at, controller->states[i].offset, found.rates[i]);
+    at->result.control = found;
     at->input = at->result.u = mrac_controller_signal(at->of, &at->result, "u");
     at->r_fed = mrac_controller_signal(at->of, &at->result, "r_fed");
 }
@@ -222,9 +223,9 @@ static void move_plant(evaluation *at) {
     if (at->of->Bc)
         rate = PLUS(rate, mrac_eq_product(graph, at->of->Bc, at->r_fed));
     give_rates(at, 0, rate);
+    const mrac_value *own = at->result.control.rates;
     for (size_t k = 0; k < copies->count; k++)
-        at->rates[copies->states[k]] =
-            at->of->controller ? mrac_eq_entry(graph, at->result.control.rates[0], k) : NUMBER(0);
+        at->rates[copies->states[k]] = own ? mrac_eq_entry(graph, own[0], k) : NUMBER(0);
 }
 
 static void follow_reference(evaluation *at) {
@@ -261,14 +262,12 @@ mrac_motion_point mrac_motion_at(mrac_loop_motion *self, size_t point, mrac_valu
     at.command = mrac_eq_rows(graph, signals, 0, size->commands);
     at.of_f = mrac_eq_rows(graph, signals, size->commands, size->inputs);
     at.of_d = mrac_eq_rows(graph, signals, size->commands + size->inputs, size->states);
-    at.result = (mrac_motion_point){mrac_eq_list(graph, self->part_count),
-                                    at.x,
-                                    .u = self->u,
-                                    .position_level = NUMBER(0),
-                                    .rate_level = NUMBER(0),
-                                    .control.energy = self->energy};
+    at.result = (mrac_motion_point){mrac_eq_list(graph, self->part_count), at.x, .u = self->u};
+    at.result.position_level = at.result.rate_level = NUMBER(0);
     if (self->controller)
         control(&at, parts);
+    else
+        at.result.control.energy = self->energy;
     at.u_actual = at.input;
     if (self->actuator)
         actuate(&at);

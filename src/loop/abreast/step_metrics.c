@@ -10,7 +10,7 @@ typedef struct {
     mrac_abreast_step *step;
     mrac_links *links;
     mrac_graph *graph;
-    mrac_motion_point points[POINTS];
+    const mrac_motion_point *points[POINTS];
     mrac_value ideal_Kx, ideal_Kr, ideal_Ku; /* of the run's draw */
 } builder;
 
@@ -107,11 +107,11 @@ static mrac_value blend(mrac_graph *graph, mrac_value share, mrac_value taken, m
 /* Adds Simpson's rule for the step to a metric, in the runs where `gate` is 1. */
 static void integrate(const builder *self, quantity of, mrac_place place, mrac_value gate) {
     mrac_graph *graph = self->graph;
-    mrac_value mean = value_at(self, of, &self->points[START]),
-               last = value_at(self, of, &self->points[END]);
+    mrac_value mean = value_at(self, of, self->points[START]),
+               last = value_at(self, of, self->points[END]);
     if (mean != last)
         mean = PLUS(TIMES(NUMBER(1.0 / 6), PLUS(mean, last)),
-                    TIMES(NUMBER(4.0 / 6), value_at(self, of, &self->points[MIDDLE])));
+                    TIMES(NUMBER(4.0 / 6), value_at(self, of, self->points[MIDDLE])));
     if (mrac_eq_is_all(mean, 0))
         return;
     mrac_value sum = carried(self, place, mean->rows);
@@ -131,7 +131,7 @@ static void follow_peak(const builder *self, quantity of, mrac_place place) {
     mrac_graph *graph = self->graph;
     mrac_value values[POINTS], highest = carried(self, place, 1);
     for (size_t k = 0; k < POINTS; k++)
-        values[k] = value_at(self, of, &self->points[k]);
+        values[k] = value_at(self, of, self->points[k]);
     mrac_value next = LARGER(highest, values[END]);
     if (self->links->loop->digital && self->links->design->integrators.count)
         next = LARGER(next, values[START]); /* their copies in x jump at each tick */
@@ -149,7 +149,7 @@ static void follow_variation(const builder *self, size_t input) {
     mrac_value sum = carried(self, MRAC_FIELD(CONTROL_TRACE, mrac_trace, variation, input), 1);
     mrac_value u[POINTS], change;
     for (size_t k = 0; k < POINTS; k++)
-        u[k] = mrac_eq_entry(graph, self->points[k].u, input);
+        u[k] = mrac_eq_entry(graph, self->points[k]->u, input);
     if (u[START] == u[END])
         change = mrac_eq_unary(graph, MRAC_OP_ABS, MINUS(u[END], latest));
     else
@@ -169,14 +169,14 @@ static void add_fit_error(builder *self) {
 }
 
 static void add_saturation(const builder *self, mrac_value t_next) {
-    const mrac_value levels[] = {self->points[START].rate_level, self->points[END].rate_level};
+    const mrac_value levels[] = {self->points[START]->rate_level, self->points[END]->rate_level};
     mrac_value time = carried(self, METRIC(time_above[1]), 2);
     mrac_value latest = carried(self, MRAC_FIELD(KICK, mrac_kick, last_saturation, 0), 1);
     const mrac_equations *block =
         mrac_solver_block(self->links, "saturation",
                           (mrac_binding[]){{"h", self->step->h},
                                            {"t", t_next},
-                                           {"position_level", self->points[START].position_level},
+                                           {"position_level", self->points[START]->position_level},
                                            {"level", mrac_eq_beside(self->graph, levels, 2)},
                                            {"time", time},
                                            {"latest", latest},
@@ -189,9 +189,9 @@ void mrac_add_step_metrics(mrac_abreast_step *step, mrac_value t_next) {
     mrac_links *links = step->motion.links;
     mrac_graph *graph = links->graph;
     const mrac_actuator *actuator = &links->design->environment.actuator;
-    builder self = {step, links, graph, .points[START] = step->stages[0]};
-    self.points[MIDDLE] = mrac_point_within(step, NUMBER(0.5));
-    self.points[END] = step->stages[MRAC_STAGES_OF_A_STEP - 1];
+    mrac_motion_point middle = mrac_point_within(step, NUMBER(0.5));
+    builder self = {
+        step, links, graph, {step->stages, &middle, step->stages + MRAC_STAGES_OF_A_STEP - 1}};
     integrate(&self, EACH_ERROR, MRAC_PLACE(STATE_ERROR, 0), NUMBER(1));
     integrate(&self, ERROR, METRIC(tail_error), MEMBER(in_tail));
     if (mrac_frozen_from(links->design) < links->design->clock.duration)
