@@ -5,11 +5,14 @@ enum { MOST_TERMS = 32 };
 
 /* A step may be skipped if all that reads it is the first side of choices with one share, directly
  * or through other such steps. The guards read what they watch, so that is never skipped. */
-static void find_skipped(mrac_scope *scope, const mrac_program *program, size_t *shares) {
+static void find_skipped(mrac_scope *scope, const mrac_program *program, const mrac_fusion *self) {
+    size_t *shares = self->share;
     const mrac_program_step *steps = program->steps;
     size_t *readers = mrac_allocate_small(scope, program->step_count * sizeof(size_t));
+    size_t *in_branches = mrac_allocate_small(scope, program->step_count * sizeof(size_t));
     for (size_t i = program->step_count; i-- > 0;) {
         mrac_value node = steps[i].node;
+        self->for_branches[i] = node->unwatched && in_branches[i] == steps[i].consumers;
         if (!node->unwatched || !steps[i].phase || !readers[i] || readers[i] != steps[i].consumers)
             shares[i] = MRAC_NO_STEP;
         bool chooses = node->operation == MRAC_OP_SELECT && node->unwatched &&
@@ -18,6 +21,8 @@ static void find_skipped(mrac_scope *scope, const mrac_program *program, size_t 
             size_t at = steps[i].operands[k],
                    share = chooses && k == 1 ? steps[i].operands[0] : shares[i];
             shares[at] = readers[at]++ && shares[at] != share ? MRAC_NO_STEP : share;
+            in_branches[at] += (share != MRAC_NO_STEP || self->for_branches[i]) &&
+                               steps[at].phase == steps[i].phase;
         }
     }
 }
@@ -95,8 +100,9 @@ mrac_fusion mrac_fuse(const mrac_graph *graph, const mrac_program *program) {
     size_t count = program->step_count;
     mrac_fusion self = {mrac_allocate_small(scope, count), mrac_allocate_small(scope, count),
                         mrac_allocate_small(scope, count * sizeof(size_t)),
-                        mrac_allocate_small(scope, count * sizeof(size_t))};
-    find_skipped(scope, program, self.share);
+                        mrac_allocate_small(scope, count * sizeof(size_t)),
+                        mrac_allocate_small(scope, count)};
+    find_skipped(scope, program, &self);
     for (size_t i = count; i-- > 0;) {
         self.partner[i] = MRAC_NO_STEP;
         if (self.absorbed[i])

@@ -262,5 +262,5 @@ void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
     if (graph->abreast)
         mark_constants(graph->scope, program);
     else if (in.has_skips)
-        mrac_add_idle_lists(graph->scope, program);
+        mrac_add_idle_lists(graph->scope, program, in.fused.for_branches);
 }

@@ -30,6 +30,7 @@
     X(TERNARY)                                                                                     \
     X(JUMP)    /* the same, as its switch is held; c is its step */                                \
     X(SKIP)    /* leaves out the next b instructions if register a is 0 */                         \
+    X(LEAVE)   /* stops an idle list unless register a is 0, or with a `variant` is at least b */  \
     X(FLOOR)   /* raises `out` to floor a */                                                       \
     X(NUDGE)   /* adds b nudges, from number a on, to the registers from `out` on */               \
     X(KERNEL)  /* kernel variant/8 on steps a, b and c; the low bits mark the scalars */           \
@@ -54,4 +55,4 @@ void mrac_program_assemble(mrac_graph *graph, mrac_program *program,
                            const mrac_program_output *outputs);
 
 /* In idle.c, for a single run. */
-void mrac_add_idle_lists(mrac_scope *scope, mrac_program *program);
+void mrac_add_idle_lists(mrac_scope *scope, mrac_program *program, const bool *for_branches);

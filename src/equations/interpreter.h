@@ -94,5 +94,10 @@ do_SKIP: /* as a jump, it is predicted and nothing waits for its register */
         goto *targets[(++next)->code];
     next += next->b + 1;
     goto *targets[next->code];
+do_LEAVE:
+#ifdef HAS_IDLE_LISTS
+    if (!leaves(self, next))
+        goto *targets[(++next)->code];
+#endif
 do_STOP:;
 }

@@ -128,6 +128,14 @@ static inline bool skips(machine *work, const mrac_instruction *skip) {
     return false;
 }
 
+#define HAS_IDLE_LISTS
+static inline bool leaves(machine *work, const mrac_instruction *test) {
+    double a = work->registers[test->a];
+    if (test->variant ? a >= work->registers[test->b] : a == 0)
+        return false;
+    return work->branched = true;
+}
+
 static inline __attribute__((always_inline)) const mrac_instruction *
 do_other(machine *work, const mrac_instruction *at, mrac_instruction_code code) {
     double *r = work->registers;

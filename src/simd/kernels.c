@@ -107,23 +107,29 @@ static void combine(size_t terms, const double *c, const double *const *x, doubl
 
 enum { MOST_DOTS = 10 };
 
-/* With `terms` constant, the sums stay in registers and x is loaded once for all of them. */
+/* With `terms` constant, the sums stay in registers and x is loaded once for all of them. Where
+ * there is room, each sum is split in two, which hides the latency of its additions. */
 static inline __attribute__((always_inline)) void few_dots(const double *x, size_t terms,
                                                            const double *const *y, size_t first,
                                                            size_t count, double *out) {
     lanes sums[MOST_DOTS] = {{0}};
-    EACH (i, count) {
-        lanes value = AT(x, first + i);
+    size_t ways = terms <= MOST_DOTS / 2 ? 2 : 1, i = first;
+    for (; i + ways * WIDTH <= first + count; i += ways * WIDTH) {
 #pragma GCC unroll 10
-        for (size_t k = 0; k < terms; k++)
-            sums[k] += value * AT(y[k], first + i);
+        for (size_t k = 0; k < ways * terms; k++)
+            sums[k] += AT(x, i + k / terms * WIDTH) * AT(y[k % terms], i + k / terms * WIDTH);
+    }
+#pragma GCC unroll 10
+    for (size_t k = 0; ways == 2 && k < terms; k++) {
+        if (i < first + count)
+            sums[k] += AT(x, i) * AT(y[k], i);
+        sums[k] += sums[terms + k];
     }
 #pragma GCC unroll 10
     for (size_t k = 0; k < terms; k++)
         out[k] = total(sums[k]);
 }
 
-/* Each sum waits for its own additions, so a pass with few sums takes as long as one with many. */
 static void dots(const double *x, size_t terms, const double *const *y, size_t first, size_t count,
                  double *out) {
     for (size_t k = 0, taken; k < terms; k += taken) {
