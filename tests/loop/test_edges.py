@@ -103,3 +103,13 @@ def test_a_jump_on_a_tick_is_read_on_that_tick(mrac, signal, period, ticks_at_on
     exact = np.isin(np.arange(8), ticks_at_one).astype(float)
     assert run["signals/u"][:8, 0].tolist() == run["signals/r"][:8, 0].tolist() == exact.tolist()
     assert run["signals/x"][-1, 0] == pytest.approx(period * exact.sum())
+
+
+def test_a_jump_at_the_very_end_shows_in_the_last_sample_alone(mrac):
+    run = mrac.run({"plant": {"A": 0, "B": 1}, "reference": {"A": -1, "B": 1},
+                    "command": {"type": "step", "start": 2, "amplitude": 5},
+                    "controller": {"period": 0.1}, "simulation": {"duration": 2},
+                    "metrics": {"most": "peak(u)"}})
+    assert run["signals/u"][-1, 0] == 5
+    assert run["metrics/max_control"] == run["metrics/control_variation"] == 0
+    assert run["metrics/most"] == 0

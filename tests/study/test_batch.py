@@ -204,3 +204,11 @@ THOUSAND = ",".join(map(str, range(1, 1001)))
 ])
 def test_refusals(mrac, brief, options, message):
     assert message in mrac.refusal("batch", brief, *options)
+
+
+def test_a_random_first_value_of_the_plant_leaves_the_next_seed_alone(mrac):
+    plant = "z(0) = randn(1, 1)\ndz/dt = -3*(z - tanh(20*x))\ndx/dt = u + 0.2*z"
+    scenario = {"plant": {"states": 1, "equations": plant, "A": 0, "B": 1},
+                "reference": {"A": -2}, "simulation": {"duration": 4}}
+    second = mrac.results("batch", scenario, "--seeds", "2", "-j", "1", "--save", "all")[0].row(1)
+    assert np.array_equal(second["signals/x"], mrac.run(scenario, "--seed", "1")["signals/x"])

@@ -55,14 +55,15 @@ static void apply_changes(mrac_draw *draw) {
            environment->sensor.count * sizeof(double));
 }
 
-/* An environment with nothing random in it serves every seed. */
+/* An environment with nothing random in it serves every seed. It is that of seed 0, whichever comes
+ * first, since the guess at the size of x sees the plant's random first values. */
 void mrac_draw_seed(mrac_draw *draw, uint64_t seed) {
     const mrac_environment *nominal = &draw->design->environment;
     mrac_scope *owner = draw->scope.parent;
     bool random = draw->design->dispersed || nominal->command.random || nominal->disturbance.random;
     if (!draw->ready || (random && seed != draw->seed)) {
         mrac_scope_clear(&draw->scope);
-        draw->seed = seed;
+        draw->seed = random ? seed : 0;
         draw->ready = MRAC_TRY(&draw->scope, owner->error, prepare(&draw->scope, draw)) == MRAC_OK;
         if (!draw->ready)
             refuse_seed(owner, seed);

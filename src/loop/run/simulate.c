@@ -254,7 +254,8 @@ static bool advance_to(mrac_simulation *run, double end) {
 /* A sample on a tick shows what the controller read, even of a jump such as t > 1. */
 static bool record_restart(mrac_simulation *run, bool touched_on_tick) {
     mrac_integrator *integrator = run->integrator;
-    mrac_metrics_jump(&run->metrics, integrator);
+    if (integrator->t < run->loop->design->clock.duration) /* a later control never acts */
+        mrac_metrics_jump(&run->metrics, integrator);
     bool touched = touched_on_tick && mrac_integrator_touch(integrator);
     mrac_samples_store(&run->samples, integrator,
                        integrator->t + run->loop->design->clock.resolution);
