@@ -90,7 +90,9 @@ static bool works_in_place(const mrac_program_step *steps, size_t index) {
            steps[steps[index].operands[0]].phase == steps[index].phase;
 }
 
-/* A constant array that is only read singly, as a table is, gets no registers. */
+/* A constant array that is only read singly, as a table is, gets no registers. Reads are counted
+ * within a phase, so only the last phase may write over an input. An output that an earlier stage
+ * needs too is computed there, and gets registers of its own. */
 static void find_kept(const mrac_register_plan *self, const mrac_program_output *outputs) {
     const mrac_program *program = self->program;
     const mrac_program_step *steps = program->steps;
@@ -107,7 +109,7 @@ static void find_kept(const mrac_register_plan *self, const mrac_program_output 
     }
     for (size_t i = 0; i < program->output_count; i++) {
         keep(self, holder_of(steps, program->output_steps[i]));
-        if (outputs[i].replaces)
+        if (outputs[i].replaces && steps[program->output_steps[i]].phase == program->stages)
             self->replaces[program->output_steps[i]] =
                 mrac_program_input(program, outputs[i].replaces);
     }

@@ -100,6 +100,13 @@ LOOPS = {
         networks={"a": {"inputs": 2, "width": 11}, "b": {"inputs": 1, "width": 3}},
         adaptation={"equations": "p = [a(x); b(r)]\nW(0) = zeros(14, 1)\n"
                                  "dW/dt = 20*p*e'*P*B\nf_hat = W'*p"}),
+    "a limiter that predicts the model's next state": {
+        "plant": {"A": "[zeros(2), eye(2); zeros(2, 4)]", "B": "[zeros(2); eye(2)]",
+                  "x0": [0.1, 0.2, 0.3, 0.4]},
+        "reference": {"A": "[zeros(2), eye(2); -4*eye(2), -3*eye(2)]", "B": "[zeros(2); 4*eye(2)]"},
+        "command": {"type": "sine", "omega": 1, "channel": 2}, "domain": {"radius": 5},
+        "features": {"command": {}}, "adaptation": {"gain": 10}, "controller": DIGITAL,
+        "simulation": {"duration": 2}},
     "reductions": rocking(controller=DIGITAL, outputs={"twice": "2*u"}, metrics={
         "late": "rms(e, 1.005, 3)", "last": "final(x1, 0, 2.2)", "swing": "peak(x1 - mean(x1))"})}
 CONTINUOUS = {
@@ -245,17 +252,55 @@ def test_a_reduction_of_a_held_signal_is_that_of_its_samples(mrac, delay, more):
     assert only_u["metrics/effort"] == run["metrics/effort"]
 
 
+def summing(equations, command, **more):
+    """The plant sums u over 100 ticks, each of which is sampled."""
+    return {"plant": {"A": 0, "B": 1}, "reference": {"A": -1, "B": 1}, "controller": DIGITAL,
+            "command": command, "adaptation": {"equations": equations},
+            "simulation": {"duration": 1, "sample": 0.01}, **more}
+
+
+TICKS = np.arange(101)
+SINE = {"type": "sine", "omega": 1}
+
+
 @pytest.mark.parametrize("start", [0.3, 0.1 * 3, 0.7 - 0.4])
 def test_an_edge_within_rounding_of_a_tick_does_not_repeat_it(mrac, start):
-    """The law's state counts the ticks, and the plant sums u."""
-    run = mrac.run({
-        "plant": {"A": 0, "B": 1}, "reference": {"A": -1, "B": 1}, "controller": DIGITAL,
-        "command": {"type": "step", "start": start},
-        "adaptation": {"equations": "w(0) = 0\ndw/dt = 1\nu = w + r"},
-        "simulation": {"duration": 1, "sample": 0.01}})
-    ticks = np.arange(101)
+    """The law's state counts the ticks."""
+    run = mrac.run(summing("w(0) = 0\ndw/dt = 1\nu = w + r", {"type": "step", "start": start}))
     assert was_abreast(run)
-    assert run["signals/u"][:, 0] == pytest.approx(0.01 * ticks + (ticks >= 30), abs=1e-12)
+    assert run["signals/u"][:, 0] == pytest.approx(0.01 * TICKS + (TICKS >= 30), abs=1e-12)
+
+
+@pytest.mark.parametrize("size", [1, 40])
+def test_a_law_may_compute_its_own_next_state(mrac, size):
+    """Each Euler step multiplies p + iv by 1 - i Ts, and u is the next p."""
+    run = mrac.run(summing(f"p(0) = ones({size}, 1)\nv(0) = zeros({size}, 1)\n"
+                           "dp/dt = v\ndv/dt = -p\nu = mean(p + Ts*v)", SINE))
+    assert was_abreast(run)
+    assert run["signals/u"][:, 0] == pytest.approx(((1 - 0.01j)**(TICKS + 1)).real, abs=1e-12)
+
+
+@pytest.mark.parametrize("save", ["metrics", "all"])
+@pytest.mark.parametrize("features, value", [
+    ({"command": {}}, "features(2*x)"),
+    ({"expressions": {"terms": ["x1*sin(t)"]}}, "jacobian(Phi, x)")])
+def test_features_at_another_point_have_the_time_and_command_of_the_tick(
+        mrac, features, value, save):
+    """The value is sin(t), which is used at once and through a rate."""
+    run = mrac.run(summing(f"w(0) = 0\ndw/dt = {value}\nu = w + {value}", SINE, features=features,
+                           metrics={"sum": "final(x1)"}), "--save", save)
+    sines = np.sin(0.01 * TICKS[:-1])
+    w = 0.01 * (sines.cumsum() - sines)
+    assert save == "metrics" or was_abreast(run)
+    assert run["metrics/sum"] == pytest.approx(0.01 * np.sum(w + sines))
+
+
+def test_a_value_that_u_does_not_need_is_that_of_the_latest_tick(mrac):
+    loop = summing("s = r^2\nw(0) = 0\ndw/dt = s\nu = w", SINE, metrics={"level": "mean(law.s)"})
+    run, squares = mrac.run({**loop, "outputs": {"s": "law.s"}}), np.sin(0.01 * TICKS)**2
+    assert was_abreast(run)
+    assert run["signals/s"].ravel() == pytest.approx(squares, abs=1e-12)
+    assert mrac.run(loop, "--save=metrics")["metrics/level"] == pytest.approx(squares[:-1].mean())
 
 
 def test_a_peak_just_after_a_tick_counts(mrac):

@@ -65,13 +65,17 @@ static void join(mrac_group *self, size_t k) {
     self->fresh |= 1U << k;
 }
 
-/* Brings a run's own controller to the latest tick. Returns whether it was behind. */
+/* Brings a run's own controller to the latest tick. Returns whether it was behind. A value that an
+ * output or a metric names may be computed only with the rates. */
 static bool update_controller(const mrac_group *self, size_t k) {
     const mrac_digital *digital = self->members[k]->run->loop->digital;
+    const mrac_criteria *criteria = self->links.design->criteria;
     if (!self->ticks_abreast || self->fresh >> k & 1)
         return false;
     mrac_links_store(&self->links, MRAC_LAST_TICK, 1U << k);
     mrac_controller_output(digital->controller, digital->z);
+    if (criteria && criteria->signals.count > criteria->first_tap)
+        mrac_diagram_run_stage(digital->controller->diagram.self, MRAC_RATE_STAGE, digital->z);
     mrac_links_store(&self->links, MRAC_OUTPUT, 1U << k);
     return true;
 }

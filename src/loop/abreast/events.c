@@ -95,7 +95,6 @@ static void advance_controllers(mrac_group *self, mrac_run_set runs) {
 
 static void control_with_own_features(const mrac_group *self, mrac_run_set runs) {
     const mrac_links *links = &self->links;
-    mrac_links_store(links, MRAC_TO_FEATURES, runs);
     MRAC_EACH_RUN (k, runs) {
         mrac_digital *digital = self->members[k]->run->loop->digital;
         mrac_controller_features(digital->controller, digital->z);
@@ -128,6 +127,7 @@ static void tick_abreast(mrac_group *self, mrac_run_set runs) {
     }
     mrac_links_assign(links, MRAC_TICK_INPUTS, runs);
     mrac_links_run(links, MRAC_SENSING_STAGE, runs);
+    mrac_links_store(links, MRAC_TO_FEATURES, runs);
     if (self->tick.has_own_features)
         control_with_own_features(self, runs);
     else

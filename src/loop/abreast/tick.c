@@ -13,10 +13,10 @@ static void keep(mrac_links *links, const char *name, mrac_value value, unsigned
 static mrac_controller_inputs read_inputs(const mrac_abreast_step *step) {
     mrac_links *links = step->motion.links;
     const mrac_design *size = &links->design->nominal;
-    mrac_controller_inputs given = {
-        mrac_variable(links, MRAC_SIGNAL("t"), 1, MRAC_SET(LAST_TICK) | MRAC_SET(TO_FEATURES)),
-        mrac_variable(links, MRAC_SIGNAL("measurement"), size->measurements,
-                      MRAC_SET(LAST_TICK) | MRAC_SET(MEASURED))};
+    mrac_controller_inputs given = {mrac_variable(links, MRAC_SIGNAL("t"), 1, MRAC_SET(LAST_TICK)),
+                                    mrac_variable(links, MRAC_SIGNAL("measurement"),
+                                                  size->measurements,
+                                                  MRAC_SET(LAST_TICK) | MRAC_SET(MEASURED))};
     mrac_assign(links, MRAC_TICK_INPUTS, given.t, step->t);
     if (!links->design->environment.sensor.present)
         mrac_assign(links, MRAC_TICK_INPUTS, given.measurement,
@@ -39,12 +39,15 @@ static mrac_value from_own_features(mrac_links *links, const char *name) {
                   : NULL;
 }
 
-static void feed_own_features(mrac_links *links, const mrac_value *outputs) {
+/* A run's own features read t and r from its wires, whether they give Phi or a law's features(z).
+ */
+static void feed_own_features(mrac_links *links, const mrac_value *outputs, mrac_value t) {
     for (size_t k = 0; k < MRAC_TERMS; k++)
         if (SIGNAL(mrac_coefficient_signals[k]))
             mrac_link(links, SIGNAL(mrac_coefficient_signals[k]),
                       MRAC_SIGNAL(mrac_coefficient_signals[k]), MRAC_SET(TO_WEIGHTS));
     links->stage = MRAC_SENSING_STAGE;
+    mrac_link(links, t, MRAC_SIGNAL("t"), MRAC_SET(TO_FEATURES));
     if (links->loop->controller.wires.phi)
         mrac_link(links, SIGNAL("x"), MRAC_SIGNAL("x"), MRAC_SET(TO_FEATURES));
     if (links->design->regressor.reads_command)
@@ -102,8 +105,8 @@ mrac_abreast_tick mrac_build_tick(mrac_abreast_step *step) {
     if (SIGNAL("restart"))
         repeat = mrac_eq_select(graph, SIGNAL("restart"), NUMBER(1), repeat);
     mrac_abreast_tick tick = {mrac_links_output(links, repeat), controller->is_partial};
-    if (controller->is_partial)
-        feed_own_features(links, outputs);
+    if (links->design->regressor.count && !controller->layer)
+        feed_own_features(links, outputs, given.t);
     links->stage = MRAC_EULER_STAGE;
     for (size_t i = 0; i < controller->count; i++) {
         mrac_value rate = mrac_eq_reshape(graph, at.rates[i], states[i]->rows, states[i]->columns);
