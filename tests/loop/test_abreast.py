@@ -303,6 +303,17 @@ def test_a_value_that_u_does_not_need_is_that_of_the_latest_tick(mrac):
     assert mrac.run(loop, "--save=metrics")["metrics/level"] == pytest.approx(squares[:-1].mean())
 
 
+def test_a_constant_rate_holds_between_the_ends_of_a_step(mrac):
+    """x1 = t. With a state as wide as w, the run takes no Runge-Kutta step of its own."""
+    run = mrac.run({
+        "plant": {"A": [[0, 0], [0, -1]], "B": [0, 1], "d": [1, 0], "x0": [0, 1]},
+        "reference": {"A": "-eye(2)", "B": [0, 1]},
+        "adaptation": {"equations": "w(0) = ones(40, 1)\ndw/dt = -w\nu = mean(w)"},
+        "simulation": {"duration": 2, "sample": 0.037, "method": "runge_kutta"}})
+    assert was_abreast(run)
+    assert run["signals/x"][:, 0] == pytest.approx(run["time"], abs=1e-12)
+
+
 def test_a_peak_just_after_a_tick_counts(mrac):
     """x1 = exp(-t) falls between the ticks, at which its integrator x2 jumps."""
     run = mrac.run({

@@ -27,11 +27,13 @@ static bool is_split(mrac_value value) {
     return mrac_eq_is_packed(value) || (value->numbers && !mrac_eq_is_scalar(value));
 }
 
-/* A constant needs no link, and its copy may be shared between threads. */
+/* A run's controller has its constant signals already, and may share them between threads. */
 void mrac_link(mrac_links *self, mrac_value value, mrac_place place, unsigned sets) {
+    if (value->numbers && place.kind == MRAC_IN_CONTROLLER)
+        return;
     for (size_t i = 0; is_split(value) && i < mrac_eq_size(value); i++, place.first++)
         mrac_link(self, mrac_eq_entry(self->graph, value, i), place, sets);
-    for (size_t set = 0; !is_split(value) && !value->numbers && set < MRAC_LINK_SETS; set++)
+    for (size_t set = 0; !is_split(value) && set < MRAC_LINK_SETS; set++)
         if (sets >> set & 1)
             MRAC_LIST_ADD(self->graph->scope, self->links[set], linked,
                           mrac_links_output(self, value), mrac_eq_size(value), place);
