@@ -39,8 +39,7 @@ static mrac_value from_own_features(mrac_links *links, const char *name) {
                   : NULL;
 }
 
-/* A run's own features read t and r from its wires, whether they give Phi or a law's features(z).
- */
+/* A run's own features read t and r from its wires, both for Phi and for a law's features(z). */
 static void feed_own_features(mrac_links *links, const mrac_value *outputs, mrac_value t) {
     for (size_t k = 0; k < MRAC_TERMS; k++)
         if (SIGNAL(mrac_coefficient_signals[k]))
