@@ -4,7 +4,7 @@
 #include "controller/law/standard_law.h"
 #include "design/matching.h"
 #include "loop/case/design.h"
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 #include <mrac/approx.h>
 

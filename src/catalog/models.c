@@ -3,7 +3,7 @@
 #include "approx/tracking.h"
 #include "base/memo.h"
 #include "catalog/catalog.h"
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 #include "scenario/table.h"
 
 /* A model keeps its own copy of the scenario, into which the files that it names are inlined. */

@@ -1,7 +1,7 @@
 /* The public functions that write a scenario's controller as C. */
 #include "catalog/catalog.h"
 #include "codegen/controller_writer.h"
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,6 @@
 /* The margins of a design's fixed linear loop. */
 #include "loop/case/linear_loop.h"
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 enum { MOST_BASELINE_STATES = 100 };
 

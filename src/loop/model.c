@@ -1,4 +1,4 @@
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 #include "loop/metrics/built_in.h"
 #include "loop/run/samples.h"

@@ -3,7 +3,7 @@
  * its baseline is that controller with its adaptation switched off. */
 #include "study/cases.h"
 
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 #define BIAS "features.bias"
 #define FREEZE "adaptation.freeze_at"

@@ -3,7 +3,7 @@
 #include "catalog/catalog.h"
 #include "controller/law/law.h"
 #include "controller/law/standard_law.h"
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 #include <float.h>
 
 #define LAW "adaptation.law"

@@ -2,7 +2,7 @@
  * noise, and gets a small kick at each input. The difference between them must die away. */
 #pragma once
 
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
 /* An error is large if its rms is this share of the states' peaks. */
 #define MRAC_SWING_SIZE 0.25

@@ -62,3 +62,14 @@ def test_the_files_of_the_analysis_neither_call_nor_include_each_other_in_a_circ
         uses.setdefault(own, set()).update({other[:-2] for other in others} - {own})
     assert "analysis/summary" in uses["analysis/comparison"]
     assert len(list(graphlib.TopologicalSorter(uses).static_order())) > 15
+
+
+def test_the_folders_of_the_loop_include_each_other_in_the_order_of_a_run(root):
+    """The case holds the criteria, which it reads with the scenario."""
+    order = ["case", "shield", "draw", "system", "metrics", "run", "abreast"]
+    backwards = {(folder, header)
+                 for index, folder in enumerate(order)
+                 for source in (root / "src/loop" / folder).glob("*.[ch]")
+                 for header in re.findall(r'#include "loop/(.*)"', source.read_text())
+                 if header.split("/")[0] not in order[:index + 1]}
+    assert backwards == {("case", "metrics/criteria.h")}

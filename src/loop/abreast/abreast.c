@@ -339,11 +339,11 @@ static size_t most_runs(const mrac_simulation *run) {
     return most;
 }
 
-bool mrac_run_abreast(mrac_simulation *run) {
+bool mrac_run_abreast(mrac_simulation *run, bool *going) {
     mrac_member member = {run, .joined_at = -INFINITY};
-    bool plain = !run->stays_alone && has_plain_events(run);
-    if (plain)
-        mrac_gather(run->loop->design, &member, most_runs(run), solve_together);
-    return plain && !run->stays_alone ? member.going
-                                      : mrac_run_until(run, run->loop->design->clock.duration);
+    if (run->stays_alone || !has_plain_events(run))
+        return false;
+    mrac_gather(run->loop->design, &member, most_runs(run), solve_together);
+    *going = member.going;
+    return !run->stays_alone;
 }

@@ -9,6 +9,6 @@
 #include "loop/run/simulate.h"
 
 /* Takes a run that has started to its end, together with those that other coroutines of this thread
- * are about to solve. Returns what mrac_run_until does, which it calls if the loop has a part that
- * cannot run abreast. */
-bool mrac_run_abreast(mrac_simulation *run);
+ * are about to solve, and sets *going as mrac_run_until would return it. Returns false, and leaves
+ * the run as it is, if the loop has a part that cannot run abreast. */
+bool mrac_run_abreast(mrac_simulation *run, bool *going);

@@ -1,6 +1,5 @@
 #include "loop/run/simulate.h"
 
-#include "loop/abreast/abreast.h"
 #include "scenario/maxima.h"
 
 enum {
@@ -13,10 +12,6 @@ enum {
 /* The local tolerances of a run's steps add up to about this many times simulation.tolerance. The
  * built-in discontinuous activations take many steps, and are allowed 100 times the error. */
 static const double step_budget = 400, step_budget_with_jumps = 100 * 400;
-
-/* A run that is solved again to resolve a tiny state may take REPEAT_FACTOR times its steps, plus
- * REPEAT_ALLOWANCE. Beyond that, the state is taken to hold only noise. */
-enum { MOST_REPEATS = 4, REPEAT_FACTOR = 30, REPEAT_ALLOWANCE = 20000 };
 
 /* A run that has passed a guessed limit has surely diverged once |x| exceeds both sure_factor times
  * that limit and sure_size. */
@@ -343,9 +338,7 @@ static void pass_interruption_on(mrac_simulation *run) {
         mrac_fail(&run->runner->scope, MRAC_INTERRUPTED, "interrupted");
 }
 
-/* Continues a run beyond its limit, and beyond its duration if need be, until x either stops
- * growing or has surely diverged. */
-static bool turns_out_bounded(mrac_simulation *run) {
+bool mrac_run_turns_out_bounded(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
     run->patience = fmax(integrator->t, integrator->options.time_scale);
     bool going = integrator->t < integrator->end ? restart(run, NULL, false)
@@ -383,62 +376,30 @@ static void record_end(mrac_simulation *run, double duration) {
     run->metrics.domain_fit_error = mrac_domain_fit_measure(&run->fit, z, &run->runner->record);
 }
 
-static void attempt(mrac_simulation *run, size_t most_steps, bool first) {
-    mrac_integrator *integrator = run->integrator;
+bool mrac_run_start(mrac_simulation *run, size_t most_steps, bool first) {
     mrac_record *record = &run->runner->record;
-    double duration = run->loop->design->clock.duration;
     record->status = MRAC_DONE;
     record->cause[0] = '\0';
     run->most_steps = most_steps;
     run->escape = mrac_escape_new(run->loop->draw, run->known_peak);
     run->escaped = run->interrupted = false;
     run->patience = 0;
-    run->end_time = duration;
+    run->end_time = run->loop->design->clock.duration;
     run->checkpoint = 0;
     run->checkpoint_steps = run->samples.next = 0;
     start_integrator(run, first);
     mrac_metrics_start(&run->metrics);
     if (run->assessment)
         mrac_assessment_start(&run->runner->scope, run->assessment);
-    if (restart(run, NULL, false) && mrac_run_abreast(run))
-        record_end(run, duration);
+    return restart(run, NULL, false);
+}
+
+void mrac_run_finish(mrac_simulation *run, bool reached_end) {
+    mrac_record *record = &run->runner->record;
+    if (reached_end)
+        record_end(run, run->loop->design->clock.duration);
     pass_interruption_on(run);
-    mrac_metrics_store(&run->metrics, integrator, run->end_time, record);
+    mrac_metrics_store(&run->metrics, run->integrator, run->end_time, record);
     if (run->assessment)
         mrac_assessment_finish(run->assessment, record->status == MRAC_DONE);
-}
-
-/* A run is solved again if it passed a guessed limit or seemed to run away, and yet is bounded. */
-static void solve(mrac_simulation *run, size_t most_steps, bool first) {
-    for (bool again = true; again; first = false) {
-        attempt(run, most_steps, first);
-        again = run->escaped && run->escape.is_guessed && turns_out_bounded(run);
-        run->known_peak = again ? run->escape.peak : run->known_peak;
-        mrac_switching_release(&run->integrator->switching);
-    }
-}
-
-static bool lower_floors(mrac_simulation *run) {
-    const mrac_tolerance *tolerance = &run->integrator->tolerance;
-    mrac_integrator_copy_state(run->integrator, run->updated);
-    return mrac_lower_floors(&run->loop->sizes, run->updated, tolerance->peak, tolerance->size);
-}
-
-void mrac_simulate(mrac_simulation *run) {
-    const mrac_record *record = &run->runner->record;
-    size_t most = run->loop->design->simulation.max_steps;
-    mrac_reset_floors(&run->loop->sizes);
-    run->known_peak = 0;
-    solve(run, most, true);
-    if (record->status == MRAC_DONE && run->integrator->layer_glitched)
-        solve(run, most, false);
-    for (int k = 0; k < MOST_REPEATS && record->status == MRAC_DONE && lower_floors(run); k++) {
-        size_t allowed = REPEAT_FACTOR * run->integrator->statistics.steps + REPEAT_ALLOWANCE;
-        solve(run, allowed < most ? allowed : most, false);
-        if (record->status == MRAC_FAILED) {
-            mrac_reset_floors(&run->loop->sizes);
-            solve(run, most, false);
-            return;
-        }
-    }
 }

@@ -72,15 +72,22 @@ typedef struct {
 mrac_simulation mrac_simulation_new(mrac_runner *runner, const mrac_loop_design *design,
                                     mrac_draw *draw);
 
-/* Runs the draw's seed, and fills in the runner's record. The status stays MRAC_PENDING if the
- * state left the subspace's ball. */
-void mrac_simulate(mrac_simulation *run);
+/* Starts an attempt at the draw's seed. Returns false if the run has ended at once. */
+bool mrac_run_start(mrac_simulation *run, size_t most_steps, bool first);
 
-/* ---- For runs abreast. Each returns false if the run cannot go on; none may longjmp. ---- */
+/* Fills in the runner's record. */
+void mrac_run_finish(mrac_simulation *run, bool reached_end);
+
+/* Continues a run beyond its limit, and beyond its duration if need be, until x either stops
+ * growing or has surely diverged. */
+bool mrac_run_turns_out_bounded(mrac_simulation *run);
+
+/* ---- Between start and finish. Each returns false if the run cannot go on; none may longjmp. ----
+ */
 
 bool mrac_run_until(mrac_simulation *run, double end);
 
-/* Restarts after steps that the integrator did not take itself. */
+/* Restarts after steps that were taken abreast. */
 bool mrac_run_resume(mrac_simulation *run);
 
 /* Checks the step limit, divergence and cancellation between such steps, but never ends the run. */

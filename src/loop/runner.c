@@ -1,6 +1,10 @@
-#include "loop/run/runner.h"
+#include "loop/runner.h"
 
-#include "loop/run/simulate.h"
+#include "loop/abreast/abreast.h"
+
+/* A run that is solved again to resolve a tiny state may take REPEAT_FACTOR times its steps, plus
+ * REPEAT_ALLOWANCE. Beyond that, the state is taken to hold only noise. */
+enum { MOST_REPEATS = 4, REPEAT_FACTOR = 30, REPEAT_ALLOWANCE = 20000 };
 
 typedef struct {
     mrac_runner base;
@@ -50,7 +54,48 @@ static double clear_radius(const mrac_loop_design *design, double reference_peak
     return excess > 1 && isfinite(excess) ? design->domain.radius * excess : 0;
 }
 
-/* Returns whether the run came to an outcome. */
+/* A run is solved again if it passed a guessed limit or seemed to run away, and yet is bounded. */
+static void attempt(mrac_simulation *run, size_t most_steps, bool first) {
+    for (bool again = true; again; first = false) {
+        bool going = mrac_run_start(run, most_steps, first);
+        if (going && !mrac_run_abreast(run, &going))
+            going = mrac_run_until(run, run->loop->design->clock.duration);
+        mrac_run_finish(run, going);
+        again = run->escaped && run->escape.is_guessed && mrac_run_turns_out_bounded(run);
+        run->known_peak = again ? run->escape.peak : run->known_peak;
+        mrac_switching_release(&run->integrator->switching);
+    }
+}
+
+static bool lower_floors(mrac_simulation *run) {
+    const mrac_tolerance *tolerance = &run->integrator->tolerance;
+    mrac_integrator_copy_state(run->integrator, run->updated);
+    return mrac_lower_floors(&run->loop->sizes, run->updated, tolerance->peak, tolerance->size);
+}
+
+/* It is also solved again if a boundary layer was widened around the state, or if a state was too
+ * small for its floor. The status stays MRAC_PENDING if x left the subspace's ball. */
+static void simulate(mrac_simulation *run) {
+    const mrac_record *record = &run->runner->record;
+    size_t most = run->loop->design->simulation.max_steps;
+    mrac_reset_floors(&run->loop->sizes);
+    run->known_peak = 0;
+    attempt(run, most, true);
+    if (record->status == MRAC_DONE && run->integrator->layer_glitched)
+        attempt(run, most, false);
+    for (int k = 0; k < MOST_REPEATS && record->status == MRAC_DONE && lower_floors(run); k++) {
+        size_t allowed = REPEAT_FACTOR * run->integrator->statistics.steps + REPEAT_ALLOWANCE;
+        attempt(run, allowed < most ? allowed : most, false);
+        if (record->status == MRAC_FAILED) {
+            mrac_reset_floors(&run->loop->sizes);
+            attempt(run, most, false);
+            return;
+        }
+    }
+}
+
+/* Each pass serves metrics that use those of the one before. Returns whether there is an outcome.
+ */
 static bool solve(mrac_simulation *simulation) {
     mrac_record *record = &simulation->runner->record;
     mrac_assessment *assessment = simulation->assessment;
@@ -58,7 +103,7 @@ static bool solve(mrac_simulation *simulation) {
     if (assessment)
         mrac_assessment_enter_pass(assessment, pass);
     do
-        mrac_simulate(simulation);
+        simulate(simulation);
     while (assessment && record->status == MRAC_DONE &&
            mrac_assessment_enter_pass(assessment, ++pass));
     record->clear_radius = clear_radius(simulation->loop->design, simulation->metrics.reference);

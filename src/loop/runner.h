@@ -1,4 +1,4 @@
-/* One thread's runs of the closed loop. */
+/* One thread's runs of the closed loop: draws each seed, and solves it abreast or alone. */
 #pragma once
 
 #include "loop/system/loop.h"
