@@ -44,20 +44,18 @@ typedef struct {
     double *rows; /* [room, width] */
 } recording;
 
-/* It stops at a tick that is not finite. */
+/* It stops at a tick that is not finite. A run that is solved again is recorded again. */
 static void record_tick(void *observer, const mrac_wires *wires) {
     recording *self = observer;
     const mrac_design *size = &self->loop->design->nominal;
-    if (self->ticks == self->room)
+    size_t tick = (size_t)round(wires->t / self->loop->design->controller.period);
+    if (tick > self->ticks || tick == self->room)
         return;
-    double *row = self->rows + self->ticks * self->width;
+    double *row = self->rows + tick * self->width;
     memcpy(row, self->loop->wires.y, size->measurements * sizeof *row);
     memcpy(row + size->measurements, wires->command, size->commands * sizeof *row);
     memcpy(row + size->measurements + size->commands, wires->u, size->inputs * sizeof *row);
-    if (mrac_all_finite(row, self->width))
-        self->ticks++;
-    else
-        self->room = self->ticks;
+    self->ticks = tick + mrac_all_finite(row, self->width);
 }
 
 /* Runs the model, adds the lines of the test's table, and returns how many ticks they are. */

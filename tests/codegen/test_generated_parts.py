@@ -138,3 +138,9 @@ def test_the_header_gives_the_size_of_the_state(mrac, options):
     size = int(code.run("size.c"))
     assert size == code.report["state_bytes"] and f" {size} bytes" in code.header
     assert code.replay() < 1e-3
+
+
+def test_a_run_that_is_solved_twice_is_recorded_once(mrac):
+    code = Generated(mrac, swinging(metrics={"ts": "settling(x1 - final(x1), 0.05)"}))
+    assert code.report["ticks"] == 3 / PERIOD + 1
+    assert code.replay() < 1e-9
