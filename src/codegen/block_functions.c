@@ -33,50 +33,79 @@ static const char *copy(const mrac_c_controller *c, mrac_c_place to, const char 
                        to.name, from);
 }
 
-static bool reads_signals(const mrac_c_graph *writer) {
-    bool reads = false;
-    for (size_t k = 0; k < writer->function.count; k++)
-        reads |= !writer->function.assignments[k].equation.value->numbers;
-    return reads;
-}
-
-/* They may read the outputs of the blocks before. Those that only the first tick sets start as 0.
- */
+/* They may read the outputs of the blocks before, or else any output, from the states as they then
+ * are. Those that only the first tick sets start as 0. */
 static void write_first_values(mrac_c_controller *c, size_t block, bool restarting) {
+    bool reads_signals = false, reads_ahead = false;
     begin(c, block, restarting ? "restart" : "start", "the first values");
-    MRAC_C_EACH_STATE (own, c)
-        if (own->block == block && own->restarts == restarting &&
-            (restarting || !mrac_eq_is_all(own->is.first.value, 0)))
-            assign(c, mrac_c_place_of(c->writer, own->is.input), own->is.first, "first_",
-                   own->is.name);
+    MRAC_C_EACH_STATE (own, c) {
+        mrac_value first = own->is.first.value;
+        if (own->block != block || own->restarts != restarting ||
+            (!restarting && mrac_eq_is_all(first, 0)))
+            continue;
+        assign(c, mrac_c_place_of(c->writer, own->is.input), own->is.first, "first_", own->is.name);
+        reads_signals |= !first->numbers;
+        reads_ahead |= mrac_c_must_wait(c, first);
+    }
     if (!mrac_c_write_function(c->writer))
         return;
-    if (reads_signals(c->writer)) {
+    if (reads_ahead)
+        mrac_c_line(&c->start, "compute_outputs(state);");
+    else if (reads_signals)
         mrac_c_add(&c->start, "%s", c->output.chars + c->outputs_in_start);
+    if (reads_signals)
         c->outputs_in_start = c->output.length;
-    }
     mrac_c_line(&c->start, "%s%s(state);",
                 restarting ? "" : "if (state->tick == 0 && !state->is_on_baseline)\n    ",
                 c->writer->function.name);
 }
 
-static void write_outputs(mrac_c_controller *c, size_t block) {
-    begin(c, block, "output", "the outputs");
-    c->writer->function.lasts = true;
+/* Writes those of a block's outputs that need not wait for another signal, and returns whether
+ * there were any. A function that comes `late` is named after its first signal. */
+static bool write_outputs(mrac_c_controller *c, size_t block, bool late) {
+    const mrac_diagram_signal *u0 = mrac_diagram_signal_named(c->diagram, "u0");
+    mrac_c_draft *function = &c->writer->function;
+    bool gives_u0 = false;
+    begin(c, block, "output", late ? "the outputs that wait for a later block" : "the outputs");
+    function->lasts = true;
     for (size_t i = 0; i < c->diagram->signal_count; i++) {
         const mrac_diagram_signal *own = &c->diagram->signals[i];
-        if (own->block != block || !c->needed[i] || c->writer->nodes[own->input->id].is_zero)
+        if (own->block != block || !c->awaited[i] || mrac_c_must_wait(c, own->value))
             continue;
         mrac_text_place line =
             mrac_equations_definition(c->writer->block->equations, own->name).place;
         assign(c, mrac_c_place_of(c->writer, own->input), (mrac_equation){own->value, line}, "",
                own->name);
+        c->awaited[i] = false;
+        gives_u0 |= own == u0;
     }
+    if (!function->count)
+        return false;
+    if (late)
+        function->name =
+            mrac_format(c->scope, "%s_%s", function->name, function->assignments[0].name);
     end(c, &c->output);
-    const mrac_diagram_signal *u0 = mrac_diagram_signal_named(c->diagram, "u0");
-    if (u0->block == block)
+    if (gives_u0)
         mrac_c_line(&c->output, "if (state->is_on_baseline)\n    %s",
                     copy(c, mrac_c_place_of(c->writer, u0->input), mrac_c_wire(c, "u_linear")));
+    return true;
+}
+
+/* Two blocks may read each other's outputs, as the command limiter and `reference: baseline` do. So
+ * after each block come the outputs of those before it that have waited for it. */
+static void write_outputs_up_to(mrac_c_controller *c, size_t last) {
+    write_outputs(c, last, false);
+    for (size_t b = 0; b <= last;)
+        b = write_outputs(c, b, true) ? 0 : b + 1;
+}
+
+/* An opaque block may read any signal of the blocks before it, and a rate any signal at all. */
+static void require_outputs_before(const mrac_c_controller *c, size_t block) {
+    for (size_t i = 0; i < c->diagram->signal_count; i++)
+        if (c->awaited[i] && c->diagram->signals[i].block < block)
+            mrac_fail(c->scope, MRAC_FAILURE,
+                      "the controller's signal %s is read before it is known",
+                      c->diagram->signals[i].name);
 }
 
 /* In single precision, an Euler step leaves in dz what rounding lost, and the rate is added. */
@@ -172,13 +201,15 @@ void mrac_c_write_blocks(mrac_c_controller *c) {
     c->writer->controller = c;
     for (size_t b = 0; b < diagram->block_count; b++) {
         if (diagram->blocks[b].opaque) {
+            require_outputs_before(c, b);
             mrac_c_write_opaque(c, b);
             continue;
         }
         write_first_values(c, b, false);
         write_first_values(c, b, true);
-        write_outputs(c, b);
+        write_outputs_up_to(c, b);
     }
+    require_outputs_before(c, diagram->block_count);
     write_updates(c);
     for (size_t b = 0; b < diagram->block_count; b++)
         write_next_values(c, b, 0, &c->next, &c->clip);

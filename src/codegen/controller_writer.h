@@ -14,7 +14,8 @@ typedef struct mrac_c_controller {
     const mrac_loop_design *design;
     const mrac_diagram *diagram;
     mrac_c_graph *writer;
-    bool *needed; /* [signals] */
+    bool *needed;  /* [signals] */
+    bool *awaited; /* [signals] a block must give it, and `output` has no line for that yet */
     bool has_features;
     bool can_stop_learning; /* false for a law that has states and never reads `learning` */
     bool has_history;       /* of concurrent learning */
@@ -56,6 +57,9 @@ static inline uint64_t mrac_c_ticks(const mrac_c_controller *c, double time) {
  * state's name as a member of z. */
 const char *mrac_c_wire(const mrac_c_controller *c, const char *signal);
 const char *mrac_c_state_name(const mrac_c_controller *c, const mrac_diagram_state *state);
+
+/* In wires.c: whether the value reads a signal that is awaited. */
+bool mrac_c_must_wait(const mrac_c_controller *c, mrac_value value);
 
 /* In opaque.c: an opaque block, and the clipping of a projected state. */
 void mrac_c_write_opaque(mrac_c_controller *c, size_t block);

@@ -13,9 +13,10 @@ void mrac_c_write_opaque(mrac_c_controller *c, size_t block) {
     size_t output = 0;
     while (c->diagram->signals[output].block != block)
         output++;
-    if (c->needed[output])
+    if (c->awaited[output])
         mrac_c_line(&c->output, "%s",
                     mrac_c_features(c, mrac_c_wire(c, "x"), mrac_c_wire(c, "Phi")));
+    c->awaited[output] = false;
 }
 
 /* ---- Projection ---- */

@@ -92,7 +92,8 @@ static mrac_c_place add_wire(const mrac_c_controller *c, const mrac_diagram_sign
 }
 
 /* A wire that is always 0 is neither written nor read, since the state starts as zeros. */
-static void place_signals(const mrac_c_controller *c) {
+static void place_signals(mrac_c_controller *c) {
+    c->awaited = MRAC_NEW(c->scope, bool, c->diagram->signal_count);
     for (size_t i = 0; i < c->diagram->signal_count; i++) {
         const mrac_diagram_signal *own = &c->diagram->signals[i];
         const mrac_diagram_signal *source = source_of(c->diagram, own);
@@ -101,8 +102,9 @@ static void place_signals(const mrac_c_controller *c) {
         if (!place_of(c, source->input)->name)
             *place_of(c, source->input) = add_wire(c, source);
         *place_of(c, own->input) = *place_of(c, source->input);
-        c->writer->nodes[own->input->id].is_zero =
-            source->value && mrac_eq_is_all(source->value, 0);
+        bool is_zero = source->value && mrac_eq_is_all(source->value, 0);
+        c->writer->nodes[own->input->id].is_zero = is_zero;
+        c->awaited[i] = own->block != MRAC_NO_BLOCK && !is_zero;
     }
 }
 
@@ -157,6 +159,16 @@ void mrac_c_lay_out(mrac_c_controller *c) {
     if (!c->unit->z->count)
         mrac_c_variable(c->unit->z, "none", 1, "C has no empty structs");
     place_signals(c);
+}
+
+bool mrac_c_must_wait(const mrac_c_controller *c, mrac_value value) {
+    const mrac_diagram *diagram = c->diagram;
+    mrac_eq_walk(diagram->graph, &value, 1);
+    for (size_t i = 0; i < diagram->signal_count; i++)
+        if (diagram->signals[i].input->walk == diagram->graph->walks &&
+            c->awaited[source_of(diagram, &diagram->signals[i]) - diagram->signals])
+            return true;
+    return false;
 }
 
 const char *mrac_c_state_name(const mrac_c_controller *c, const mrac_diagram_state *state) {

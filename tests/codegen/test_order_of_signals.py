@@ -1,0 +1,27 @@
+"""Blocks that read each other's signals, which no order of whole blocks can serve."""
+import pytest
+
+from generated import PERIOD, Generated
+
+
+def shielded(baseline, **sections):
+    """The command limiter reads xr, and the baseline and its copy read the limiter's r."""
+    return {"plant": {"A": 0, "B": 1}, "baseline": {"equations": baseline}, "reference": "baseline",
+            "command": {"type": "square", "amplitude": 5, "period": 2}, "domain": {"radius": 2},
+            "controller": {"period": PERIOD}, "simulation": {"duration": 3, "sample": PERIOD},
+            **sections}
+
+
+def test_the_baseline_reads_this_ticks_command(mrac):
+    code = Generated(mrac, shielded("b(0) = 3*r\ndb/dt = -b\nu = 2*(r - x) + b/10"))
+    assert "command_limiter" in code.source
+    step = code.load()()
+    for k, (x, r) in enumerate([(0, 0.1), (0.02, -0.3), (0.01, 0.2)]):
+        assert step([x], [r]) == pytest.approx(2 * (r - x) + 0.03 * (1 - PERIOD)**k, abs=1e-15)
+
+
+@pytest.mark.parametrize("method", ["euler", "rk4"])
+def test_it_does_so_while_the_command_is_cut(mrac, method):
+    scenario = shielded("I(0) = r/9\ndI/dt = r - x + u_applied - u\nu = 2*(r - x) + I",
+                        controller={"period": PERIOD, "method": method})
+    assert Generated(mrac, scenario).replay() < 1e-9
