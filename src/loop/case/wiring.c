@@ -1,4 +1,5 @@
 /* Joins the blocks of models/controller/ and the law into one diagram. */
+#include "equations/derivative.h"
 #include "loop/case/blocks.h"
 
 /* Declares the controller's signals that the law does not see. */
@@ -200,6 +201,28 @@ static const mrac_found_weights *find_weights(mrac_diagram *diagram,
                      design->nominal.inputs);
 }
 
+/* A mrac_rate_finder that leaves out the hedges, since they follow from u and u may be made of
+ * der. A shipped block's difference equation only jumps, and a jump adds nothing. */
+static mrac_value unhedged_rate(mrac_graph *graph, void *context, mrac_value input) {
+    static const char *const hedges[] = {"hedge", "excess", "copy_limited"};
+    const mrac_diagram *diagram = context;
+    const mrac_diagram_state *own = diagram->states, *end = own + diagram->state_count;
+    while (own < end && own->is.input != input)
+        own++;
+    if (own == end)
+        return NULL;
+    const mrac_diagram_block *block = &diagram->blocks[own->block];
+    if (block->is_shipped && mrac_equations_update(block->equations, own->is.name).value)
+        return NUMBER(0);
+    mrac_value rate = own->is.update.value ? NULL : own->is.rate.value;
+    for (size_t k = 0; rate && k < MRAC_LENGTH(hedges); k++) {
+        mrac_value hedge = READ(hedges[k]), none = hedge ? ZEROS(hedge->rows) : NULL;
+        if (hedge && !hedge->numbers)
+            rate = mrac_eq_substitute(graph, rate, &hedge, &none, 1);
+    }
+    return rate;
+}
+
 /* Tells the command how many of its derivatives a diagram reads. */
 static void give_rates(mrac_diagram *diagram, const char *name, mrac_signals *command) {
     mrac_diagram_give_rates(diagram, name);
@@ -260,6 +283,7 @@ static void build_diagram(mrac_loop_design *design) {
     declare_limiter_signals(diagram, design);
     add_blocks(diagram, design);
     mark_restarting_states(diagram, design);
+    mrac_eq_add_rates(graph, unhedged_rate, diagram);
     give_rates(diagram, "command", &design->environment.command);
 }
 
