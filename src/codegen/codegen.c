@@ -44,7 +44,13 @@ typedef struct {
     double *rows; /* [room, width] */
 } recording;
 
-/* It stops at a tick that is not finite. A run that is solved again is recorded again. */
+static bool has_stepped_safely(const mrac_digital *digital) {
+    return mrac_all_finite(digital->rate, digital->layout.length) &&
+           mrac_all_finite(digital->z, digital->layout.length);
+}
+
+/* It stops before a tick that is not finite, or whose step is not, since generated code falls back
+ * there. A run that is solved again is recorded again. */
 static void record_tick(void *observer, const mrac_wires *wires) {
     recording *self = observer;
     const mrac_design *size = &self->loop->design->nominal;
@@ -55,7 +61,10 @@ static void record_tick(void *observer, const mrac_wires *wires) {
     memcpy(row, self->loop->wires.y, size->measurements * sizeof *row);
     memcpy(row + size->measurements, wires->command, size->commands * sizeof *row);
     memcpy(row + size->measurements + size->commands, wires->u, size->inputs * sizeof *row);
-    self->ticks = tick + mrac_all_finite(row, self->width);
+    if (tick > 1 && !has_stepped_safely(self->loop->digital))
+        self->ticks = tick - 1;
+    else
+        self->ticks = tick + mrac_all_finite(row, self->width);
 }
 
 /* Runs the model, adds the lines of the test's table, and returns how many ticks they are. */

@@ -144,3 +144,13 @@ def test_a_run_that_is_solved_twice_is_recorded_once(mrac):
     code = Generated(mrac, swinging(metrics={"ts": "settling(x1 - final(x1), 0.05)"}))
     assert code.report["ticks"] == 3 / PERIOD + 1
     assert code.replay() < 1e-9
+
+
+@pytest.mark.parametrize("limiter", ["none", "radial"])
+def test_the_recording_ends_before_the_step_at_which_the_law_fails(mrac, limiter):
+    """The rate is not finite from tick 51 on. The code then falls back, unlike the simulation."""
+    law = "w(0) = 1\ndw/dt = sqrt(0.505 - t)\nf_hat = w"
+    code = Generated(mrac, swinging(adaptation={"equations": law}, features=None,
+                                    limiter={"type": limiter}))
+    assert code.report["ticks"] == 51
+    assert code.replay() < 1e-9
