@@ -103,3 +103,27 @@ def test_a_state_that_holds_only_rounding_noise_does_not_stall(mrac, noise):
     run = mrac.run(scenario)
     assert run["status"] == DONE and run["metrics/steps"] < 1000
     assert 0 < abs(run["signals/x"][:, 1]).max() < 1e-15
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("sections", [
+    {"baseline": {"equations": "u = r"}, "reference": "baseline", "command": {"type": "step"}},
+    {"adaptation": {"equations": "u = 1"}}])
+def test_a_tiny_term_beside_a_drive_in_the_scenarios_own_equations(mrac, sections, method):
+    """A step passes 2/(s + 2) and then 1/(s + 1)."""
+    run = mrac.run(lag(plant={"f": 1e-98}, actuator={"bandwidth": 2}, **sections),
+                   "--set", f"simulation.method={method}")
+    assert_accurate(run, np.expm1(-run["time"][:, None])**2)
+
+
+@pytest.mark.parametrize("reference", ["baseline", {"equations": "yd = r", "error": "x - yd"}])
+def test_a_command_far_outside_the_ball_is_no_divergence(mrac, reference):
+    run = mrac.run(lag(baseline={"equations": "u = r"}, reference=reference, domain={"radius": 1},
+                       limiter={"type": "none"}, command={"type": "step", "amplitude": 1e5}))
+    assert_accurate(run, -1e5 * np.expm1(-run["time"][:, None]))
+
+
+def test_a_loop_that_is_tiny_throughout(mrac):
+    run = mrac.run(lag(plant={"f": "1e-80*sin(t)"}))
+    t = run["time"][:, None]
+    assert_accurate(run, 1e-80 * (np.sin(t) - np.cos(t) + np.exp(-t)) / 2)

@@ -84,18 +84,22 @@ static const double *sizes_of_trim(mrac_scope *scope, const mrac_loop_design *de
 /* A forcing below this share of those sizes is what is left of solving for the trim. */
 static const double trim_residual = 1e-14;
 
+/* The survey cannot see all that drives x, such as a term in a law's own equations, and the solver
+ * cannot start from a guess that is far too small. So a weaker forcing counts as this strong. */
+static const double least_forcing = 1e-30;
+
 /* A steady forcing p moves x by between p over the model's fastest rate and p over its slowest. */
 mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *design,
                                 const mrac_environment *environment) {
     surveyor survey = survey_signals(scope, design, environment);
-    const mrac_design *nominal = &design->nominal;
+    const mrac_design *nominal = design->law_model;
     const double *x0 = environment->plant.x0, *scale = design->domain.scale;
     const double *xr0 = design->reference.x0 ? design->reference.x0 : x0;
     mrac_matrix inverse = mrac_inverse(scope, nominal->Ar, NULL);
     mrac_matrix steady = inverse.rows ? mrac_product(scope, inverse, nominal->Br) : nominal->Br;
     const double *trim = sizes_of_trim(scope, design);
     double initial = 0, size = 0, residual = 0, rate = nominal->reference_rate;
-    for (size_t i = 0; i < nominal->states; i++) {
+    for (size_t i = 0; i < design->nominal.states; i++) {
         initial = fmax(initial, fabs(x0[i]) / scale[i]);
         residual = fmax(residual, trim_residual * trim[i] / scale[i]);
         double commanded = 0;
@@ -105,6 +109,8 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *desig
         size = fmax(size, fmax(commanded, fmax(fabs(x0[i]), fabs(xr0[i]))) / scale[i]);
     }
     double forcing = survey.forcing / rate > residual ? survey.forcing : 0;
+    if (forcing > 0 && size == 0)
+        forcing = fmax(forcing, least_forcing * rate);
     mrac_size_guess guess = {
         initial, fmax(size, forcing / rate),
         fmax(fmax(size, forcing / nominal->reference_decay), design->domain.radius), trim};
@@ -112,6 +118,9 @@ mrac_size_guess mrac_guess_size(mrac_scope *scope, const mrac_loop_design *desig
         guess.high = 1;
     if (guess.low == 0)
         guess.low = guess.high;
+    /* A reference in equations has no Br, so x may well follow the command one to one. */
+    for (size_t j = 0; design->reference.kind == MRAC_OWN_REFERENCE && j < nominal->commands; j++)
+        guess.high = fmax(guess.high, survey.largest_command[j]);
     return guess;
 }
 
