@@ -141,8 +141,31 @@ static margin scan(margin_runner *runner, disturbance kind, double safe, double 
     return (margin){INFINITY, INFINITY, MRAC_SURVIVES};
 }
 
-/* If the first delay is fatal, it is halved until it is not. */
+/* The steps of the latest run, or of its twin if it had one. */
+static double latest_steps(const margin_runner *runner) {
+    return *mrac_record_values(&runner->test.twins[MRAC_AS_GIVEN].runner->record, "metrics/steps");
+}
+
+/* Only a loop that chatters takes more than two steps per delay. Its runs fail here once they have
+ * also taken twice the steps of the latest one. */
+static bool survives_shortest_delay(mrac_scope *scope, const margin_runner *runner) {
+    double steps = 2 * fmax(1 / SHORTEST_DELAY, latest_steps(runner));
+    double delay = SHORTEST_DELAY * runner->model->survival.design->clock.duration;
+    mrac_scenario *copy = mrac_inner_scenario(scope, runner->model->survival.scenario);
+    mrac_set(scope, copy, "simulation.max_steps", mrac_exact_text(scope, steps));
+    mrac_survival_model model = mrac_survival_model_new(scope, copy, runner->model->undisturbed, 0);
+    mrac_survival_test test = mrac_survival_test_new(scope, &model);
+    test.usual_variation = runner->test.usual_variation;
+    mrac_survival_run(&test, runner->seed,
+                      (mrac_perturbation){runner->own.delay + delay, runner->own.gain});
+    return mrac_survival_judge(&test) == MRAC_SURVIVES;
+}
+
+/* If the first delay is fatal, it is halved until it is not. A sliding law chatters behind any
+ * delay, and each halving doubles the cost of its runs. So once a run chatters, the shortest delay
+ * is tried next, and the search ends if that is fatal too. */
 static margin delay_margin(margin_runner *runner) {
+    double chatter_steps = CYCLE_STEP_FACTOR * latest_steps(runner);
     double expected = runner->model->expected.delay;
     double duration = runner->model->survival.design->clock.duration;
     double delay = mrac_clamp(expected, SHORTEST_DELAY * duration, FIRST_DELAY * duration);
@@ -150,6 +173,14 @@ static margin delay_margin(margin_runner *runner) {
     if (rule == MRAC_SURVIVES)
         return scan(runner, DELAY, delay, LONGEST_DELAY * duration, expected);
     while (delay > SHORTEST_DELAY * duration) {
+        bool may_survive = true;
+        if (rule < MRAC_BREAKS_REQUIREMENT && latest_steps(runner) > chatter_steps) {
+            MRAC_WITH_SCRATCH(scratch, &runner->base.scope,
+                              may_survive = survives_shortest_delay(scratch, runner));
+            chatter_steps = INFINITY;
+        }
+        if (!may_survive)
+            break;
         mrac_survival outcome = outcome_at(runner, DELAY, delay / 2);
         if (outcome == MRAC_SURVIVES)
             return narrow(runner, DELAY, (margin){delay / 2, delay, rule});

@@ -123,16 +123,21 @@ static void measure_states(mrac_twins *self, const mrac_array *x) {
         self->sizes[j] = fmax(self->sizes[j], least * scale[j]);
 }
 
-/* Kicks of equal size could miss a mode in which two inputs oppose each other. */
-static double kick_amplitude(const mrac_twins *self, size_t input) {
+static double unlimited_kick(const mrac_twins *self, size_t input) {
     const mrac_design *nominal = &self->design->nominal;
     const mrac_kick *kick = &self->experiment->kick;
-    const mrac_servo *servo = &self->draw->environment.actuator.servos[input];
     double rate = fmax(1 / (kick->end - kick->start), nominal->reference_rate), reach = 0;
     for (size_t j = 0; j < nominal->states; j++)
         reach = fmax(reach, fabs(MRAC_AT(nominal->effective_B, j, input)) / self->sizes[j]);
-    double room = fmin((servo->high - servo->low) / 2, servo->rate / nominal->reference_rate);
-    double most = fmin(SHARE_OF_PEAK * (reach > 0 ? rate / reach : 1), SHARE_OF_LIMIT * room);
+    return SHARE_OF_PEAK * (reach > 0 ? rate / reach : 1);
+}
+
+/* Kicks of equal size could miss a mode in which two inputs oppose each other. */
+static double kick_amplitude(const mrac_twins *self, size_t input) {
+    const mrac_servo *servo = &self->draw->environment.actuator.servos[input];
+    double room =
+        fmin((servo->high - servo->low) / 2, servo->rate / self->design->nominal.reference_rate);
+    double most = fmin(unlimited_kick(self, input), SHARE_OF_LIMIT * room);
     return most * (input % 2 ? -1 : 1) * (1 - 0.5 * mrac_uniform(mrac_stream(0, "kick"), input));
 }
 
@@ -151,6 +156,16 @@ static void read_scaled(const mrac_twins *self, bool of_x, mrac_matrix into) {
             MRAC_AT(into, k, j) =
                 (of_x ? mrac_row_dot(self->slopes, j, row) : row[j]) / (size > 0 ? size : 1);
     }
+}
+
+/* A sliding law can reject a kick entirely, which leaves only the solver's error. A response that
+ * is as small because an actuator's limit weakened the kick does not count. */
+static bool rejects_kick(const mrac_twins *self, double noise) {
+    double strength = 1;
+    for (size_t i = 0; i < self->design->nominal.inputs; i++)
+        strength =
+            fmin(strength, fabs(self->experiment->kick.amplitude[i]) / unlimited_kick(self, i));
+    return mrac_matrix_norm(self->response) <= strength * noise * sqrt((double)self->response.rows);
 }
 
 /* Runs one twin, and returns whether its response dies away. */
@@ -172,7 +187,7 @@ static bool twin_converges(mrac_twins *self, double postponement, double noise) 
     bool decays;
     MRAC_WITH_SCRATCH(scratch, self->scope,
                       decays = mrac_response_decays(scratch, kicked, rows, noise));
-    return decays;
+    return decays || rejects_kick(self, noise);
 }
 
 bool mrac_twins_converge(mrac_twins *self) {

@@ -80,6 +80,31 @@ def test_a_run_that_diverges_has_no_margin(mrac, risky):
     assert summary["metrics"]["delay_margin"]["worst"] == 0
 
 
+def limited_feedback(f_hat):
+    return {"plant": {"A": -1, "B": 1, "f": 0.1}, "reference": {"A": -1, "B": 1},
+            "adaptation": {"equations": f"f_hat = {f_hat}"}, "simulation": {"duration": 4}}
+
+
+def test_a_sliding_law_survives_any_gain_and_no_delay(mrac):
+    """A relay is passive, and so is the plant. Behind any delay, it has a limit cycle."""
+    delay, up, _ = margins(margin(mrac, limited_feedback("0.3*sign(e)"), timeout=60))
+    assert (delay, up) == (0, np.inf)
+
+
+def test_a_kick_that_a_tiny_limit_weakens_is_not_taken_for_a_rejected_one(mrac):
+    scenario = integral_loop(40, 50)
+    scenario["plant"]["x0"] = 0
+    delay, *_ = margins(margin(mrac, {**scenario, "actuator": {"limit": 1e-12}}))
+    assert delay == pytest.approx(exact_delay_margin(40), rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_loop_that_only_seems_to_slide_has_a_delay_margin(mrac):
+    """The loop K/(s + 1) crosses over near K, with a quarter turn to spare."""
+    delay, *_ = margins(margin(mrac, limited_feedback("clip(2e3*e, -0.3, 0.3)")))
+    assert delay == pytest.approx(np.pi / 2 / 2e3, rel=0.02)
+
+
 def test_one_seed_or_many(mrac, brief):
     assert "not both" in mrac.refusal("margin", brief, "--seed", 1, "--seeds", 2)
 
