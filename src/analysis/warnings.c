@@ -122,8 +122,9 @@ static void omitted_baselines(mrac_analyser *self) {
                                    "its adaptation cannot be switched off. Multiply its adaptive "
                                    "rates by `learning`",
         [MRAC_LAW_HAS_NO_FEATURES] = "the law defines u and has no features for a bias to replace",
-        [MRAC_LAW_REFUSES_BASELINE] = "the law defines u, and is refused in that form. It may "
-                                      "need a gain above 0, or a fixed number of features",
+        [MRAC_LAW_REFUSES_BASELINE] =
+            "the scenario is refused in that form. Its law may need a gain above 0, or a fixed "
+            "number of features, or an output may read a name of the law",
         [MRAC_NO_NETWORK_OR_STATE] = "there is no network for a bias to replace, and the standard "
                                      "law needs the whole state"};
     mrac_matrix codes = mrac_case_array(self, 0, MRAC_OMISSIONS);

@@ -142,28 +142,30 @@ static bool ignores_switch(mrac_scope *scope, const mrac_scenario *scenario,
     return adapting && control_effort(scope, adapting) == control_effort(scope, switched_off);
 }
 
+/* Any baseline may be refused, as it is if an output reads a name of the law that it replaces. */
 mrac_omission mrac_baseline_omission(mrac_scope *scope, const mrac_scenario *scenario,
-                                     mrac_baseline baseline) {
+                                     mrac_baseline baseline, bool keeps_law) {
     bool bias = baseline == MRAC_BIAS_ONLY, measures_state = mrac_measures_state(scope, scenario);
     bool suits_standard_law = measures_state && !mrac_scenario_get(scenario, "reference.error") &&
                               !mrac_scenario_get(scenario, "reference.equations");
-    if (bias ? (suits_standard_law && !mrac_law_defines_u(scope, scenario)) ||
-                   mrac_law_calls_network(scope, scenario)
-             : !is_whole_controller(scope, scenario))
-        return MRAC_INCLUDED;
-    if (bias && !measures_state && !mrac_scenario_get(scenario, MRAC_NETWORK))
+    bool is_usual = bias ? (suits_standard_law && !mrac_law_defines_u(scope, scenario)) ||
+                               mrac_law_calls_network(scope, scenario)
+                         : !is_whole_controller(scope, scenario);
+    if (!is_usual && bias && !measures_state && !mrac_scenario_get(scenario, MRAC_NETWORK))
         return MRAC_NO_NETWORK_OR_STATE;
-    if (!bias && !has_switch(scope, scenario))
+    if (!is_usual && !bias && !has_switch(scope, scenario))
         return MRAC_LAW_HAS_NO_SWITCH;
-    if (bias && !mrac_law_uses(scope, scenario, "features") &&
+    if (!is_usual && bias && !mrac_law_uses(scope, scenario, "features") &&
         !(measures_state && mrac_law_has_word(scope, scenario, "Kx P")))
         return MRAC_LAW_HAS_NO_FEATURES;
     mrac_scenario *copy = mrac_inner_scenario(scope, scenario);
-    mrac_baseline_start(scope, copy, baseline, true);
+    mrac_baseline_start(scope, copy, baseline, keeps_law);
     mrac_baseline_finish(scope, copy, baseline);
     const mrac_model *model = mrac_law_trial_model(scope, copy);
     if (!model) /* if the law itself is refused too, the study goes on to say why */
         return mrac_law_trial_model(scope, scenario) ? MRAC_LAW_REFUSES_BASELINE : MRAC_INCLUDED;
+    if (is_usual)
+        return MRAC_INCLUDED;
     if (baseline == MRAC_NO_ADAPTATION)
         return ignores_switch(scope, scenario, model) ? MRAC_LAW_HAS_NO_SWITCH : MRAC_INCLUDED;
     bool unused = mrac_design_of(model)->law_traits.ignores_features;

@@ -61,7 +61,7 @@ void mrac_check_key_used(mrac_scope *scope, const mrac_plan *plan, const char *w
  * Each function takes the scenario whose controller the baselines stand for. */
 
 mrac_omission mrac_baseline_omission(mrac_scope *scope, const mrac_scenario *scenario,
-                                     mrac_baseline baseline);
+                                     mrac_baseline baseline, bool keeps_law);
 
 /* As mrac_contender_start and mrac_contender_finish do. A bias that `keeps_law` differs from the
  * contenders in the network alone. */

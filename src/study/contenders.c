@@ -111,14 +111,14 @@ static void add_baselines(mrac_scope *scope, const mrac_plan *plan, mrac_texts *
     mrac_scope *scratch = mrac_scratch_begin(scope);
     const mrac_scenario *source = baseline_source(scratch, plan);
     for (mrac_baseline each = 0; each < MRAC_BASELINES; each++) {
-        omissions[each] = mrac_baseline_omission(scratch, source, each);
+        omissions[each] = mrac_baseline_omission(scratch, source, each, plan->activations);
         if (omissions[each] == MRAC_INCLUDED)
             mrac_append_text(scope, names, MRAC_BASELINE_NAMES[each]);
     }
     mrac_scratch_end(scratch);
     if (names->count == 1)
         mrac_fail(scope, MRAC_BAD_INPUT,
-                  "%s has nothing to be compared with: its law defines u and allows no baseline. "
+                  "%s has nothing to be compared with: its law allows no baseline. "
                   "Add a contender, or multiply the law's adaptation by `learning`",
                   *names->items);
     if (omissions[MRAC_NO_ADAPTATION] || omissions[MRAC_BIAS_ONLY])

@@ -64,6 +64,13 @@ def test_l1_without_adaptation_keeps_its_filter(mrac):
     assert "bias only" in left
 
 
+def test_an_output_of_the_law_leaves_out_only_the_baseline_that_lacks_it(mrac):
+    scenario = {**plant_under({"law": "gradient"}), "outputs": {"weight": "law.Theta(1)"}}
+    left, summary = compared(mrac, scenario, "--activations", "tanh")
+    assert left.keys() == {"tanh", "bias only"}
+    assert "a name of the law" in " ".join(summary["warnings"])
+
+
 def test_a_baseline_that_cannot_be_made_is_left_out_with_the_reason(mrac):
     left, summary = compared(mrac, own_law("9"), "--activations", "tanh,relu")
     assert left.keys() == {"tanh", "relu", "bias only"}
