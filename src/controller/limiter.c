@@ -74,8 +74,7 @@ mrac_limiter_design mrac_limiter_read(mrac_scope *scope, mrac_symbols *symbols,
     if (is_default)
         self.type = domain->extent ? MRAC_INVARIANT : MRAC_NO_LIMITER;
     self.type_reason = reasons[self.type];
-    self.limits_reference &= self.type != MRAC_NO_LIMITER;
-    self.may_change_type = self.limits_reference && is_default;
+    self.may_change_type = is_default && self.type != MRAC_NO_LIMITER;
     return self;
 }
 

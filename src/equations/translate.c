@@ -80,19 +80,31 @@ static mrac_value named_constant(mrac_graph *graph, mrac_value value, const char
                                                  .detail.across = mrac_eq_is_logical(value)});
 }
 
+static const mrac_function *layer_function(const mrac_names *names, const char *name) {
+    const mrac_function *found = NULL;
+    for (; names && !found; names = names->behind)
+        found = find_function(names->functions, name);
+    return found;
+}
+
+static const mrac_function *built_in_function(const char *name) {
+    const mrac_function *found = NULL;
+    for (size_t i = 0; i < MRAC_LENGTH(built_in) && !found; i++)
+        found = find_function(built_in[i], name);
+    return found;
+}
+
 static meaning look_up(mrac_graph *graph, const mrac_names *names, const char *name) {
     meaning found = {0};
     for (const mrac_names *layer = names; layer; layer = layer->behind)
         if (layer->find && (found.value = layer->find(graph, layer->context, name)))
             return graph->keeps_form ? (meaning){named_constant(graph, found.value, name)} : found;
-    for (const mrac_names *layer = names; layer; layer = layer->behind)
-        if ((found.function = find_function(layer->functions, name)))
-            return found;
+    if ((found.function = layer_function(names, name)))
+        return found;
     for (size_t i = 0; i < MRAC_LENGTH(constants); i++)
         if (strcmp(constants[i].name, name) == 0)
             found.value = mrac_eq_number(graph, constants[i].value);
-    for (size_t i = 0; i < MRAC_LENGTH(built_in) && !found.value && !found.function; i++)
-        found.function = find_function(built_in[i], name);
+    found.function = found.value ? NULL : built_in_function(name);
     if (graph->is_matlab && !found.function)
         found.function = find_function(mrac_matlab_functions, name);
     return found;
@@ -147,7 +159,7 @@ static _Noreturn void refuse_unknown(translator in, const mrac_syntax *tree) {
 }
 
 static mrac_value_list build_indices(translator in, const mrac_syntax *tree, mrac_value a) {
-    mrac_value_list indices = {0, mrac_eq_list(in.graph, tree->count)};
+    mrac_value_list indices = {0, mrac_eq_list(in.graph, tree->count + 1)};
     for (const mrac_syntax *child = tree->first; child; child = child->next) {
         size_t length = tree->count == 1 ? mrac_eq_size(a) : indices.count ? a->columns : a->rows;
         in.end = mrac_eq_number(in.graph, (double)length);
@@ -159,16 +171,6 @@ static mrac_value_list build_indices(translator in, const mrac_syntax *tree, mra
 mrac_value_list mrac_eq_indices(mrac_graph *graph, const mrac_syntax *tree, const mrac_names *names,
                                 mrac_value a) {
     return build_indices((translator){graph, names}, tree, a);
-}
-
-/* In a first value, x(0) is the first value of x, just as x is. */
-static mrac_value build_index(translator in, const mrac_syntax *tree, mrac_value a) {
-    mrac_value_list indices = build_indices(in, tree, a);
-    if (in.graph->first_value_of && a->varies && indices.count == 1 && indices.items[0] &&
-        mrac_eq_is_number(indices.items[0], 0))
-        return a;
-    return mrac_eq_as_logical(in.graph, mrac_eq_index(in.graph, tree->name, a, indices),
-                              mrac_eq_is_logical(a));
 }
 
 static bool are_logical(const mrac_value *values, size_t count) {
@@ -219,13 +221,8 @@ static mrac_value find_argument(translator in, const char *name) {
     return NULL;
 }
 
-static mrac_value build_call(translator in, const mrac_syntax *tree, mrac_function function) {
-    mrac_value_list x = {0, mrac_eq_list(in.graph, tree->count + 1)};
-    for (const mrac_syntax *child = tree->first; child; child = child->next)
-        if (child->kind == MRAC_SYNTAX_OPTION && x.count >= function.fewest)
-            function.code |= read_option(in.graph, &function, child->name);
-        else
-            x.items[x.count++] = build(in, child);
+/* `x` has room for one more argument. */
+static mrac_value apply(translator in, mrac_function function, mrac_value_list x) {
     if (in.graph->is_matlab && mrac_is_word(function.name, "gradient jacobian der"))
         mrac_eq_refuse(in.graph, "take %s outside the function, and pass the result",
                        function.name);
@@ -237,6 +234,62 @@ static mrac_value build_call(translator in, const mrac_syntax *tree, mrac_functi
     bool logical =
         function.keeps_logical && are_logical(x.items, function.most == SIZE_MAX ? x.count : 1);
     return mrac_eq_as_logical(in.graph, function.build(in.graph, &function, x), logical);
+}
+
+static mrac_value build_call(translator in, const mrac_syntax *tree, mrac_function function) {
+    mrac_value_list x = {0, mrac_eq_list(in.graph, tree->count + 1)};
+    for (const mrac_syntax *child = tree->first; child; child = child->next)
+        if (child->kind == MRAC_SYNTAX_OPTION && x.count >= function.fewest)
+            function.code |= read_option(in.graph, &function, child->name);
+        else
+            x.items[x.count++] = build(in, child);
+    return apply(in, function, x);
+}
+
+static bool are_places(mrac_value_list indices, mrac_value a) {
+    bool are = indices.count == 1 || indices.count == 2;
+    for (size_t k = 0; k < indices.count; k++) {
+        mrac_value index = indices.items[k];
+        are &= !index || index->numbers;
+        for (size_t i = 0; are && index && !mrac_eq_is_logical(index) && i < mrac_eq_size(index);
+             i++)
+            are = index->numbers[i] ==
+                  fmax(1, fmin(round(index->numbers[i]), (double)mrac_eq_size(a)));
+    }
+    return are;
+}
+
+static bool are_arguments_that_vary(mrac_value_list x) {
+    bool vary = false;
+    for (size_t k = 0; k < x.count; k++) {
+        if (!x.items[k])
+            return false;
+        vary |= !x.items[k]->numbers;
+    }
+    return vary;
+}
+
+/* In a first value, x(0) is the first value of x, just as x is. A signal is never an index, so
+ * integral(x1) and delay(u, delay) are calls even where a value has that name. A built-in function
+ * stays hidden, since step(x1) may be meant as a product. */
+static mrac_value build_index(translator in, const mrac_syntax *tree, mrac_value a) {
+    mrac_value_list indices = build_indices(in, tree, a);
+    if (in.graph->first_value_of && a->varies && indices.count == 1 && indices.items[0] &&
+        mrac_eq_is_number(indices.items[0], 0))
+        return a;
+    if (!in.graph->is_matlab && !are_places(indices, a)) {
+        const mrac_function *function = layer_function(in.names, tree->name);
+        if (function && are_arguments_that_vary(indices))
+            return apply(in, *function, indices);
+        function = function ? function : built_in_function(tree->name);
+        if (function && strcmp(function->name, tree->name) == 0)
+            mrac_eq_refuse(in.graph,
+                           "'%s' is a %s value here, which hides the function of that name and has "
+                           "no such index; rename it (a product needs *)",
+                           tree->name, mrac_eq_shape(in.graph, a));
+    }
+    return mrac_eq_as_logical(in.graph, mrac_eq_index(in.graph, tree->name, a, indices),
+                              mrac_eq_is_logical(a));
 }
 
 static mrac_value build_name(translator in, const mrac_syntax *tree) {

@@ -1,5 +1,6 @@
 #include "loop/metrics/criteria.h"
 
+#include "equations/translate.h"
 #include "scenario/maxima.h"
 
 static const char *const signal_names[] = {"xr", "e", "r", "u", "u_actual", "y", "mu"};
@@ -33,6 +34,7 @@ static mrac_value build(mrac_graph *graph, builder *in, mrac_definition *definit
     bool is_output = find_definition(in->criteria->outputs, definition->name) == definition;
     definition->value = mrac_node_value(graph, graph->scope->root, definition->node,
                                         definition->path, is_output ? &in->in_outputs : &in->own);
+    definition->building = false;
     in->depth--;
     return definition->value;
 }
@@ -42,6 +44,8 @@ static mrac_value find_own(mrac_graph *graph, void *context, const char *name) {
     mrac_definition *found = find_definition(in->criteria->outputs, name);
     if (!found)
         found = find_definition(in->criteria->metrics, name);
+    if (found && found->building && mrac_eq_is_function(graph, &in->plant, name))
+        return NULL; /* as in peak: peak(x1) */
     return found ? build(graph, in, found) : NULL;
 }
 
