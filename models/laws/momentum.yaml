@@ -9,7 +9,7 @@ parameters:
     positive: true
     help: "How fast Theta follows the gradient law's weights Xi, in 1/s."
   mu:
-    value: "2 * max([0; diag(Gamma)]) * norm(P*B)^2 * norm(inv(Q)) / beta"
+    value: "2 * norm(diag(Gamma), inf) * norm(P*B)^2 * norm(inv(Q)) / beta"
     help: "The weight of |Phi|^2."
 requires:
   mu >= 0:

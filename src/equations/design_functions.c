@@ -116,10 +116,10 @@ static mrac_value norm(mrac_graph *graph, const mrac_function *self, mrac_value_
         mrac_eq_refuse(graph, "norm takes a number or 'fro', but not both");
     if (self->code)
         a = mrac_eq_reshape(graph, a, mrac_eq_size(a), 1);
+    bool is_vector = mrac_eq_is_vector(a) || mrac_eq_size(a) == 0;
     if (p == 2 && !mrac_eq_is_scalar(a))
-        return mrac_eq_is_vector(a) || mrac_eq_size(a) == 0 ? euclidean_norm(graph, a)
-                                                            : spectral_norm(graph, self, a);
-    if (!mrac_eq_is_vector(a) || !(p == 1 || p == 2 || p == INFINITY))
+        return is_vector ? euclidean_norm(graph, a) : spectral_norm(graph, self, a);
+    if (!is_vector || !(p == 1 || p == 2 || p == INFINITY))
         mrac_eq_refuse(graph, "norm takes 1, 2 or inf for a vector, and 2 or 'fro' for a matrix");
     a = mrac_eq_unary(graph, MRAC_OP_ABS, a);
     if (p < INFINITY || mrac_eq_size(a) == 0)

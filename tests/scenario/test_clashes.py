@@ -26,13 +26,13 @@ def test_a_hidden_built_in_function_is_named(mrac, f):
                                                              parameters={"step": 2}))
 
 
-def test_the_default_limiter_does_not_depend_on_its_reference_part(mrac):
+def test_the_state_stays_limited_without_the_reference_limiter(mrac):
     keys = {"domain": {"radius": 2}, "limiter": {"reference": False}}
     digital = lag(baseline={"equations": "u = r - x"}, reference="baseline",
                   controller={"period": 0.05}, **keys)
     assert mrac.run(digital)["limiter/type"] == SHIELD
     slow = lag(actuator={"bandwidth": 5, "rate": 1}, **keys)
-    assert mrac.json("run", slow, "-o", "slow.h5")["reason"].startswith("there is no limiter")
+    assert mrac.run(slow)["limiter/type"] == 0  # invariant
 
 
 def test_a_law_with_no_features_changes_nothing(mrac):

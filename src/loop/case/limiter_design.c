@@ -98,6 +98,9 @@ static void limit_reference_only(mrac_loop_design *design, mrac_reason reason) {
 
 void mrac_design_limiter(mrac_scope *scope, mrac_loop_design *design) {
     mrac_limiter_design *limiter = &design->limiter;
+    /* Where the reference limiter could be had, turning it off asks for the state limiter. */
+    limiter->may_change_type &=
+        limiter->limits_reference || design->reference.kind != MRAC_LINEAR_MODEL;
     if (!limiter->may_change_type)
         check_type(scope, design);
     if (limiter->type != MRAC_NO_LIMITER && design->reference.has_dynamics)

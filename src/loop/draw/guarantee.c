@@ -101,10 +101,6 @@ mrac_draw_guarantee mrac_judge_draw(mrac_draw *draw) {
     mrac_reason reason = limiter->type_reason;
     if (!reason)
         reason = shields ? judge_shield(scope, draw) : judge_recovery(scope, draw);
-    /* The default would have been the reference limiter, but limiter.reference is false. */
-    if (limiter->type == MRAC_NO_LIMITER && design->reference.kind == MRAC_LINEAR_MODEL &&
-        !mrac_is_about_shield(reason))
-        reason = MRAC_WITHOUT_LIMITER;
     mrac_reason_figures figures = {recovers ? design->nominal.inputs : 0, design->nominal.states,
                                    limiter->recovery.control, limiter->recovery.counterexample};
     const char *text = mrac_explain_reason(scope, reason, &figures);
