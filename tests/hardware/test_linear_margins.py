@@ -37,6 +37,13 @@ def test_a_sampled_integrator(mrac, ticks, most):
     assert found["gain_up"] == pytest.approx(most / 0.4)
 
 
+@pytest.mark.parametrize("period", [0.01, 0.1, 0.125])
+def test_a_gain_of_zero_at_the_nyquist_frequency_sets_no_margin(mrac, period):
+    """x(k + 1) = x(k) - g (x(k) + x(k - 1))/2 is stable for g between 0 and 2."""
+    found, = margins(mrac, first_order(0, 4, controller={"period": period, "delay": period / 2}))
+    assert found["gain_down"] == 0 and found["gain_up"] == pytest.approx(0.5 / period)
+
+
 def test_an_unstable_loop_has_none(mrac):
     for sections in [{"actuator": {"delay": 0.4}}, {"controller": {"period": 0.51}}]:
         scenario = first_order(0, 4, **sections)

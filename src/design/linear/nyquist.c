@@ -80,10 +80,11 @@ static void fit(const sweep *self, size_t index, crossover kind, double *c) {
     gsl_poly_dd_taylor(c, 0, differences, self->nodes, NODES, work);
 }
 
+/* Im S also changes sign where L passes through zero, as at a notch. No factor makes that -1. */
 static void note(mrac_input_margins *margins, crossover kind, double complex sensitivity,
                  double omega) {
     double complex factor = sensitivity / (sensitivity - 1); /* -1/L */
-    double size = creal(factor), phase = -carg(factor);
+    double size = copysign(cabs(factor), creal(factor)), phase = -carg(factor);
     if (kind == REAL_GAIN && size > 1 && size < largest_factor)
         margins->gain_up = fmin(margins->gain_up, size);
     if (kind == REAL_GAIN && size <= 1 && size > 1 / largest_factor)
