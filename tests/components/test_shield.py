@@ -86,6 +86,28 @@ def test_no_law_takes_the_state_out(mrac, name):
     assert "limiter/type" not in free and free["metrics/max_radius"] > 1
 
 
+@pytest.mark.parametrize("equations", [
+    "dx/dt = tf(1, [0.05 1], u)",
+    "w(0) = 0\nnext(w, 0.1) = u\ndx/dt = u + 0.2*w",
+    "w(0) = 0\nnext(w, 0.002) = w + 0.05*(u - w)\ndx/dt = u + w"])
+def test_the_design_covers_hidden_states_that_follow_an_unlimited_input(mrac, equations):
+    run = mrac.run(pendulum(
+        plant={"states": 1, "inputs": 1, "A": 0, "B": 1, "equations": equations}, actuator=None,
+        controller={"period": 0.01}, reference={"A": -2, "B": 2}, limiter={"type": "shield"},
+        features=None, adaptation={"equations": HOSTILE["bang_bang"]}))
+    assert run["guarantee"] == ESTIMATED and run["metrics/max_radius"] <= 1
+
+
+@pytest.mark.parametrize("actuator", [{"delay": 0.01}, {"bandwidth": 60}])
+def test_the_state_stays_inside_between_the_ticks(mrac, actuator):
+    """The input can carry x across the ball in a tick, and reverses part of the way through it."""
+    run = mrac.run(pendulum(
+        plant={"A": 0, "B": 1}, actuator=actuator, controller={"period": 0.02},
+        reference={"A": -80, "B": 80}, limiter={"type": "shield", "anti_windup": False},
+        command=None, features=None, adaptation={"equations": HOSTILE["pumping"]}))
+    assert run["guarantee"] == ESTIMATED and run["metrics/max_radius"] <= 1
+
+
 PID = "I(0) = 0\ndI/dt = 3*(r - x1) + 5*(u_applied - u)\nu = -9*x1 - 4*x2 + I"
 BURST = [{"type": "sine", "amplitude": 0.2, "omega": 1},
          {"type": "pulse", "amplitude": 0, "start": 2, "end": 4}]

@@ -15,6 +15,10 @@ static const mrac_backup_choice choices[] = {{0.25, 0.7},  {1, 0.7},    {0.06, 0
 
 static const double first_level = 0.95;
 
+/* The actuators' swing moves the state by at most this many radii in a substep, unless that takes
+ * more substeps than the second number. */
+static const double push_in_substep = 0.15, most_for_push = 12;
+
 /* A second backup gets the full search only if it screens this much better than the first, and
  * is dropped once it is no longer that much better. */
 static const double worth_confirming = 1.15, worth_finishing = 1.1;
@@ -95,6 +99,25 @@ static void choose_backup(mrac_scope *scope, designer *self, mrac_trials *trials
     }
 }
 
+/* The trials follow the fastest mode and each timed update. The state can also turn round within a
+ * tick, as an actuator swings, so they look at it more often behind a strong one. */
+static double count_substeps(mrac_scope *scope, const mrac_trials *trials) {
+    const mrac_backup_plant *plant = trials->plant;
+    double period = plant->design->controller.period, push = 0;
+    double count = 2 * period * mrac_fastest_mode(scope, trials);
+    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, trials->loop->declared.ticks)
+        count = fmax(count, period / ticks->period);
+    mrac_matrix columns = mrac_transpose(scope, plant->B);
+    for (size_t i = 0; i < columns.rows; i++) {
+        const mrac_servo *servo = &plant->servos[i];
+        double effect = mrac_length(&MRAC_AT(columns, i, 0), columns.columns);
+        double swing = fmin(servo->high - servo->low, servo->rate * period) / 2;
+        if (effect > 0)
+            push += swing * period * effect * trials->shield->effectiveness[i].high;
+    }
+    return ceil(fmax(count, mrac_clamp(push / push_in_substep, 1, most_for_push)));
+}
+
 static void search_for_design(mrac_scope *scope, void *context) {
     designer *self = context;
     const mrac_loop_design *design = self->plant.design;
@@ -106,10 +129,10 @@ static void search_for_design(mrac_scope *scope, void *context) {
     mrac_true_loop *loop = trials.loop;
     if (loop->length > loop->states + MOST_HIDDEN)
         return;
-    double substeps = ceil(2 * design->controller.period * mrac_fastest_mode(scope, &trials));
+    double substeps = count_substeps(scope, &trials);
     if (substeps > MOST_SUBSTEPS)
         return;
-    loop->substeps = (size_t)fmax(substeps, 1);
+    loop->substeps = (size_t)substeps;
     memmove(self->plant.A.values, mrac_fit_over_ball(scope, &trials).values,
             loop->states * loop->states * sizeof(double));
     choose_backup(scope, self, &trials);

@@ -170,7 +170,8 @@ static void pass_through_shield(mrac_true_loop *loop, const double *asked) {
         u[i] += (1 - verdict[0]) * (asked[i] - u[i]);
 }
 
-/* The law holds each output for a time between a few ticks and a few horizons. */
+/* The law holds each output for a time between a few ticks and a few horizons. Most of the outputs
+ * are at an end of the range that the shield lets through. */
 static void survey_one_run(mrac_scope *scope, const mrac_trials *self, size_t run, double ticks) {
     mrac_true_loop *loop = self->loop;
     uint64_t stream = mrac_stream(run, "shield.survey"), drawn = 0;
@@ -186,7 +187,9 @@ static void survey_one_run(mrac_scope *scope, const mrac_trials *self, size_t ru
             until += self->shield->horizon *
                      pow(10, between(-1.5, 0.5, 2 * mrac_uniform(stream, drawn++) - 1));
             for (size_t i = 0; i < loop->inputs; i++)
-                asked[i] = copysign(self->plant->size[i], mrac_uniform(stream, drawn++) - 0.5);
+                asked[i] = mrac_within_range(&self->shield->model, i,
+                                             input_size(self, i, 1) *
+                                                 (2 * mrac_uniform(stream, drawn++) - 1));
         }
         pass_through_shield(loop, asked);
         mrac_true_loop_tick(loop);

@@ -45,6 +45,7 @@ mrac_true_loop *mrac_true_loop_new(mrac_scope *scope, const mrac_backup_plant *p
     size_t kept = (size_t)fmax(longest, plant->delay) + 2;
     mrac_true_loop *self = MRAC_KEEP(scope, mrac_true_loop, plant->design, shield, n, l, 1,
                                      plant->design->environment, .kept = kept);
+    self->declared.resolution = plant->design->clock.resolution;
     add_components(scope, self);
     MRAC_NEW_ARRAYS(scope, self->length + l, &self->z, &self->rate, &self->middle, &self->position,
                     &self->gain, &self->delays, &self->noise);
@@ -175,15 +176,22 @@ static void step_from(mrac_true_loop *self, const double *at, double step, doubl
         to[i] = self->z[i] + step * self->rate[i];
 }
 
-/* Applies the plant's own timed updates that fall in a step. */
+/* The time of the plant's first timed update after t, or infinity. */
+static double next_update(const mrac_true_loop *self, double t) {
+    double next = INFINITY;
+    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, self->declared.ticks)
+        next = fmin(
+            next, mrac_next_multiple(mrac_period_of(ticks->period), t + self->declared.resolution));
+    return next;
+}
+
+/* Applies those that fall in a step. */
 static void update_plant(mrac_true_loop *self, double start, double end) {
-    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, self->declared.ticks) {
-        self->wires.t = floor(end / ticks->period) * ticks->period;
-        if (self->wires.t > start) {
-            mrac_stage_output(&self->plant, self->z);
-            self->plant.parts->type->update(self->plant.parts->self, self->z, &self->wires);
-            break;
-        }
+    for (double t = next_update(self, start); t <= end + self->declared.resolution;
+         t = next_update(self, t)) {
+        self->wires.t = t;
+        mrac_stage_output(&self->plant, self->z);
+        self->plant.parts->type->update(self->plant.parts->self, self->z, &self->wires);
     }
     self->wires.t = end;
 }
