@@ -167,7 +167,7 @@ static const char *join_wrapped_lines(const reader *in, char *text, bool quoted,
     const yaml_mark_t start = in->event.start_mark;
     bool marks_breaks = quoted && strchr(text, '=') && strstr(text, "\n\n");
     bool may_be_rows = !strchr(text, ';') && lines_have_equal_words(text);
-    size_t column = start.column, last_space = 0;
+    size_t column = start.column + quoted, last_space = 0;
     char last_mark = 0;
     int depth = 0;
     for (char *c = text; *c; c++) {

@@ -75,6 +75,14 @@ def test_a_wrapped_list_stays_one_list(mrac, value, columns):
     assert last_state(mrac, scenario) == pytest.approx(columns)
 
 
+@pytest.mark.parametrize("digits", range(1, 13))
+def test_a_row_in_equations_stays_a_row_wherever_a_program_folds_it(mrac, digits):
+    row = " ".join([f"{1:.{digits}f}"] + ["1.000000000"] * 7)
+    scenario = yaml.safe_load(plant("dx/dt = u"))
+    scenario["plant"]["equations"] = f"dx/dt = u + sum(1*[{row}]) / 4\n"
+    assert last_state(mrac, yaml.safe_dump(scenario)) == pytest.approx(2)
+
+
 def test_a_list_that_a_program_has_folded_stays_one_list(mrac):
     first = "1." + "0" * 80
     folded = yaml.safe_dump({"parameters": {"K": f"2*[{first}, 2]"}}).split("\n", 1)[1].strip()

@@ -176,3 +176,11 @@ def test_a_state_may_rest_where_a_term_is_singular(mrac, term, value):
     run = mrac.run({"plant": plant, "reference": {"A": "-eye(3)"},
                     "simulation": {"duration": 5, "max_steps": 2000}})
     assert_accurate(run, np.outer(-np.expm1(-run["time"]), [0, 0, 1 + value]))
+
+
+def test_a_run_that_fails_as_it_leaves_rest_has_not_diverged(mrac):
+    """Forty weights slide at once from the start, which is more than the solver follows."""
+    law = "W(0) = zeros(40, 1)\ndW/dt = (1:40)'*e - sign(W)\nf_hat = sum(W)"
+    scenario = {"plant": {"A": 0, "B": 1, "f": 1}, "reference": {"A": -1},
+                "adaptation": {"equations": law}, "simulation": {"duration": 1}}
+    assert mrac.run(scenario, status=None)["status"] != DIVERGED

@@ -113,7 +113,8 @@ static bool is_in_check(mrac_simulation *run) {
                    integrator->t);
 }
 
-/* x has blown up if it is large, and grows by a factor of e within the time resolution. */
+/* x has blown up if it is large, and grows by a factor of e within the time resolution. Any motion
+ * from rest grows that fast at first. */
 static bool is_blowing_up(const mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
     const mrac_loop_design *design = run->loop->design;
@@ -122,7 +123,10 @@ static bool is_blowing_up(const mrac_simulation *run) {
     double largest = 0;
     for (size_t i = 0; i < n; i++)
         largest = fmax(largest, fabs(x[i]) / design->domain.scale[i]);
-    return integrator->statistics.steps > 0 && largest > 2 * run->loop->draw->guess.initial &&
+    const mrac_size_guess *guess = &run->loop->draw->guess;
+    bool has_just_started = integrator->t < 1e3 * design->clock.resolution;
+    return integrator->statistics.steps > 0 &&
+           largest > 2 * (has_just_started ? guess->low : guess->initial) &&
            mrac_dot(x, integrator->scratch, n) * design->clock.resolution > mrac_dot(x, x, n);
 }
 
