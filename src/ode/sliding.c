@@ -137,7 +137,8 @@ void mrac_measure_resting_speeds(mrac_switching *self, mrac_ode_point at) {
 }
 
 /* If the forward and backward speeds differ in sign however short the difference, the motion is
- * tangent to the surface or at a kink. */
+ * tangent to the surface or at a kink. It is known to be tangent to one that it was already on,
+ * where a short difference would measure only rounding. */
 void mrac_fit_difference_time(mrac_switching *self, mrac_ode_point at) {
     double usual = self->difference_time;
     for (int k = 0; k <= MOST_REFINEMENTS; k++, self->difference_time /= REFINEMENT) {
@@ -145,7 +146,9 @@ void mrac_fit_difference_time(mrac_switching *self, mrac_ode_point at) {
         bool agree = true;
         for (const size_t *i = self->surfaces; i < self->surfaces + self->surface_count; i++) {
             double forward = forward_speed(self, *i), backward = backward_speed(self, *i, back);
-            agree &= k ? fabs(forward - backward) < 0.1 * fabs(forward) : !(forward * backward < 0);
+            if (!self->switches[*i].was_on_surface)
+                agree &=
+                    k ? fabs(forward - backward) < 0.1 * fabs(forward) : !(forward * backward < 0);
         }
         if (agree)
             return;

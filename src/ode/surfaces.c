@@ -18,12 +18,13 @@ enum { MOST_CHATTER = 4 };
 /* ---- Which surfaces the motion is on ---- */
 
 /* Fills self->columns with the arguments' speeds: column k with switch k alone on its other branch,
- * and the last column with none changed. */
+ * and the last column with none changed. Each starts on a branch, since a blend that keeps the
+ * motion on its surface says nothing of how fast the switch can move it. */
 static void tabulate_speeds(mrac_switching *self, mrac_ode_point at) {
     size_t count = self->surface_count;
     for (size_t k = 0; k < count; k++)
         mrac_set_blend(self, self->surfaces[k],
-                       mrac_clamp(self->switches[self->surfaces[k]].start_blend, 0, 1));
+                       self->switches[self->surfaces[k]].start_blend > 0.5);
     mrac_surface_speeds(self, at, self->columns[count]);
     for (size_t k = 0; k < count; k++) {
         double blend = self->switches[self->surfaces[k]].blend;
@@ -86,7 +87,8 @@ static void smooth(mrac_switching *self, mrac_switch_state *own) {
 }
 
 /* Keeps in the list one switch for each distinct surface that the motion is on. Each one's `speed`
- * is left as the norm of its speeds on the branches. */
+ * is left as the norm of its speeds on the branches. A motion that slides or grazes drifts across
+ * its surface by the solver's error, and must not change its branch for that. */
 static void find_distinct_surfaces(mrac_switching *self, mrac_ode_point at,
                                    const double *arguments) {
     for (size_t k = 0; k < self->surface_count; k++) {
@@ -95,6 +97,9 @@ static void find_distinct_surfaces(mrac_switching *self, mrac_ode_point at,
         double speed = sqrt(speed_product(self, k, k));
         double reach = nearness * self->options->time_scale * speed;
         double distance = fabs(arguments[k] - own->level);
+        bool has_arrived = !isnan(own->last_branch) && own->bounds.low > own->bounds.high;
+        if (distance > reach && (own->was_on_surface || has_arrived))
+            reach = fmax(reach, mrac_measure_sensitivity(self, at, i).layer);
         own->independent = self->columns[k][k] == self->columns[self->surface_count][k];
         own->bounds = (mrac_bounds){own->level - reach, own->level + reach};
         own->speed = speed;
@@ -167,12 +172,15 @@ static void make_equalities_true(mrac_switching *self, mrac_ode_point at) {
     }
 }
 
-/* Sliding ends when the blend is 0 or 1, and the switch is then held on that branch. */
+/* Sliding ends when the blend is 0 or 1, and the switch is then held on that branch. The solver's
+ * error may carry a grazing motion to the surface many times. That is no chatter, since the switch
+ * keeps its branch. */
 static void leave_or_slide(mrac_switching *self, size_t index, double argument) {
     mrac_switch_state *own = &self->switches[index];
     if (!mrac_is_on_surface(own) || own->contact == MRAC_AT_THRESHOLD)
         return;
     own->start_blend = own->blend;
+    own->chatter -= own->chatter > 0 && own->branch + own->blend == own->last_branch;
     if (own->blend == 0 || own->blend == 1)
         mrac_hold_on_branch(self, index, own->branch + own->blend, argument);
     else if (own->mode == MRAC_SLIDING)

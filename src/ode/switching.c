@@ -88,7 +88,9 @@ static void choose_surface(mrac_switching *self, size_t index, double argument) 
 
 static void list_surface(mrac_switching *self, size_t index, double argument) {
     mrac_switch_state *own = &self->switches[index];
-    if (!mrac_is_on_surface(own))
+    own->was_on_surface = mrac_is_on_surface(own);
+    own->last_branch = own->mode == MRAC_HELD ? own->branch : NAN;
+    if (!own->was_on_surface)
         choose_surface(self, index, argument);
     own->exact = argument == own->level;
     bool may_slide = isfinite(argument) && index >= self->guards.indicator_count;

@@ -40,17 +40,19 @@ typedef struct {
     /* The mode lasts while the argument stays in these bounds. They apply to the blend instead
      * while the switch slides, and to the speed while it rests. */
     mrac_bounds bounds;
-    double blend;       /* the weight of the upper branch at the latest evaluation */
-    double start_blend; /* the same at the start of the step */
-    double speed;       /* of the argument while it rests, at the latest evaluation */
-    size_t leader;      /* of a tied switch */
-    bool opposed;       /* its argument falls as its leader's rises */
-    bool exact;         /* its argument equals the threshold */
-    bool independent;   /* it does not affect its own argument's speed */
-    bool just_met;      /* it has just reached or left a surface */
-    double reached;     /* the time at which it last did */
-    double layer;       /* the half-width of its smoothing */
-    int chatter;        /* consecutive oscillations that stayed within the layer */
+    double blend;        /* the weight of the upper branch at the latest evaluation */
+    double start_blend;  /* the same at the start of the step */
+    double speed;        /* of the argument while it rests, at the latest evaluation */
+    size_t leader;       /* of a tied switch */
+    bool opposed;        /* its argument falls as its leader's rises */
+    bool exact;          /* its argument equals the threshold */
+    bool independent;    /* it does not affect its own argument's speed */
+    bool just_met;       /* it has just reached or left a surface */
+    bool was_on_surface; /* before this restart */
+    double last_branch;  /* the one that it was held on before this restart, or NaN */
+    double reached;      /* the time at which it last did */
+    double layer;        /* the half-width of its smoothing */
+    int chatter;         /* consecutive oscillations that stayed within the layer */
 } mrac_switch_state;
 
 typedef struct {

@@ -93,6 +93,22 @@ def test_a_relay_behind_a_position_limit(mrac):
                                   (time - 2)**2 / 4))
 
 
+@pytest.mark.parametrize("omega", [1, 3, 5])
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("size, excess", [(1, 30), (1e-2, 1), (3e-4, 1)])
+def test_drift_off_a_curved_surface_does_not_make_the_control_jump(mrac, size, excess, side, omega):
+    """x slides on sin(omega t) under u = -push t/2, through the command's edges. From t = 2 the
+    push is too strong, and u stays on one branch."""
+    push = side * size
+    law = f"u = {side}*(x - sin({omega}*t)) > 0 ? {-excess * push} : {push}"
+    run = solve(mrac, lag(3, 0.04, {"A": 0, "f": f"{push}*t/2 + {omega}*cos({omega}*t)"},
+                          adaptation={"equations": law}, actuator={"limit": size},
+                          command={"type": "square", "period": 0.7}))
+    time = run["time"][:, None]
+    assert_accurate(run, np.sin(omega * time) + push * np.maximum(time - 2, 0)**2 / 4)
+    assert run["metrics/control_variation"] == pytest.approx(excess * size, rel=0.01)
+
+
 @pytest.mark.parametrize("path", PATHS[:2])
 def test_two_coupled_inputs_slide_together_and_one_leaves(mrac, path):
     """x1 slides from t = 0.2, x2 too from t = 0.6, and x2 leaves when f2 reaches 1."""
