@@ -4,7 +4,7 @@
 
 #include <sundials/sundials_dense.h>
 
-enum { MOST_NEWTON_STEPS = 6, MOST_SWEEPS = 40, MOST_SECANTS = 60 };
+enum { MOST_NEWTON_STEPS = 6, MOST_SWEEPS = 40 };
 
 /* A finite difference that spans two thresholds is shortened by this factor, up to 5 times. */
 enum { REFINEMENT = 16, MOST_REFINEMENTS = 5 };
@@ -15,6 +15,9 @@ static const double blend_increment = 1e-3, last_newton_step = 1e-7;
 static const double blend_precision = 1e-10;
 /* Where no blend keeps the motion on a surface, the blend is put this far outside 0 to 1. */
 static const double sliding_excess = 1e-6;
+/* That is done only once the motion leaves at this share of the excess, relative to the difference
+ * of the branches' speeds. The restart then finds a speed that is clear of rounding. */
+static const double slack_share = 0.1;
 
 static void tell_guards(const mrac_switching *self, size_t index) {
     const mrac_switch_state *own = &self->switches[index];
@@ -165,19 +168,22 @@ static double speed_at(mrac_switching *self, mrac_ode_point at, size_t surface, 
     return speeds[surface];
 }
 
-/* The Illinois form of regula falsi. The first speed is positive, and the second negative. */
-static double find_root(mrac_switching *self, mrac_ode_point at, size_t surface, double *blends,
+/* Finds the blend with the target speed, which lies between the branches', by regula falsi. A step
+ * that does not halve the bracket is followed by a bisection, since behind a limit the speed is
+ * flat in the blend. */
+static double find_root(mrac_switching *self, mrac_ode_point at, size_t surface, double target,
                         double *speeds) {
-    double blend = blends[0], negligible = blend_precision * (speeds[0] - speeds[1]);
-    for (int k = 0, moved = -1; k < MOST_SECANTS && blends[1] - blends[0] > blend_precision; k++) {
-        blend = blends[0] + (blends[1] - blends[0]) * speeds[0] / (speeds[0] - speeds[1]);
+    double blends[] = {0, 1}, blend = 0, negligible = blend_precision * (speeds[0] - speeds[1]);
+    for (bool bisects = false; blends[1] - blends[0] > blend_precision;) {
+        double width = blends[1] - blends[0];
+        blend =
+            blends[0] + width * (bisects ? 0.5 : (speeds[0] - target) / (speeds[0] - speeds[1]));
         double speed = speed_at(self, at, surface, blend);
-        if (!(fabs(speed) > negligible))
+        if (!(fabs(speed - target) > negligible))
             break;
-        int end = speed < 0;
-        speeds[!end] /= end == moved ? 2 : 1;
-        blends[moved = end] = blend;
-        speeds[end] = speed;
+        blends[speed < target] = blend;
+        speeds[speed < target] = speed;
+        bisects = !bisects && blends[1] - blends[0] > width / 2;
     }
     return blend;
 }
@@ -185,11 +191,13 @@ static double find_root(mrac_switching *self, mrac_ode_point at, size_t surface,
 /* Where the surface repels on both sides, the motion stays on its present side. */
 double mrac_find_blend(mrac_switching *self, mrac_ode_point at, size_t surface, double excess) {
     bool above = self->switches[self->surfaces[surface]].blend > 0.5;
-    double blends[] = {0, 1}, speeds[2];
+    double speeds[2];
     for (int end = 0; end < 2; end++)
-        speeds[end] = speed_at(self, at, surface, blends[end]);
-    if (speeds[0] > 0 && speeds[1] < 0)
-        return find_root(self, at, surface, blends, speeds);
+        speeds[end] = speed_at(self, at, surface, end);
+    double slack = slack_share * excess * (speeds[0] - speeds[1]);
+    double target = slack * ((speeds[1] >= 0) - (speeds[0] <= 0));
+    if (speeds[0] > target && speeds[1] < target)
+        return find_root(self, at, surface, target, speeds);
     return speeds[0] > 0 || (above && !(speeds[1] < 0)) ? 1 + excess : -excess;
 }
 

@@ -109,6 +109,17 @@ def test_drift_off_a_curved_surface_does_not_make_the_control_jump(mrac, size, e
     assert run["metrics/control_variation"] == pytest.approx(excess * size, rel=0.01)
 
 
+@pytest.mark.parametrize("omega", [1, 2, 3, 4])
+@pytest.mark.parametrize("offset", [0, 2])
+def test_the_control_jumps_once_where_a_limit_ends_the_sliding(mrac, offset, omega):
+    """u = -t/2 until it meets the limit. With the offset, sign(0) is beyond the limit too."""
+    run = solve(mrac, lag(3, 0.04, {"A": 0, "f": f"t/2 + {omega}*cos({omega}*t)"},
+                          adaptation={"equations": f"u = -5*sign(x - sin({omega}*t)) - {offset}"},
+                          actuator={"limit": 1}, metrics={"path": "variation(u, 0.5)"}))
+    assert run["metrics/path"] == pytest.approx(5 + offset - 0.25, rel=1e-4)
+    assert run["metrics/control_variation"] == pytest.approx(5 + offset, rel=1e-3)
+
+
 @pytest.mark.parametrize("path", PATHS[:2])
 def test_two_coupled_inputs_slide_together_and_one_leaves(mrac, path):
     """x1 slides from t = 0.2, x2 too from t = 0.6, and x2 leaves when f2 reaches 1."""

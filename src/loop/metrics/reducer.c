@@ -5,6 +5,10 @@ enum { NODES = MRAC_MOST_NODES, DEGREE = NODES - 1 };
 /* Limits on evaluations: in one step, and in a run that is not yet known to finish. */
 enum { MOST_IN_A_STEP = 10000000, FIRST_ALLOWANCE = 200000, ALLOWANCE_PER_STEP = 100 };
 
+/* Rounding blurs the end of a sliding motion, so that a signal may flicker between its values
+ * before and after. This share of the time scale is left out there. */
+static const double blur_share = 1e-7;
+
 void mrac_reducer_start(mrac_scope *scope, mrac_reducer *self, bool known_to_finish) {
     mrac_probe *probe = &self->pieces.probe;
     double duration = probe->observer->loop->design->clock.duration;
@@ -94,8 +98,11 @@ void mrac_reducer_step(mrac_reducer *self, double start, double end) {
     self->allowance += ALLOWANCE_PER_STEP - pieces->evaluations;
     pieces->evaluations = 0;
     mrac_probe_step(&pieces->probe, start);
+    double blur = integrator->at_jump && integrator->switching.surface_count
+                      ? blur_share * integrator->options.time_scale
+                      : 0;
     if (pieces->reduction->kind != MRAC_FINAL)
-        cover(self, fmax(start, self->from), fmin(end, self->to));
+        cover(self, fmax(start, self->from), fmin(end - blur, self->to));
     else if (end >= self->to - resolution)
         visit(self, mrac_subdivision_signal(pieces, fmin(end, self->to)));
 }
