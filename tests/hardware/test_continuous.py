@@ -25,6 +25,15 @@ def test_a_lag_moves_at_its_rate_limit_and_then_settles(mrac, method):
     assert run["actuator/range"].tolist() == [[-1, 2]]
 
 
+def test_corners_of_a_control_beyond_its_limit_count_as_saturated(mrac):
+    """The plant never feels them, so the solver's steps pass over them."""
+    run = mrac.run({
+        "plant": {"A": -1, "B": 1, "f": "sin(3*t)"}, "reference": {"A": -1, "B": 1},
+        "adaptation": {"equations": "u = 3 + 30*clip(50*sin(7*t), 0, 1)"},
+        "actuator": {"limit": 1}, "simulation": {"duration": 4, "sample": 0.1}})
+    assert run["metrics/position_limit_time"] == pytest.approx(1, abs=1e-9)
+
+
 @pytest.mark.parametrize("controller", [{}, {"period": 0.01}], ids=["continuous", "digital"])
 def test_the_integrator_is_the_controllers_and_works_on_measurements(mrac, controller):
     """It makes the measured x2 meet the command, and its own entry's bias is never read."""
