@@ -34,6 +34,16 @@ def test_corners_of_a_control_beyond_its_limit_count_as_saturated(mrac):
     assert run["metrics/position_limit_time"] == pytest.approx(1, abs=1e-9)
 
 
+def test_corners_that_a_limit_hides_do_not_inflate_the_fit_error(mrac):
+    run = mrac.run({
+        "plant": {"A": -1, "B": 1, "f": "sin(3*t)"}, "reference": {"A": -1, "B": 1},
+        "adaptation": {"equations": "f_hat = -3 - 30*clip(50*sin(2*t), 0, 1)"},
+        "actuator": {"limit": 1}, "simulation": {"duration": 4, "sample": 0.1}})
+    t = np.linspace(3, 4, 10001)
+    miss = np.sin(3 * t) + 3 + 30 * np.clip(50 * np.sin(2 * t), 0, 1)
+    assert run["metrics/rms_fit_error"] == pytest.approx(np.sqrt(np.mean(miss**2)), rel=7e-3)
+
+
 @pytest.mark.parametrize("controller", [{}, {"period": 0.01}], ids=["continuous", "digital"])
 def test_the_integrator_is_the_controllers_and_works_on_measurements(mrac, controller):
     """It makes the measured x2 meet the command, and its own entry's bias is never read."""

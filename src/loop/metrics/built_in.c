@@ -118,27 +118,31 @@ static inline __attribute__((always_inline)) void take_piece(mrac_metrics *m, si
     m->feature_energy += length * mrac_piece_mean((mrac_piece){count, extras + ENERGY, width});
 }
 
-/* Interpolates one quantity linearly instead, if its polynomial oscillates. */
-static inline void stop_ringing(const mrac_metrics *m, size_t terms, const double *factors,
+/* Returns whether a quantity's polynomial oscillates, and then interpolates it linearly instead. */
+static inline bool stop_ringing(const mrac_metrics *m, size_t terms, const double *factors,
                                 size_t quantity, double *values) {
     const double *own = m->differences + quantity;
     double first = factors[1] * own[m->width], second = factors[2] * own[2 * m->width];
-    if (fabs(factors[terms - 1] * own[(terms - 1) * m->width]) >
-        ringing_share * (fabs(first) + fabs(second)))
+    bool rings = fabs(factors[terms - 1] * own[(terms - 1) * m->width]) >
+                 ringing_share * (fabs(first) + fabs(second));
+    if (rings)
         values[quantity] = own[0] + first;
+    return rings;
 }
 
 /* The values at the time `ago` before the end of the latest step. u may have corners, and so may
- * the actuator's levels, which follow it. */
+ * f_hat, which is part of it, and the actuator's levels, which follow it. */
 static void interpolate(const mrac_metrics *m, size_t terms, double ago, double *values) {
     double factors[MRAC_TRACE_POINTS] = {1};
     for (size_t k = 1; k < terms; k++)
         factors[k] = factors[k - 1] * (m->ago[k - 1] - ago);
     mrac_simd_kernels()->combine_rows(terms, factors, m->differences, m->width, values, m->width);
+    size_t levels = m->errors + m->inputs + FIRST_LEVEL;
     for (size_t i = 0; terms > 2 && i < m->inputs; i++)
-        stop_ringing(m, terms, factors, m->errors + i, values);
+        if (stop_ringing(m, terms, factors, m->errors + i, values) && m->misses)
+            stop_ringing(m, terms, factors, levels + m->levels + i, values);
     for (size_t k = 1; k < m->levels && terms > 2; k++)
-        stop_ringing(m, terms, factors, m->errors + m->inputs + FIRST_LEVEL + k, values);
+        stop_ringing(m, terms, factors, levels + k, values);
 }
 
 /* Runge-Kutta keeps no history, so the states come from its dense output. The other quantities are
