@@ -50,6 +50,19 @@ void mrac_declare_ticks(const mrac_setup *setup, double period, bool while_learn
             setup->path);
 }
 
+/* A component's ticks are declared together, and it is updated once if any of them is due. */
+bool mrac_update_due(const mrac_declarations *declared, const mrac_wires *wires, double *z) {
+    const mrac_component *updated = NULL;
+    bool jumped = false;
+    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, declared->ticks)
+        if (ticks->owner != updated && (!ticks->while_learning || wires->learning) &&
+            mrac_is_due(ticks->period, wires->t, declared->resolution)) {
+            updated = ticks->owner;
+            jumped |= updated->type->update(updated->self, z, wires);
+        }
+    return jumped;
+}
+
 void mrac_declare_tick_hooks(const mrac_setup *setup, mrac_tick_hooks hooks) {
     append(setup->scope, &setup->declarations->tick_hooks, &hooks, sizeof hooks);
 }

@@ -91,6 +91,9 @@ mrac_stored mrac_state_array(mrac_scope *scope, const mrac_state *state);
 /* Declares an array of last values, and its history under signals/. */
 void mrac_declare_with_history(const mrac_setup *setup, mrac_stored last);
 
+/* Updates each component that has a tick at wires->t. Returns whether anything jumped. */
+bool mrac_update_due(const mrac_declarations *declared, const mrac_wires *wires, double *z);
+
 void mrac_declare_tick_hooks(const mrac_setup *setup, mrac_tick_hooks hooks);
 void mrac_begin_tick(const mrac_declarations *declared, double *z);
 void mrac_finish_tick(const mrac_declarations *declared, const double *z);

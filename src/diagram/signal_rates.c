@@ -14,15 +14,10 @@ static _Noreturn void refuse_unknown(const mrac_graph *graph, const char *name) 
                    strcmp(name, "measurement") == 0 ? "the " : "", name);
 }
 
-/* A hedge moves the reference model by what becomes of u, so u cannot be made to depend on it. */
 static mrac_value differentiate(const mrac_diagram *self, mrac_diagram_signal of) {
-    const mrac_equations *block =
-        of.block == MRAC_NO_BLOCK ? NULL : self->blocks[of.block].equations;
-    const char *unhedged = mrac_format(self->graph->scope, "%s_unhedged_rate", of.name);
-    mrac_value rate = block ? mrac_equations_definition(block, unhedged).value : NULL;
     if (follows_control(&of))
         refuse_unknown(self->graph, of.name);
-    return rate ? rate : mrac_eq_der(self->graph, of.value);
+    return mrac_eq_der(self->graph, of.value);
 }
 
 mrac_value mrac_diagram_signal_rate(mrac_graph *graph, void *diagram, mrac_value input) {

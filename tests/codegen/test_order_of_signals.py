@@ -48,6 +48,7 @@ def test_der_leaves_out_what_follows_from_u(mrac, name):
     scenario, keys, *terms = DERIVATIVES[name]
     ours, expected = (
         mrac.run({**scenario, "features": None, "outputs": {"share": "mu"},
-                  "adaptation": {"equations": PUSHING.format(term), **keys}}) for term in terms)
+                  "adaptation": {"equations": PUSHING.format(term), **keys}},
+                 "--set", "simulation.tolerance=1e-10") for term in terms)
     assert expected["signals/share"].max() > 0
-    np.testing.assert_allclose(ours["signals/u"], expected["signals/u"], atol=1e-5)
+    np.testing.assert_allclose(ours["signals/u"], expected["signals/u"], atol=2e-6)

@@ -181,3 +181,11 @@ def test_concurrent_learning_keeps_to_the_ticks_of_a_period_that_was_typed_round
                  "--set", "adaptation.concurrent.period=0.1")["metrics/rms_error"]
         for period in ("1/60", "0.016666667"))
     assert rounded == pytest.approx(exact, rel=1e-2)
+
+
+def test_a_sampled_reference_beside_a_plant_with_no_updates(mrac):
+    reference = "h(0) = 0\nnext(h, 0.1) = r\nxr(0) = 0\ndxr/dt = h - xr"
+    run = mrac.run(lagging(1, plant={"states": 1, "equations": "dx/dt = u"},
+                           reference={"A": -1, "equations": reference}, command={"type": "step"},
+                           controller={"period": 0.02}))
+    assert run["signals/x_ref"][-1, 0] == pytest.approx(1 - math.exp(-0.9), rel=1e-5)

@@ -184,3 +184,11 @@ def test_a_run_that_fails_as_it_leaves_rest_has_not_diverged(mrac):
     scenario = {"plant": {"A": 0, "B": 1, "f": 1}, "reference": {"A": -1},
                 "adaptation": {"equations": law}, "simulation": {"duration": 1}}
     assert mrac.run(scenario, status=None)["status"] != DIVERGED
+
+
+def test_a_law_that_blows_up_behind_a_limit_has_diverged(mrac):
+    """w = 1/(1 - t)."""
+    run = mrac.run({"plant": {"A": -1, "B": 1}, "reference": {"A": -1}, "actuator": {"limit": 1},
+                    "adaptation": {"equations": "w(0) = 1\ndw/dt = w^2\nu = w"},
+                    "simulation": {"duration": 2}})
+    assert run["status"] == DIVERGED and run["metrics/end_time"] == pytest.approx(1, rel=1e-5)

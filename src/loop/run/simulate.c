@@ -130,6 +130,13 @@ static bool is_blowing_up(const mrac_simulation *run) {
            mrac_dot(x, integrator->scratch, n) * design->clock.resolution > mrac_dot(x, x, n);
 }
 
+/* Behind an actuator's limit, the states of a law can blow up while x stays small. */
+static bool has_huge_state(mrac_integrator *integrator) {
+    const double *z = mrac_integrator_observe(integrator, integrator->t);
+    size_t length = integrator->system->length;
+    return mrac_length(z, length) > sure_size && mrac_length(integrator->scratch, length) > 1e100;
+}
+
 static bool give_up(mrac_simulation *run) {
     mrac_integrator *integrator = run->integrator;
     double t = integrator->t;
@@ -142,6 +149,8 @@ static bool give_up(mrac_simulation *run) {
         return end_run(run, MRAC_DIVERGED, t, "the controller's states blew up at t = %.9g", t);
     if (integrator->culprit)
         return end_run(run, MRAC_FAILED, t, "%s is not finite at t = %.9g", integrator->culprit, t);
+    if (has_huge_state(integrator))
+        return end_run(run, MRAC_DIVERGED, t, "a state other than x blew up at t = %.9g", t);
     if (integrator->switching.overflows)
         return end_run(run, MRAC_FAILED, t,
                        "the motion slides on more than %d surfaces at t = %.9g. Smooth the jumps, "

@@ -108,20 +108,6 @@ void mrac_controller_restart(mrac_controller *self, const mrac_declarations *dec
     mrac_controller_control(self, z);
 }
 
-/* A component's ticks are declared together, and it is updated once if any of them is due. */
-bool mrac_controller_update(mrac_controller *self, const mrac_declarations *declared, double *z) {
-    const mrac_wires *wires = &self->wires;
-    const mrac_component *updated = NULL;
-    bool jumped = false;
-    MRAC_EACH_ITEM (const mrac_ticks_entry, ticks, declared->ticks)
-        if (ticks->owner != updated && (!ticks->while_learning || wires->learning) &&
-            mrac_is_due(ticks->period, wires->t, declared->resolution)) {
-            updated = ticks->owner;
-            jumped |= updated->type->update(updated->self, z, wires);
-        }
-    return jumped;
-}
-
 void mrac_controller_clip(mrac_controller *self, double *z) {
     const mrac_component *law = self->law.parts;
     self->diagram.type->clip(self->diagram.self, z);

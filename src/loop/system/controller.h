@@ -68,9 +68,6 @@ void mrac_controller_rate(mrac_controller *self, const double *z, double *dz);
 /* A whole evaluation but for Phi and the weights, whose product is already in products[0]. */
 void mrac_controller_small_rate(mrac_controller *self, const double *z, double *dz);
 
-/* Updates each component that has a tick at wires.t. Returns whether anything jumped. */
-bool mrac_controller_update(mrac_controller *self, const mrac_declarations *declared, double *z);
-
 /* After a fixed step: puts projected weights back in their ball. */
 void mrac_controller_clip(mrac_controller *self, double *z);
 

@@ -84,7 +84,7 @@ void mrac_digital_advance(mrac_digital *self) {
 void mrac_digital_compute(mrac_digital *self, double t, bool learning) {
     read_command(self, t, learning);
     mrac_controller_output(self->controller, self->z);
-    if (mrac_controller_update(self->controller, &self->declared, self->z))
+    if (mrac_update_due(&self->declared, &self->controller->wires, self->z))
         mrac_controller_output(self->controller, self->z);
     if (self->controller->restart && *self->controller->restart != 0)
         mrac_controller_restart(self->controller, &self->declared, self->z);

@@ -119,15 +119,6 @@ static void tick_digital(mrac_loop *loop, double t, double *z) {
     finish_tick(loop, t, z);
 }
 
-/* Under a digital controller, the only other updates are the plant's and the ideal reference's. */
-static void update_outside(mrac_loop *loop, double t, double *z, double *dz) {
-    const mrac_component *parts[] = {loop->plant.parts, loop->ideal.parts};
-    mrac_loop_rate_between_ticks(loop, t, z, dz);
-    for (size_t i = 0; i < MRAC_LENGTH(parts); i++)
-        if (parts[i]->type && parts[i]->type->update)
-            parts[i]->type->update(parts[i]->self, z, &loop->wires);
-}
-
 /* The rule of models/controller/blame.yaml. Returns whether it has restarted the law. */
 static bool check_blame(mrac_loop *loop, double t, double *z) {
     mrac_controller *controller = &loop->controller;
@@ -148,15 +139,17 @@ static bool check_blame(mrac_loop *loop, double t, double *z) {
 
 bool mrac_loop_tick(mrac_loop *loop, double t, double *z, double *dz) {
     if (loop->digital) {
-        if (loop->declared.ticks.count)
-            update_outside(loop, t, z, dz);
+        if (loop->declared.ticks.count) { /* of the plant or the ideal reference */
+            mrac_loop_rate_between_ticks(loop, t, z, dz);
+            mrac_update_due(&loop->declared, &loop->wires, z);
+        }
         if (!loop->declared.ticks.count ||
             mrac_is_due(loop->digital->timing->period, t, loop->declared.resolution))
             tick_digital(loop, t, z);
         return true;
     }
     mrac_loop_rate(loop, t, z, dz);
-    bool jumped = mrac_controller_update(&loop->controller, &loop->declared, z);
+    bool jumped = mrac_update_due(&loop->declared, &loop->controller.wires, z);
     return check_blame(loop, t, z) || jumped;
 }
 
