@@ -44,35 +44,36 @@ void mrac_samples_lay_out(mrac_scope *scope, mrac_model_info *info, const mrac_l
 mrac_samples mrac_samples_new(mrac_scope *scope, const mrac_loop *loop, const mrac_record *record,
                               mrac_save save) {
     const mrac_criteria *criteria = loop->design->criteria;
-    mrac_samples samples = {loop, save, MRAC_NEW(scope, mrac_array *, loop->declared.stored.count),
+    mrac_samples samples = {loop,
+                            save,
+                            {0},
                             save > MRAC_SAVE_ERROR || (criteria && criteria->outputs.count) ||
                                 loop->has_own_error};
-    mrac_array **array = samples.arrays;
-    MRAC_EACH_ITEM (const mrac_stored_entry, item, loop->declared.stored)
-        *array++ = (mrac_array *)mrac_record_find(record, item->stored.path);
+    MRAC_EACH_ITEM (const mrac_stored_entry, item, loop->declared.stored) {
+        const mrac_array *array = mrac_record_find(record, item->stored.path);
+        bool sampled = item->stored.when == MRAC_EACH_SAMPLE;
+        if (array)
+            MRAC_LIST_ADD(scope, samples.kept, mrac_kept_array, item, array->values,
+                          mrac_array_size(array) / (sampled ? array->shape[0] : 1));
+    }
     return samples;
 }
 
 void mrac_store_only_x_and_e(mrac_samples *samples) {
-    mrac_array **array = samples->arrays;
-    for (; array < samples->arrays + samples->loop->declared.stored.count; array++)
-        if (*array && strcmp((*array)->name, "signals/x") != 0 &&
-            strcmp((*array)->name, "signals/e") != 0)
-            *array = NULL;
+    size_t count = 0;
+    MRAC_EACH_ITEM (const mrac_kept_array, own, samples->kept)
+        if (mrac_is_among(own->item->stored.path, "signals/x signals/e"))
+            ((mrac_kept_array *)samples->kept.items)[count++] = *own;
+    samples->kept.count = count;
     samples->evaluates = samples->loop->has_own_error;
     samples->assessment = NULL;
 }
 
 void mrac_store_arrays(const mrac_samples *samples, mrac_stored_when when, const double *z) {
-    const mrac_stored_entry *items = samples->loop->declared.stored.items;
-    for (size_t i = 0; i < samples->loop->declared.stored.count; i++) {
-        const mrac_array *array = samples->arrays[i];
-        if (!array || items[i].stored.when != when)
-            continue;
-        bool each = when == MRAC_EACH_SAMPLE;
-        size_t count = mrac_array_size(array) / (each ? array->shape[0] : 1);
-        read_array(&items[i], z, count, array->values + (each ? samples->next * count : 0));
-    }
+    size_t row = when == MRAC_EACH_SAMPLE ? samples->next : 0;
+    MRAC_EACH_ITEM (const mrac_kept_array, own, samples->kept)
+        if (own->item->stored.when == when)
+            read_array(own->item, z, own->count, own->values + row * own->count);
 }
 
 void mrac_samples_store(mrac_samples *samples, mrac_integrator *integrator, double until) {

@@ -7,10 +7,17 @@
 void mrac_samples_lay_out(mrac_scope *scope, mrac_model_info *info, const mrac_loop *loop,
                           mrac_save save);
 
+/* A declared array that the record has. */
+typedef struct {
+    const mrac_stored_entry *item;
+    double *values;
+    size_t count; /* of the entries that are stored at a time */
+} mrac_kept_array;
+
 typedef struct {
     const mrac_loop *loop;
     mrac_save save;
-    mrac_array **arrays;         /* [stored] the record's for each declared array, or NULL */
+    mrac_list kept;              /* of mrac_kept_array */
     bool evaluates;              /* a sample needs an evaluation of the loop */
     size_t next;                 /* the first sample not yet stored */
     mrac_assessment *assessment; /* stores the scenario's outputs; may be NULL */
