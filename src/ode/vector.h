@@ -21,7 +21,7 @@ typedef struct mrac_space {
     double *members[MRAC_MOST_VECTORS]; /* the values of every vector */
     /* The rest is for shortcuts/cvode_internals.h. */
     bool is_tested;
-    N_Vector solution; /* CVODE's own, whose norm it does not need; or NULL */
+    N_Vector solution;             /* CVODE's own, whose norm it does not need; or NULL */
     double steps[MRAC_STEPS_KEPT]; /* a ring of the latest ones */
     int newest_step, order;
 } mrac_space;

@@ -25,7 +25,7 @@ typedef struct {
 
     mrac_hybrid *hybrid;           /* the plant of this run, if it has events */
     const mrac_plant_terms *terms; /* NULL unless the plant has the matched form */
-    bool uncertainty_is_f; /* in this run */
+    bool uncertainty_is_f;         /* in this run */
 
     mrac_declarations declared;
     size_t x_ref; /* the place in z of the ideal reference model, if it is shipped; x is at 0 */

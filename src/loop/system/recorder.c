@@ -38,7 +38,8 @@ bool mrac_uncertainty_is_f(const mrac_loop *loop) {
     const mrac_design *nominal = &loop->design->nominal;
     return loop->terms && !loop->design->baseline && !loop->controller.feedforward &&
            !loop->draw->environment.plant.effectiveness.uses &&
-           memcmp(loop->terms->lambda, nominal->effectiveness, nominal->inputs * sizeof(double)) == 0 &&
+           memcmp(loop->terms->lambda, nominal->effectiveness, nominal->inputs * sizeof(double)) ==
+               0 &&
            !mrac_gains_differ(loop, nominal->Kx, loop->draw->ideal.Kx) &&
            !mrac_gains_differ(loop, nominal->Kr, loop->draw->ideal.Kr);
 }
